@@ -21,12 +21,12 @@ import numpy as np
 from scipy.special import ndtri
 
 from benchmarks.design_worlds import CROWDS, Replay, design_of
+from qgeval.allocation.interim import judge, take_look
+from qgeval.allocation.timing import workload_seconds
+from qgeval.allocation.workloads import Stages, allocate, longest_seconds
 from qgeval.analysis.data import Ratings
 from qgeval.analysis.intervals import ALPHA
 from qgeval.analysis.systems import system_differences, system_means
-from qgeval.designs.allocation import Stages, allocate, longest_seconds
-from qgeval.designs.looks import judge, take_look
-from qgeval.designs.timing import workload_seconds
 from qgeval.specs.criteria import PROTOCOLS
 from qgeval.specs.study import StudySpec
 

@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from qgeval.allocation.dealing import Card
 from qgeval.analysis.data import Design, Ratings
-from qgeval.designs.dealing import Card
 
 
 @dataclass(frozen=True)

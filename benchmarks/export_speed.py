@@ -30,7 +30,7 @@ def build(count, environment, folder):
     prepare()
     from django.db import connection
 
-    from annotations.domain.accounts import issue_token, operator
+    from annotations.domain.accounts.users import issue_token, operator
     from benchmarks.large_project import build_project
 
     waits, database = [0.0], connection.settings_dict["NAME"]

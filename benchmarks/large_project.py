@@ -6,9 +6,10 @@ from random import Random
 from django.db import transaction
 from django.utils import timezone
 
-from annotations.domain import launch, pages, raters, studies
-from annotations.domain.importing.files import import_files
-from annotations.domain.projects import create_project
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.rating import pages, raters
+from annotations.domain.studies import launch, lifecycle
 from annotations.models import Step, Study
 from benchmarks.crowd import CRITERIA, questions_table
 
@@ -37,11 +38,11 @@ def build_project(user, count, folder, note):
         import_files(user, project, [path], {"kind": kind})
         note(f"import {kind}", time.perf_counter() - started)
     settings = {"name": "Hosted", "ratings_per_item": 1, "attention_checks": 0}
-    study = launch.launch_study(user, studies.create_study(user, project, settings))
+    study = launch.launch_study(user, lifecycle.create_study(user, project, settings))
     for _ in range(study.workloads.count() - FREE_PLACES):
         _fill_place(study, rng)
     Study.objects.filter(project=project).update(source=Study.Source.SIMULATED)
-    studies.create_study(user, project, settings | {"name": "Draft"})
+    lifecycle.create_study(user, project, settings | {"name": "Draft"})
     return project
 
 

@@ -15,17 +15,17 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.plan_worlds import Replay, World, as_ratings, cards, dealt, rows_of, scores_table
+from qgeval.allocation.interim import take_look
+from qgeval.allocation.workloads import Stages, longest_seconds
 from qgeval.analysis.correlations import corrected_correlation
 from qgeval.analysis.reliability import Noise
 from qgeval.analysis.resampling import Resamples, draw_counts
 from qgeval.analysis.systems import system_differences
-from qgeval.designs.allocation import Stages, longest_seconds
-from qgeval.designs.looks import take_look
-from qgeval.sizing.brief import Brief
-from qgeval.sizing.candidate import Candidate
-from qgeval.sizing.files import read_pilot
-from qgeval.sizing.material import Material
-from qgeval.sizing.pilot import Pilot
+from qgeval.power.brief import Brief
+from qgeval.power.candidate import Candidate
+from qgeval.power.material import Material
+from qgeval.power.pilot import Pilot
+from qgeval.power.plan_files import read_pilot
 from qgeval.specs.plan import PlanSettings
 from qgeval.specs.study import StudySpec
 

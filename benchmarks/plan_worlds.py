@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from qgeval.allocation.dealing import Card
+from qgeval.allocation.workloads import allocate
 from qgeval.analysis.data import Design, Ratings
-from qgeval.designs.allocation import allocate
-from qgeval.designs.dealing import Card
 from qgeval.specs.study import StudySpec
 
 

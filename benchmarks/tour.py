@@ -8,7 +8,9 @@ from statistics import median
 from django.db import connection
 from django.test import Client
 
-from annotations.domain import accounts, raters, reports
+from annotations.domain.accounts import users
+from annotations.domain.rating import raters
+from annotations.domain.results import reports
 from annotations.models import Job, Study
 from benchmarks.large_project import build_project
 from tests.routes import routes
@@ -20,7 +22,7 @@ clock = time.perf_counter
 
 def tour(count, folder):
     """Seconds by kind and name."""
-    times, user = {}, accounts.operator()
+    times, user = {}, users.operator()
     # As on an instance in use, whose statistics know nothing of a new project.
     build_project(user, 1500, folder, lambda *_: None)
     if connection.vendor == "postgresql":
@@ -32,7 +34,7 @@ def tour(count, folder):
 class Tour:
     def __init__(self, user, project):
         self.user, self.project, self.times = user, project, {}
-        token = accounts.issue_token(user)
+        token = users.issue_token(user)
         self.client = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})
         self.client.force_login(user)
         self.draft, self.hosted, self.imported = project.studies.order_by("-pk")[:3]

@@ -18,7 +18,7 @@ from qgeval.tables.records import Item
 from worker.generation.generator import Generator
 from worker.metrics.scoring import Scorer
 from worker.metrics.systems import system_figures
-from worker.training.files import train
+from worker.training.train import train
 
 LENGTHS = {"max_input_tokens": 96, "max_question_tokens": 32}
 MBERT = {"model": "google-bert/bert-base-multilingual-cased", "objective": "shared_bert"}

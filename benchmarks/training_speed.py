@@ -12,8 +12,8 @@ import click
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from qgeval.analysis.splits import Splits
 from qgeval.specs.training import TrainingSettings
+from qgeval.splits.inputs import Splits
 from qgeval.tables.inputs import read_inputs
 from worker.runtime.generator_memory import reuse_freed_memory
 from worker.training.generator_task import Example, GeneratorTask

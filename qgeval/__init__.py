@@ -4,23 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from qgeval.power.plan_files import plan
     from qgeval.reports.analyze import analyze
-    from qgeval.sizing.files import plan
-    from worker.calibration.files import calibrate
-    from worker.generation.files import generate
-    from worker.metrics.files import score
-    from worker.training.files import train
+    from worker.calibration.calibrate import calibrate
+    from worker.generation.generate import generate
+    from worker.metrics.score import score
+    from worker.training.train import train
 
 __all__ = ["analyze", "calibrate", "generate", "plan", "score", "train"]
 
 # Imported on first use, so that `qgeval --help` and the web process stay light.
 _HOMES = {
     "analyze": "qgeval.reports.analyze",
-    "calibrate": "worker.calibration.files",
-    "generate": "worker.generation.files",
-    "plan": "qgeval.sizing.files",
-    "score": "worker.metrics.files",
-    "train": "worker.training.files",
+    "calibrate": "worker.calibration.calibrate",
+    "generate": "worker.generation.generate",
+    "plan": "qgeval.power.plan_files",
+    "score": "worker.metrics.score",
+    "train": "worker.training.train",
 }
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 from django.test import Client
 from lxml import html
 
-from annotations.domain.export import write_export
-from annotations.domain.studies import entry_link
+from annotations.domain.results.export import write_export
+from annotations.domain.studies.lifecycle import entry_link
 
 
 def items_table(passages=5, systems=("alpha", "beta")):

@@ -19,30 +19,24 @@ from django.db import (
     connection,
 )
 
-from annotations.domain import (
-    calibrations,
-    chunks,
-    jobs,
-    material,
-    reports,
-    scores,
-    systems,
-    trainings,
-)
 from annotations.domain.archives import moving
-from annotations.domain.held_out import splits_of
-from annotations.domain.importing.staging import run_upload_job
-from annotations.domain.sizing import run_plan
+from annotations.domain.items import item_storage, scores, systems
+from annotations.domain.items.held_out import splits_of
+from annotations.domain.items.importing.staging import run_upload_job
+from annotations.domain.jobs import chunks, job_control
+from annotations.domain.power_plans import run_plan
+from annotations.domain.results import calibrations, reports
+from annotations.domain.training import trainings
 from annotations.models import Chunk, Job, System
 from annotations.views.researcher import handover
-from qgeval.analysis.splits import Splits
 from qgeval.errors import QgevalError
+from qgeval.splits.inputs import Splits
 from qgeval.tables.records import Input
 
 logger = logging.getLogger(__name__)
 
 
-@shared_task(name=jobs.TASK_NAME)
+@shared_task(name=job_control.TASK_NAME)
 def run_job(job_id: int) -> bool:
     """Returns whether there was a chunk to run."""
     if (chunk := chunks.claim_chunk(job_id)) is None:
@@ -70,7 +64,7 @@ def run_job(job_id: int) -> bool:
 @signals.worker_ready.connect
 def _announce(sender: Any, **_: Any) -> None:
     queues = list(sender.app.amqp.queues.consume_from)
-    _repeat(partial(jobs.signal_alive, queues), until=threading.Event(), delay=0)
+    _repeat(partial(job_control.signal_alive, queues), until=threading.Event(), delay=0)
 
 
 def _generate(chunk: Chunk) -> None:
@@ -79,7 +73,9 @@ def _generate(chunk: Chunk) -> None:
     project, system = chunk.job.project, chunk.job.system
     assert system is not None
     settings = systems.checked_settings(project, chunk.job.settings)
-    inputs = dict(material.input_records(project.inputs.filter(pk__in=chunk.ids).order_by("pk")))
+    inputs = dict(
+        item_storage.input_records(project.inputs.filter(pk__in=chunk.ids).order_by("pk"))
+    )
     generator = Generator(settings, system=system.name, language=systems.language_of(project))
     items = generator.generate(list(inputs.values()))
     input_ids = {record.input_id: pk for pk, record in inputs.items()}
@@ -93,15 +89,15 @@ def _score(chunk: Chunk) -> None:
 
     project = chunk.job.project
     settings = scores.checked_settings(project, chunk.job.settings)
-    everything = material.items_of(project)
+    everything = item_storage.items_of(project)
     if not chunk.ids:
-        records = (item for _, item in material.item_records(everything))
+        records = (item for _, item in item_storage.item_records(everything))
         figures = system_figures(records, settings.language)
         with chunks.finishing(chunk):
             for name, own in figures.items():
                 project.systems.filter(name=name).update(figures=own)
         return
-    items = dict(material.item_records(everything.filter(pk__in=chunk.ids)))
+    items = dict(item_storage.item_records(everything.filter(pk__in=chunk.ids)))
     scorer = Scorer(settings, partial(_corpus, chunk.job))
     results = scorer.score(list(items.values()))
     with chunks.finishing(chunk):
@@ -113,7 +109,7 @@ def _score(chunk: Chunk) -> None:
 @lru_cache(maxsize=1)
 def _corpus(job: Job) -> list[Input]:
     """The references from which CIDEr takes its weights, read once for all of a job's chunks."""
-    items = material.items_of(job.project).exclude(system__kind=System.Kind.REFERENCES)
+    items = item_storage.items_of(job.project).exclude(system__kind=System.Kind.REFERENCES)
     references = dict(items.order_by("pk").values_list("input__key", "references"))
     return [Input(key, "", references=tuple(own)) for key, own in references.items()]
 
@@ -164,7 +160,7 @@ _RUNNERS: dict[str, Callable[[Chunk], None]] = {
 def _heartbeat(beat: Callable[[], None]) -> Iterator[None]:
     ended = threading.Event()
     # The claim is fresh, so most chunks end before they need a connection for this.
-    _repeat(beat, until=ended, delay=jobs.HEARTBEAT.total_seconds())
+    _repeat(beat, until=ended, delay=job_control.HEARTBEAT.total_seconds())
     try:
         yield
     finally:
@@ -182,7 +178,7 @@ def _repeat(beat: Callable[[], None], until: threading.Event, delay: float) -> N
                 beat()
             except (DatabaseError, InterfaceError) as error:
                 logger.warning("A heartbeat was not stored: %s", error)
-            until.wait(jobs.HEARTBEAT.total_seconds())
+            until.wait(job_control.HEARTBEAT.total_seconds())
         connection.close()
 
     threading.Thread(target=run, daemon=True).start()

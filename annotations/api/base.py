@@ -8,7 +8,7 @@ from rest_framework import authentication, exceptions, views
 from rest_framework.response import Response
 
 from annotations.api.calls import Refusal
-from annotations.domain.accounts import user_of_token
+from annotations.domain.accounts.users import user_of_token
 from qgeval.errors import QgevalError
 from qgeval.specs.base import SpecError
 

@@ -7,8 +7,9 @@ from typing_extensions import TypedDict
 
 from annotations.api.calls import Call, Page
 from annotations.api.operations import Routes
-from annotations.domain import calibrations, jobs
 from annotations.domain.descriptions import Data, JobData, describe_job, shaped
+from annotations.domain.jobs import job_control
+from annotations.domain.results import calibrations
 from annotations.models import Study
 from annotations.models.training import Calibration
 from annotations.views.transfers import calibration_download
@@ -32,7 +33,10 @@ class CalibrationData(TypedDict):
 
 @route("GET studies/<int:pk>/calibrations/")
 def list_calibrations(call: Call, study: Study) -> Page[CalibrationData]:
-    rows, served = study.calibrations.select_related("job").order_by("-pk"), jobs.served_queues()
+    rows, served = (
+        study.calibrations.select_related("job").order_by("-pk"),
+        job_control.served_queues(),
+    )
     return call.page_of_each(rows, lambda one: _describe(one, served))
 
 

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from annotations.api.calls import Call, Page
 from annotations.api.operations import Routes
-from annotations.domain import accounts, joining, members
+from annotations.domain.accounts import member_invitations, members, users
 from annotations.domain.descriptions import ProjectData, describe_project
 from annotations.models import Membership, Project, Role
 from annotations.models.projects import MemberInvitation
@@ -58,12 +58,12 @@ def get_account(call: Call) -> Account:
 @route("POST account/token/", status=201)
 def replace_token(call: Call) -> NewApiToken:
     """The token of this call stops working."""
-    return NewApiToken(token=accounts.issue_token(call.user))
+    return NewApiToken(token=users.issue_token(call.user))
 
 
 @route("DELETE account/token/")
 def revoke_token(call: Call) -> None:
-    accounts.revoke_token(call.user)
+    users.revoke_token(call.user)
 
 
 @route("GET projects/<int:pk>/members/")
@@ -85,23 +85,28 @@ def remove_member(call: Call, held: Membership) -> None:
 
 @route("GET projects/<int:pk>/invitations/", Role.OWNER)
 def list_invitations(call: Call, project: Project) -> Page[OpenInvitation]:
-    return call.page_of_each(joining.open_invitations(call.user, project), _invitation)
+    return call.page_of_each(member_invitations.open_invitations(call.user, project), _invitation)
 
 
-@route("POST projects/<int:pk>/invitations/", Role.OWNER, body=joining.InvitationSpec, status=201)
+@route(
+    "POST projects/<int:pk>/invitations/",
+    Role.OWNER,
+    body=member_invitations.InvitationSpec,
+    status=201,
+)
 def invite_member(call: Call, project: Project) -> NewInvitation:
-    invitation, link = joining.invite_member(call.user, project, call.body)
+    invitation, link = member_invitations.invite_member(call.user, project, call.body)
     return NewInvitation(**_invitation(invitation), link=link)
 
 
 @route("DELETE invitations/<int:pk>/", Role.OWNER)
 def revoke_invitation(call: Call, invitation: MemberInvitation) -> None:
-    joining.revoke_invitation(call.user, invitation)
+    member_invitations.revoke_invitation(call.user, invitation)
 
 
 @route("POST account/join/", body=Acceptance)
 def accept_invitation(call: Call) -> ProjectData:
-    return describe_project(joining.accept_invitation(call.user, call.body["token"]))
+    return describe_project(member_invitations.accept_invitation(call.user, call.body["token"]))
 
 
 def _member(held: Membership) -> Member:

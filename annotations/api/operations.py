@@ -21,7 +21,7 @@ from rest_framework.views import APIView
 
 from annotations.api.calls import Call, Page, Paging, form_values
 from annotations.api.schemas import checked_body
-from annotations.domain.access import find, project_of, require
+from annotations.domain.accounts.access import find, project_of, require
 from annotations.models import Role
 from qgeval.specs.base import Spec
 

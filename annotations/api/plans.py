@@ -7,8 +7,8 @@ from typing_extensions import TypedDict
 
 from annotations.api.calls import Call
 from annotations.api.operations import Routes
-from annotations.domain import sizing
-from annotations.domain.access import NotFound
+from annotations.domain import power_plans
+from annotations.domain.accounts.access import NotFound
 from annotations.domain.descriptions import (
     Data,
     JobData,
@@ -18,7 +18,7 @@ from annotations.domain.descriptions import (
     shaped,
 )
 from annotations.models import Study, StudyPlan
-from qgeval.sizing.plan import Plan
+from qgeval.power.plan import Plan
 from qgeval.specs.base import Spec
 from qgeval.specs.plan import PlanSettings
 
@@ -44,7 +44,7 @@ class PlanData(TypedDict):
 
 @route("GET studies/<int:pk>/plan/")
 def get_plan(call: Call, study: Study) -> PlanData:
-    if (plan := sizing.last_plan(call.user, study)) is None:
+    if (plan := power_plans.last_plan(call.user, study)) is None:
         raise NotFound(f"Study {study.pk} has not been planned.")
     return _describe(plan)
 
@@ -53,14 +53,16 @@ def get_plan(call: Call, study: Study) -> PlanData:
 def start_plan(call: Call, study: Study) -> PlanData:
     """Replaces the draft's last plan."""
     values = {name: value for name, value in call.body.items() if name != "pilot"}
-    return _describe(sizing.start_plan(call.user, study, values, NewPlan.parse(call.body).pilot))
+    return _describe(
+        power_plans.start_plan(call.user, study, values, NewPlan.parse(call.body).pilot)
+    )
 
 
 @route("POST studies/<int:pk>/plan/apply/", body=ChosenOption)
 def apply_plan(call: Call, study: Study) -> StudyDetail:
     """Fills in the draft with one of its plan's options."""
     option = ChosenOption.parse(call.body).option
-    return describe_study_fully(call.user, sizing.apply_plan(call.user, study, option))
+    return describe_study_fully(call.user, power_plans.apply_plan(call.user, study, option))
 
 
 def _describe(plan: StudyPlan) -> PlanData:
@@ -68,5 +70,5 @@ def _describe(plan: StudyPlan) -> PlanData:
         settings=plan.job.settings,
         pilot=plan.pilot_id,
         job=describe_job(plan.job),
-        result=sizing.result_of(plan),
+        result=power_plans.result_of(plan),
     )

@@ -5,8 +5,9 @@ from pydantic import Field
 
 from annotations.api.calls import Call, File, Page
 from annotations.api.operations import Routes
-from annotations.domain import projects
-from annotations.domain.access import projects_of
+from annotations.domain import project_deletion
+from annotations.domain.accounts import projects
+from annotations.domain.accounts.access import projects_of
 from annotations.domain.archives import moving
 from annotations.domain.descriptions import JobData, ProjectData, describe_job, describe_project
 from annotations.models import Job, Project, Role
@@ -48,7 +49,7 @@ def rename_project(call: Call, project: Project) -> ProjectData:
 @route("DELETE projects/<int:pk>/", Role.OWNER, query=Deletion)
 def delete_project(call: Call, project: Project) -> None:
     """For good, with its stored files. Its studies must be closed."""
-    projects.delete_project(call.user, project, name=call.query.name)
+    project_deletion.delete_project(call.user, project, name=call.query.name)
 
 
 @route("GET projects/<int:pk>/export/", media="application/zip")

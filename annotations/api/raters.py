@@ -6,12 +6,14 @@ from typing_extensions import TypedDict
 
 from annotations.api.calls import Call, Page
 from annotations.api.operations import Routes
-from annotations.domain import dashboard, invitations, raters
-from annotations.domain.access import find_launched
-from annotations.domain.dashboard import RaterRow
-from annotations.domain.standing import assignment_of
+from annotations.domain.accounts.access import find_launched
+from annotations.domain.rating import raters
+from annotations.domain.rating.rater_status import assignment_of
+from annotations.domain.results import dashboard
+from annotations.domain.results.dashboard import RaterRow
+from annotations.domain.studies import invitations
 from annotations.models import Rater, Role, Step, Study
-from annotations.panels.doors import personal_code
+from annotations.panels.links import personal_code
 from qgeval.specs.base import Spec
 
 route = Routes("Raters")

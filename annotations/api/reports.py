@@ -4,8 +4,10 @@ from django.http import FileResponse, HttpResponseBase
 
 from annotations.api.calls import Call, Page
 from annotations.api.operations import Routes
-from annotations.domain import jobs, reports
 from annotations.domain.descriptions import ReportData, describe_report
+from annotations.domain.jobs import job_control
+from annotations.domain.rating import derived_results
+from annotations.domain.results import reports
 from annotations.models import Report, Role, Study
 from annotations.views.transfers import datasheet_download, report_download
 from qgeval.specs.report import ReportSettings
@@ -15,7 +17,7 @@ route = Routes("Reports")
 
 @route("GET studies/<int:pk>/reports/")
 def list_reports(call: Call, study: Study) -> Page[ReportData]:
-    rows, served = study.reports.select_related("job").order_by("-pk"), jobs.served_queues()
+    rows, served = study.reports.select_related("job").order_by("-pk"), job_control.served_queues()
     return call.page_of_each(rows, lambda one: describe_report(one, served))
 
 
@@ -37,7 +39,7 @@ def get_report(call: Call, report: Report) -> ReportData:
 
 @route("DELETE reports/<int:pk>/")
 def delete_report(call: Call, report: Report) -> None:
-    reports.delete_report(call.user, report)
+    derived_results.delete_report(call.user, report)
 
 
 @route("GET reports/<int:pk>/<path:name>", media="*/*")

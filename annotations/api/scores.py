@@ -4,12 +4,12 @@ from typing_extensions import TypedDict
 
 from annotations.api.calls import Call, Page
 from annotations.api.operations import Routes
-from annotations.domain import scores
 from annotations.domain.descriptions import JobData, describe_job
-from annotations.domain.model_names import learned_metrics, trained_models
+from annotations.domain.items import scores
+from annotations.domain.items.model_names import learned_metrics, trained_models
 from annotations.models import Project, Role
+from qgeval.judging import Cost
 from qgeval.specs.base import Spec
-from qgeval.specs.judge import Cost
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.metrics import available_metrics
 from qgeval.specs.operator import endpoint_names, model_folders

@@ -5,8 +5,6 @@ from typing_extensions import TypedDict
 
 from annotations.api.calls import Call, Page
 from annotations.api.operations import Routes
-from annotations.domain import launch, studies
-from annotations.domain.actions import ACTIONS
 from annotations.domain.descriptions import (
     StudyData,
     StudyDetail,
@@ -14,7 +12,9 @@ from annotations.domain.descriptions import (
     describe_study,
     describe_study_fully,
 )
-from annotations.domain.wording import default_wording
+from annotations.domain.rating.wording import default_wording
+from annotations.domain.studies import launch, lifecycle
+from annotations.domain.studies.actions import ACTIONS
 from annotations.models import Project, Role, Study
 from annotations.views.transfers import export_download
 from qgeval.specs.base import Language, Spec
@@ -47,14 +47,14 @@ def get_presets(call: Call) -> Presets:
 
 @route("GET projects/<int:pk>/studies/")
 def list_studies(call: Call, project: Project) -> Page[StudyData]:
-    rows = studies.studies_of(project).defer("settings")
+    rows = lifecycle.studies_of(project).defer("settings")
     return call.page(rows, lambda shown: describe_studies(call.user, project, shown))
 
 
 @route("POST projects/<int:pk>/studies/", body=StudySpec, status=201, example=_EXAMPLE)
 def create_study(call: Call, project: Project) -> StudyDetail:
     """Makes a draft. Its language is the project's unless given."""
-    return describe_study_fully(call.user, studies.create_study(call.user, project, call.body))
+    return describe_study_fully(call.user, lifecycle.create_study(call.user, project, call.body))
 
 
 @route("GET studies/<int:pk>/")
@@ -65,13 +65,13 @@ def get_study(call: Call, study: Study) -> StudyDetail:
 @route("PATCH studies/<int:pk>/", body=StudySpec)
 def edit_study(call: Call, study: Study) -> StudyDetail:
     """Changes a draft. `recruiting` and `wording` are merged; a list is replaced."""
-    return describe_study_fully(call.user, studies.edit_study(call.user, study, call.body))
+    return describe_study_fully(call.user, lifecycle.edit_study(call.user, study, call.body))
 
 
 @route("DELETE studies/<int:pk>/")
 def delete_study(call: Call, study: Study) -> None:
     """Deletes a draft, or imported ratings."""
-    studies.delete_study(call.user, study)
+    lifecycle.delete_study(call.user, study)
 
 
 @route("POST studies/<int:pk>/*/", Role.VIEWER, each=["preview"])

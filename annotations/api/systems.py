@@ -9,8 +9,8 @@ from typing_extensions import TypedDict
 
 from annotations.api.calls import Call, Page, Paging
 from annotations.api.operations import Routes
-from annotations.domain import material, scores, systems
 from annotations.domain.descriptions import JobData, SystemData, describe_job, describe_system
+from annotations.domain.items import item_storage, scores, systems
 from annotations.models import Item, Project, System
 from qgeval.analysis.funnel import Funnel
 from qgeval.specs.base import Spec
@@ -89,7 +89,7 @@ def list_items(call: Call, system: System) -> Page[ScoredItem]:
         values = scores.scores_by_item(system.project, items)
         return [
             ScoredItem(**{f.name: getattr(item, f.name) for f in fields(item)}, scores=values[pk])
-            for pk, item in material.item_records(items)
+            for pk, item in item_storage.item_records(items)
         ]
 
     items = system.items.order_by("pk")

@@ -6,13 +6,14 @@ from pydantic import Field, Json
 
 from annotations.api.calls import Call, File, Page
 from annotations.api.operations import Routes
-from annotations.domain import jobs, trainings
 from annotations.domain.descriptions import (
     StudyDetail,
     TrainingData,
     describe_study_fully,
     describe_training,
 )
+from annotations.domain.jobs import job_control
+from annotations.domain.training import trainings
 from annotations.models import Project, System, Training
 from qgeval.specs.base import Spec
 from qgeval.specs.training import TrainingSettings
@@ -41,7 +42,7 @@ class TrainingDetail(TrainingData):
 @route("GET projects/<int:pk>/trainings/")
 def list_trainings(call: Call, project: Project) -> Page[TrainingData]:
     rows = project.trainings.select_related("job").defer("seen").order_by("pk")
-    served = jobs.served_queues()
+    served = job_control.served_queues()
     return call.page_of_each(rows, lambda one: describe_training(one, served))
 
 

@@ -8,11 +8,11 @@ from pydantic.json_schema import SkipJsonSchema
 
 from annotations.api.calls import Call, File, Page
 from annotations.api.operations import Routes
-from annotations.domain import material
 from annotations.domain.descriptions import JobData, describe_job
-from annotations.domain.importing import staging
-from annotations.domain.importing.files import ImportSettings, import_files
-from annotations.domain.importing.outcome import ImportSummary
+from annotations.domain.items import item_storage
+from annotations.domain.items.importing import staging
+from annotations.domain.items.importing.imports import ImportSettings, import_files
+from annotations.domain.items.importing.outcome import ImportSummary
 from annotations.models import Input, Project, Role, StagedUpload
 from qgeval.tables import records
 from qgeval.tables.mapping import column_mapping
@@ -70,7 +70,7 @@ def discard_upload(call: Call, upload: StagedUpload) -> None:
 def list_inputs(call: Call, project: Project) -> Page[records.Input]:
     def describe(ids: Sequence[int]) -> list[records.Input]:
         inputs = Input.objects.filter(pk__in=ids).order_by("pk")
-        return [record for _, record in material.input_records(inputs)]
+        return [record for _, record in item_storage.input_records(inputs)]
 
     return call.page(project.inputs.order_by("pk").values_list("pk", flat=True), describe)
 

@@ -9,12 +9,13 @@ from django.db.models import TextChoices
 from pydantic import GetPydanticSchema, SerializeAsAny, WithJsonSchema
 from typing_extensions import TypedDict
 
-from annotations.domain import dashboard, jobs
-from annotations.domain.access import has_role
-from annotations.domain.planning import PlanSummary
-from annotations.domain.searches import search_of
-from annotations.domain.sketches import sketch_study
-from annotations.domain.studies import entry_link
+from annotations.domain.accounts.access import has_role
+from annotations.domain.jobs import job_control
+from annotations.domain.results import dashboard
+from annotations.domain.studies.estimates import sketch_study
+from annotations.domain.studies.lifecycle import entry_link
+from annotations.domain.studies.searches import search_of
+from annotations.domain.studies.selection import PlanSummary
 from annotations.models import Job, Project, Report, Role, Study, System, Training
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Language, Spec
@@ -143,7 +144,9 @@ def describe_job(job: Job, served: set[str] | None = None) -> JobData:
         total=job.total,
         error=job.error,
         system=job.system_id,
-        no_worker=jobs.lacks_worker(job, jobs.served_queues() if served is None else served),
+        no_worker=job_control.lacks_worker(
+            job, job_control.served_queues() if served is None else served
+        ),
     )
 
 

@@ -18,8 +18,8 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 from stream_zip import ZIP_64, stream_zip
 
-from annotations.domain import calibrations, datasheets, export, reports
 from annotations.domain.archives import moving
+from annotations.domain.results import calibrations, datasheets, export, reports
 from annotations.models import Calibration, Job, Project, Report, Study
 from annotations.views.middleware import REPORT_POLICY
 from qgeval.errors import QgevalError

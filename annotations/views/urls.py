@@ -2,8 +2,9 @@ from typing import get_args
 
 from django.urls import path
 
-from annotations.domain import actions, jobs
-from annotations.domain.importing.files import Kind
+from annotations.domain.items.importing.imports import Kind
+from annotations.domain.jobs import job_control
+from annotations.domain.studies import actions
 from annotations.views.rater import entry, progress, steps
 from annotations.views.researcher import (
     accounts,
@@ -12,12 +13,12 @@ from annotations.views.researcher import (
     design,
     handover,
     members,
+    power_plans,
     projects,
     prolific,
     raters,
     reports,
     scores,
-    sizing,
     studies,
     systems,
     trainings,
@@ -53,7 +54,7 @@ urlpatterns = [
     path("projects/<int:pk>/studies/new/", studies.new_study, name="new-study"),
     path("projects/<int:pk>/jobs/", projects.job_list, name="jobs"),
     path("jobs/<int:pk>/", handover.wait, name="job"),
-    *each("jobs/<int:pk>/*/", projects.job_action, "job", "action", jobs.ACTIONS),
+    *each("jobs/<int:pk>/*/", projects.job_action, "job", "action", job_control.ACTIONS),
     path("systems/<int:pk>/", systems.system_detail, name="system"),
     *each("systems/<int:pk>/*/", systems.system_action, "system", "action", ("complete", "delete")),
     path("studies/<int:pk>/", studies.study_home, name="study"),
@@ -70,7 +71,7 @@ urlpatterns = [
     path("studies/<int:pk>/raters/", raters.rater_list, name="raters"),
     path("studies/<int:pk>/remarks/", raters.remark_list, name="remarks"),
     path("studies/<int:pk>/recruiting/", raters.recruiting, name="recruiting"),
-    *sizing.urlpatterns,
+    *power_plans.urlpatterns,
     *prolific.urlpatterns,
     *uploads.urlpatterns,
     *calibrations.urlpatterns,

@@ -48,10 +48,10 @@ def calibrate(ratings: tuple[str, ...], **options: Any) -> None:
 
     Afterwards DIR serves as a metric in `qgeval score`, and as a reward in `qgeval train`.
     """
-    from worker.calibration import files
+    from worker.calibration import calibrate
 
     with progress_bar("Calibrating", "step") as progress:
-        result = files.calibrate(ratings, progress=progress, **given_options(options))
+        result = calibrate.calibrate(ratings, progress=progress, **given_options(options))
     click.echo(_text(result.findings))
     click.echo(f"The metric and its predictions for the rated questions are in {options['out']}.")
 
@@ -63,7 +63,7 @@ def calibrate(ratings: tuple[str, ...], **options: Any) -> None:
 def calibrate_study(study_id: int, as_json: bool, **options: Any) -> None:
     """Learn a metric from a study's ratings, for use in its project."""
     user, found = find_as_operator("Study", study_id)
-    from annotations.domain.calibrations import start_calibration
+    from annotations.domain.results.calibrations import start_calibration
     from qgeval.specs.calibration import Findings
 
     calibration = start_calibration(user, found, given_options(options))

@@ -25,8 +25,8 @@ def demo(port: int | None, stop: bool) -> None:
     from django.conf import settings
     from django.urls import reverse
 
-    from annotations.domain.accounts import sign_in_link
-    from annotations.domain.studies import entry_link
+    from annotations.domain.accounts.users import sign_in_link
+    from annotations.domain.studies.lifecycle import entry_link
     from qgeval.demo.build import build_demo
 
     with supervisor.platform(_HOST, port) as running:

@@ -10,7 +10,7 @@ from qgeval.cli.options import columns_option
 from qgeval.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from worker.generation.files import Run
+    from worker.generation.generate import Run
 
 # By name, with the type (bool for a switch) and the help. Defaults and limits live in the specs.
 Options = dict[str, tuple[type, str]]
@@ -96,11 +96,11 @@ def generate(inputs: tuple[Path, ...], **options: Any) -> None:
     INPUTS is a table of passages and answers (CSV, TSV, XLSX, JSON Lines, SQuAD JSON), or
     documents without answers (.txt and .md files, folders of them, or with --documents a table).
     """
-    from worker.generation import files
+    from worker.generation import generate
 
     own = {name: options[name] for name in ("model", "out", "language", "system", "columns")}
     with progress_bar("Generating", "input") as progress:
-        run = files.generate(inputs, progress=progress, **own, **generation_settings(options))
+        run = generate.generate(inputs, progress=progress, **own, **generation_settings(options))
     _summarize(run, options["out"])
     if all(status == "failed" for status, _ in run.counts):
         raise click.ClickException("No question was generated.")

@@ -11,8 +11,8 @@ from qgeval.cli.user import ROLES, project_argument
 def members(project_id: int) -> None:
     """List a project's members and open invitations."""
     user, project = find_as_operator("Project", project_id)
-    from annotations.domain.joining import open_invitations
-    from annotations.domain.members import members_of, role_name
+    from annotations.domain.accounts.member_invitations import open_invitations
+    from annotations.domain.accounts.members import members_of, role_name
 
     for member in members_of(project):
         click.echo(f"{member.user.username}\t{role_name(member.role)}")
@@ -28,7 +28,7 @@ def members(project_id: int) -> None:
 def invite(project_id: int, **values: str) -> None:
     """Print or mail a link with which one person joins a project."""
     user, project = find_as_operator("Project", project_id)
-    from annotations.domain.joining import invite_member
+    from annotations.domain.accounts.member_invitations import invite_member
 
     invitation, link = invite_member(user, project, values)
     click.echo(link or f"The invitation was sent to {invitation.email}.")
@@ -39,7 +39,7 @@ def invite(project_id: int, **values: str) -> None:
 def uninvite(invitation_id: int) -> None:
     """Revoke an invitation, by the number that `members` shows."""
     user, invitation = find_as_operator("MemberInvitation", invitation_id)
-    from annotations.domain.joining import revoke_invitation
+    from annotations.domain.accounts.member_invitations import revoke_invitation
 
     revoke_invitation(user, invitation)
     click.echo("The invitation is revoked.")
@@ -51,7 +51,7 @@ def uninvite(invitation_id: int) -> None:
 def rename(project_id: int, name: str) -> None:
     """Rename a project."""
     user, project = find_as_operator("Project", project_id)
-    from annotations.domain.projects import rename_project
+    from annotations.domain.accounts.projects import rename_project
 
     click.echo(f"Project {project_id} is now {rename_project(user, project, {'name': name}).name}.")
 
@@ -62,7 +62,7 @@ def rename(project_id: int, name: str) -> None:
 def delete(project_id: int, name: str) -> None:
     """Delete a project for good, with its ratings, reports and trained models."""
     user, project = find_as_operator("Project", project_id)
-    from annotations.domain.projects import delete_project, purge_deleted
+    from annotations.domain.project_deletion import delete_project, purge_deleted
 
     delete_project(user, project, name=name)
     purge_deleted()

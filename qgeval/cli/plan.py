@@ -45,7 +45,7 @@ from qgeval.errors import QgevalError
 @columns_option
 def plan(out: Path | None, as_json: bool, **options: Any) -> None:
     """Work out how large a study must be, what it costs, and which design is cheapest."""
-    from qgeval.sizing.files import plan as run
+    from qgeval.power.plan_files import plan as run
 
     if out and out.exists():
         raise QgevalError(f"{out} exists already. Name a new file, and copy the keys from there.")

@@ -24,7 +24,7 @@ def start(*, broker: bool = True) -> "User":
     from qgeval.site.startup import prepare
 
     prepare(broker=broker)
-    from annotations.domain.accounts import operator
+    from annotations.domain.accounts.users import operator
 
     return operator()
 
@@ -33,7 +33,7 @@ def find_as_operator(model: str, pk: int, *, broker: bool = True) -> tuple["User
     user = start(broker=broker)
     from django.apps import apps
 
-    from annotations.domain.access import find
+    from annotations.domain.accounts.access import find
 
     return user, find(user, apps.get_model("annotations", model), pk)
 
@@ -44,14 +44,14 @@ def answer(data: Any, text: str, as_json: bool) -> None:
 
 def follow(job: "Job", wait: Callable[[], object] | None = None) -> None:
     """Show a job's progress until it ends. With no worker alive and no `wait`, do the work here."""
-    from annotations.domain import chunks, jobs
+    from annotations.domain.jobs import chunks, job_control
     from worker.tasks import run_job
 
     with progress_bar(job.title, "item") as progress:
         while job.is_active:
             if wait:
                 wait()
-            elif job.queue in jobs.served_queues() or not run_job(job.pk):
+            elif job.queue in job_control.served_queues() or not run_job(job.pk):
                 chunks.revive_jobs()
                 time.sleep(_POLL_SECONDS)
             job.refresh_from_db()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from annotations.domain.importing.outcome import Preview
+    from annotations.domain.items.importing.outcome import Preview
 
 _CELL_WIDTH = 24
 

@@ -30,8 +30,8 @@ def project() -> None:
 def create(name: str, language: str, as_json: bool) -> None:
     """Create a project."""
     user = start()
+    from annotations.domain.accounts.projects import create_project
     from annotations.domain.descriptions import describe_project
-    from annotations.domain.projects import create_project
 
     made = create_project(user, {"name": name, "language": language})
     answer(describe_project(made), f"Created project {made.pk}.", as_json)
@@ -42,7 +42,7 @@ def create(name: str, language: str, as_json: bool) -> None:
 def list_projects(as_json: bool) -> None:
     """List the projects."""
     user = start()
-    from annotations.domain.access import projects_of
+    from annotations.domain.accounts.access import projects_of
     from annotations.domain.descriptions import describe_project
 
     rows = [describe_project(one) for one in projects_of(user).order_by("pk")]
@@ -69,7 +69,11 @@ def import_(
     user, found = find_as_operator("Project", project_id, broker=False)
     from django.db import connection
 
-    from annotations.domain.importing.files import import_files, preview_files, with_side_files
+    from annotations.domain.items.importing.imports import (
+        import_files,
+        preview_files,
+        with_side_files,
+    )
 
     # Python looks once more as it exits, which is also what would close the database.
     atexit.register(gc.freeze)
@@ -91,7 +95,7 @@ def import_(
 def download(project_id: int, out: Path) -> None:
     """Write all of a project's items and scores as CSV."""
     user, found = find_as_operator("Project", project_id, broker=False)
-    from annotations.domain.export import project_files, write_files
+    from annotations.domain.results.export import project_files, write_files
 
     write_files(project_files(user, found), out)
     click.echo(f"The files are in {out}.")
@@ -105,7 +109,7 @@ def download(project_id: int, out: Path) -> None:
 def generate(project_id: int, model: str, name: str, **options: Any) -> None:
     """Add a model as a system, and generate its questions."""
     user, found = find_as_operator("Project", project_id)
-    from annotations.domain.systems import add_model
+    from annotations.domain.items.systems import add_model
 
     job = add_model(user, found, name=name, values={"model": model, **generation_settings(options)})
     follow(job)
@@ -117,7 +121,7 @@ def generate(project_id: int, model: str, name: str, **options: Any) -> None:
 def add_references(project_id: int) -> None:
     """Add the inputs' reference questions as a system."""
     user, found = find_as_operator("Project", project_id)
-    from annotations.domain import systems
+    from annotations.domain.items import systems
 
     click.echo(f"Added {systems.add_references(user, found).items.count():,} references.")
 
@@ -128,7 +132,7 @@ def add_references(project_id: int) -> None:
 def score(project_id: int, **values: Any) -> None:
     """Score all of a project's items."""
     user, found = find_as_operator("Project", project_id)
-    from annotations.domain import scores
+    from annotations.domain.items import scores
 
     if "judge" in scores.checked_settings(found, values).metrics:
         click.echo(f"The judge will get {scores.judge_cost(user, found, values)}.")
@@ -143,8 +147,8 @@ def score(project_id: int, **values: Any) -> None:
 def job(action: str, job_id: int | None) -> None:
     """List, cancel or retry the platform's jobs."""
     user = start()
-    from annotations.domain import jobs
-    from annotations.domain.access import find, projects_of
+    from annotations.domain.accounts.access import find, projects_of
+    from annotations.domain.jobs import job_control
     from annotations.models import Job
 
     if action == "list":
@@ -153,6 +157,6 @@ def job(action: str, job_id: int | None) -> None:
         return
     if job_id is None:
         raise click.UsageError(f"Name the job to {action}.")
-    jobs.ACTIONS[action](user, find(user, Job, job_id))
+    job_control.ACTIONS[action](user, find(user, Job, job_id))
     if action == "retry":
         follow(find(user, Job, job_id))

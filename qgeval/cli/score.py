@@ -99,13 +99,13 @@ def score(items: Path, out: Path, estimate: bool, **options: Any) -> None:
 
     An interrupted run resumes when it is started again.
     """
+    from qgeval.judging import estimate_cost
     from qgeval.reports.wording import plural
-    from qgeval.specs.judge import estimate_cost
     from qgeval.specs.scoring import ScoringSettings
     from qgeval.tables.items import read_items
-    from worker.metrics import files
+    from worker.metrics import score
 
-    settings = files.file_settings({key: options[key] for key in ScoringSettings.model_fields})
+    settings = score.file_settings({key: options[key] for key in ScoringSettings.model_fields})
     if "judge" in settings.metrics:
         cost = estimate_cost(settings, read_items(items, columns=options["columns"]))
         click.echo(f"The judge will get {cost}.")
@@ -114,7 +114,7 @@ def score(items: Path, out: Path, estimate: bool, **options: Any) -> None:
     if estimate:
         return
     with progress_bar("Scoring", "item") as progress:
-        result = files.score(items, out=out, progress=progress, **options)
+        result = score.score(items, out=out, progress=progress, **options)
     click.echo(f"Wrote the scores of {plural(result.count, 'item')} to {out}.")
     for note, count in result.notes.items():
         click.echo(f"  {note}: {count:,}")

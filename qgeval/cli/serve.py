@@ -29,7 +29,7 @@ def serve(host: str, port: int) -> None:
     prepare()
     from django.conf import settings
 
-    from annotations.domain.accounts import operator, sign_in_link
+    from annotations.domain.accounts.users import operator, sign_in_link
 
     user = operator()
     with supervisor.platform(host, port) as running:

@@ -27,9 +27,9 @@ def launch(file: Path, preview: bool, as_json: bool) -> None:
     user = start()
     from django.db import transaction
 
-    from annotations.domain.actions import ACTIONS
     from annotations.domain.descriptions import describe_study
-    from annotations.domain.study_file import draft_from_file
+    from annotations.domain.studies.actions import ACTIONS
+    from annotations.domain.studies.study_file import draft_from_file
 
     with transaction.atomic():
         draft, imports = draft_from_file(user, file)
@@ -77,8 +77,8 @@ def _action(name: str, text: str, command: str = "") -> None:
     @study_id
     def run(study_id: int) -> None:
         user, found = find_as_operator("Study", study_id)
-        from annotations.domain.actions import ACTIONS
         from annotations.domain.descriptions import describe_study
+        from annotations.domain.studies.actions import ACTIONS
 
         data = describe_study(user, ACTIONS[name](user, found))
         link = f" Link: {data['link']}" if data["state"] == "open" else ""
@@ -99,7 +99,7 @@ _action("open-all", "Open the places that waited for the first few to finish.")
 def add_ratings(study_id: int, count: int) -> None:
     """Ask for COUNT more ratings of every item."""
     user, found = find_as_operator("Study", study_id)
-    from annotations.domain import launch
+    from annotations.domain.studies import launch
 
     total = launch.add_ratings(user, found, count=count).spec.ratings_per_item
     click.echo(f"Each item now gets {total} ratings.")
@@ -111,7 +111,7 @@ def add_ratings(study_id: int, count: int) -> None:
 def invite(study_id: int, names: tuple[str, ...]) -> None:
     """Print a personal link for each name."""
     user, found = find_as_operator("Study", study_id)
-    from annotations.domain import invitations
+    from annotations.domain.studies import invitations
 
     invitations.invite(user, found, names)
     for name, link in invitations.invitation_links(user, found).items():
@@ -126,7 +126,7 @@ def invite(study_id: int, names: tuple[str, ...]) -> None:
 def exclude(study_id: int, pseudonym: str, reason: str, undo: bool) -> None:
     """Leave a rater, such as r3, out of the results, and reopen their place."""
     user, found = find_as_operator("Study", study_id)
-    from annotations.domain import raters
+    from annotations.domain.rating import raters
 
     rater = next((one for one in found.raters.all() if one.pseudonym == pseudonym), None)
     if rater is None:
@@ -144,7 +144,7 @@ def exclude(study_id: int, pseudonym: str, reason: str, undo: bool) -> None:
 def export(study_id: int, out: Path) -> None:
     """Write a study's items, ratings, scores and study.json to a folder."""
     user, found = find_as_operator("Study", study_id)
-    from annotations.domain.export import export_study
+    from annotations.domain.results.export import export_study
 
     click.echo(f"{export_study(user, found, out)} The files are in {out}.")
 
@@ -156,7 +156,7 @@ def export(study_id: int, out: Path) -> None:
 def report(study_id: int, out: Path, **options: Any) -> None:
     """Write a study's report to a folder."""
     _, found = find_as_operator("Study", study_id)
-    from annotations.domain.reports import write_report
+    from annotations.domain.results.reports import write_report
     from qgeval.specs.report import ReportSettings
 
     settings = ReportSettings.parse(report_settings(options))
@@ -171,7 +171,7 @@ def report(study_id: int, out: Path, **options: Any) -> None:
 def datasheet(study_id: int, out: Path) -> None:
     """Write a Human Evaluation Datasheet from a study's design, as for a preregistration."""
     user, found = find_as_operator("Study", study_id)
-    from annotations.domain.datasheets import write_datasheet
+    from annotations.domain.results.datasheets import write_datasheet
 
     write_datasheet(user, found, out)
     click.echo(f"The datasheet is in {out}.")

@@ -11,8 +11,8 @@ from qgeval.cli.options import columns_option, given_options, role_models
 from qgeval.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from worker.training.files import Run
     from worker.training.task import Point
+    from worker.training.train import Run
 
 _AS_IN_GENERATION = ("format", "template", "normalize_arabic", "remove_stop_words")
 SETTINGS: generate.Options = {
@@ -70,11 +70,11 @@ def train(data: tuple[Path, ...], **options: Any) -> None:
     DATA are tables of passages, answers and reference questions, or SQuAD JSON files. They are
     merged and split by article. After a stop, the same command resumes.
     """
-    from worker.training import files
+    from worker.training import train
 
     given = given_options(options)
     with progress_bar("Training", "step") as progress:
-        run = files.train(data, progress=progress, on_point=_show, **given)
+        run = train.train(data, progress=progress, on_point=_show, **given)
     _summarize(run, options["out"])
 
 

@@ -23,9 +23,9 @@ def user() -> None:
 def add(name: str) -> None:
     """Add a researcher, and print a link that signs them in."""
     start()
-    from annotations.domain import accounts
+    from annotations.domain.accounts import users
 
-    click.echo(accounts.sign_in_link(accounts.add_user(name)))
+    click.echo(users.sign_in_link(users.add_user(name)))
 
 
 @user.command("list")
@@ -44,9 +44,9 @@ def list_users() -> None:
 def link(name: str | None) -> None:
     """Print a link that signs a researcher in once; by default the first account."""
     found = _named(name)
-    from annotations.domain import accounts
+    from annotations.domain.accounts import users
 
-    click.echo(accounts.sign_in_link(found))
+    click.echo(users.sign_in_link(found))
 
 
 @user.command()
@@ -54,7 +54,7 @@ def link(name: str | None) -> None:
 def reset(name: str | None) -> None:
     """Print a link with which a researcher chooses a new password."""
     found = _named(name)
-    from annotations.domain import passwords
+    from annotations.domain.accounts import passwords
 
     click.echo(passwords.reset_link(found))
 
@@ -64,9 +64,9 @@ def reset(name: str | None) -> None:
 def token(name: str | None) -> None:
     """Print a new API token, which replaces the researcher's last one."""
     found = _named(name)
-    from annotations.domain import accounts
+    from annotations.domain.accounts import users
 
-    click.echo(accounts.issue_token(found))
+    click.echo(users.issue_token(found))
 
 
 @user.command()
@@ -75,7 +75,7 @@ def token(name: str | None) -> None:
 def email(name: str, address: str) -> None:
     """Set the address that a researcher's password resets go to; "" removes it."""
     found = _named(name)
-    from annotations.domain import passwords
+    from annotations.domain.accounts import passwords
 
     passwords.set_address(found, address)
     click.echo(f"Password resets for {name} go {f'to {address}' if address else 'nowhere'}.")
@@ -87,9 +87,9 @@ def email(name: str, address: str) -> None:
 def disable(name: str, undo: bool) -> None:
     """Shut a researcher out at once: sessions, password, links and API token."""
     found = _named(name)
-    from annotations.domain import accounts
+    from annotations.domain.accounts import users
 
-    accounts.set_active(found, undo)
+    users.set_active(found, undo)
     click.echo(f"{name} is {'enabled' if undo else 'disabled'}.")
 
 
@@ -100,9 +100,9 @@ def disable(name: str, undo: bool) -> None:
 def grant(name: str, project_id: int, role: str) -> None:
     """Give a researcher a role in a project."""
     operator, project = find_as_operator("Project", project_id)
-    from annotations.domain import accounts, members
+    from annotations.domain.accounts import members, users
 
-    member = accounts.find_user(name)
+    member = users.find_user(name)
     members.set_role(operator, project, member=member, role=members.role_named(role))
     click.echo(f"{name} is now {role} of {project.name}.")
 
@@ -113,14 +113,14 @@ def grant(name: str, project_id: int, role: str) -> None:
 def revoke(name: str, project_id: int) -> None:
     """Remove a researcher from a project."""
     operator, project = find_as_operator("Project", project_id)
-    from annotations.domain import accounts, members
+    from annotations.domain.accounts import members, users
 
-    members.remove_member(operator, project, member=accounts.find_user(name))
+    members.remove_member(operator, project, member=users.find_user(name))
     click.echo(f"{name} is no longer a member of {project.name}.")
 
 
 def _named(name: str | None) -> "User":
     operator = start()
-    from annotations.domain.accounts import find_user
+    from annotations.domain.accounts.users import find_user
 
     return find_user(name) if name else operator

@@ -6,10 +6,14 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from annotations.domain import jobs, launch, rating, reports, scores, studies, systems
-from annotations.domain.importing.files import import_files
-from annotations.domain.projects import create_project
-from annotations.domain.simulation import simulate_study
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.items import scores, systems
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.jobs import job_control
+from annotations.domain.rating import submitting
+from annotations.domain.results import reports
+from annotations.domain.studies import launch, lifecycle
+from annotations.domain.studies.simulation import simulate_study
 from annotations.models import Job, Project, Report, Study
 from qgeval.specs.report import FORMATS
 from qgeval.text.tokens import words
@@ -39,7 +43,7 @@ def build_demo(user: User, follow: Follow) -> tuple[Study, Report]:
     project = Project.objects.filter(name=NAME).first() or create_project(user, {"name": NAME})
     import_files(user, project, [Path(__file__).parent / "inputs.csv"], {"kind": "inputs"})
     for job in project.jobs.filter(state=Job.State.FAILED, kind=Job.Kind.GENERATE):
-        jobs.retry_job(user, job)
+        job_control.retry_job(user, job)
     for name, settings in _SYSTEMS.items():
         if not project.systems.filter(name=name).exists():
             systems.add_model(user, project, name=name, values=settings)
@@ -50,19 +54,19 @@ def build_demo(user: User, follow: Follow) -> tuple[Study, Report]:
     if not project.jobs.filter(kind=Job.Kind.SCORE, state=Job.State.DONE).exists():
         follow(scores.start_scoring(user, project, _SCORING))
 
-    listed = studies.studies_of(project)
+    listed = lifecycle.studies_of(project)
     simulated = listed.filter(source=Study.Source.SIMULATED).first() or simulate_study(
-        user, studies.create_study(user, project, _SIMULATED), _opinion
+        user, lifecycle.create_study(user, project, _SIMULATED), _opinion
     )
     report = simulated.reports.filter(job__state=Job.State.DONE).last()
     if report is None:
         report = reports.start_report(user, simulated, {"formats": FORMATS})
         follow(report.job)
     live = listed.filter(name=_LIVE["name"], state=Study.State.OPEN, workloads__taken=False).first()
-    return live or launch.launch_study(user, studies.create_study(user, project, _LIVE)), report
+    return live or launch.launch_study(user, lifecycle.create_study(user, project, _LIVE)), report
 
 
-def _opinion(screen: rating.Screen, criterion: str) -> float:
+def _opinion(screen: submitting.Screen, criterion: str) -> float:
     """A rule of thumb that stands in for a person. It says nothing about real systems."""
     asked, passage = words(screen.question, "en"), set(words(screen.passage, "en"))
     if not asked:

@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from qgeval.errors import QgevalError
-from qgeval.reports.datasheet.files import render_datasheet
 from qgeval.reports.datasheet.from_results import facts_of
+from qgeval.reports.datasheet.render import render_datasheet
 from qgeval.reports.document import Document, Gallery
 from qgeval.reports.findings import findings, overview
 from qgeval.reports.folder import clear_other_report, list_files, make_folder

@@ -86,7 +86,7 @@ def _absent(where: str) -> QgevalError:
 def _follow_trained_models() -> None:
     """The data folder may lie elsewhere than it did."""
     # Late, since it needs Django set up.
-    from annotations.domain.archives.files import rename_models
+    from annotations.domain.archives.stored_files import rename_models
 
     def here(name: str, stored: str) -> str:
         path = settings.MEDIA_ROOT / stored

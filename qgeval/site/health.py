@@ -9,7 +9,7 @@ from django.db import Error as DatabaseFailure
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_safe
 
-from annotations.domain import jobs
+from annotations.domain.jobs import job_control
 from qgeval.site import QUEUES, SCHEDULER, home
 from qgeval.site.broker import broker_answers
 
@@ -38,7 +38,7 @@ _broker = _Broker()
 
 def check_parts() -> dict[str, bool]:
     try:
-        alive, database = jobs.served_queues(), True
+        alive, database = job_control.served_queues(), True
     except DatabaseFailure:
         alive, database = set(), False
     return {

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections
 
-from annotations.domain import jobs
+from annotations.domain.accounts.throttling import forget_expired
 from annotations.domain.archives.moving import prune_archives
-from annotations.domain.chunks import is_outage, prune_chunks, revive_jobs
-from annotations.domain.importing.staging import clean_uploads
-from annotations.domain.places import expire_all_leases
-from annotations.domain.projects import purge_deleted
-from annotations.domain.searches import advance_searches
-from annotations.domain.throttle import forget_expired
+from annotations.domain.items.importing.staging import clean_uploads
+from annotations.domain.jobs import job_control
+from annotations.domain.jobs.chunks import is_outage, prune_chunks, revive_jobs
+from annotations.domain.project_deletion import purge_deleted
+from annotations.domain.rating.places import expire_all_leases
+from annotations.domain.studies.searches import advance_searches
 from annotations.panels.prolific.sync import sync_studies
 from qgeval.site import SCHEDULER
 from qgeval.site.broker import prune_messages
@@ -33,7 +33,7 @@ def run_scheduler() -> None:
         if time.monotonic() >= tidying_due:
             tidy()
             tidying_due = time.monotonic() + _TIDYING_SECONDS
-        time.sleep(jobs.HEARTBEAT.total_seconds())
+        time.sleep(job_control.HEARTBEAT.total_seconds())
 
 
 def tidy() -> None:
@@ -42,7 +42,7 @@ def tidy() -> None:
 
 
 def _signal_alive() -> None:
-    jobs.signal_alive([SCHEDULER])
+    job_control.signal_alive([SCHEDULER])
 
 
 def _do(duties: Iterable[Callable[[], object]]) -> None:

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qgeval.analysis.splits import split_inputs
 from qgeval.errors import QgevalError
+from qgeval.splits.inputs import split_inputs
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.records import Input
 

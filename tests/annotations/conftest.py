@@ -4,11 +4,12 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 
-from annotations.domain import frozen, launch, studies
-from annotations.domain.accounts import issue_token
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.accounts.users import issue_token
 from annotations.domain.archives.contents import carried_models
-from annotations.domain.importing.files import import_files
-from annotations.domain.projects import create_project
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.rating.launched import frozen_study
+from annotations.domain.studies import launch, lifecycle
 from tests.annotations.archives.whole_project import FIRST_ID
 from tests.annotations.world import world  # noqa: F401
 from tests.bot import items_table
@@ -17,7 +18,7 @@ from tests.bot import items_table
 @pytest.fixture(autouse=True)
 def _forget_studies():
     """Ids are reused between tests."""
-    frozen.frozen_study.cache_clear()
+    frozen_study.cache_clear()
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def launched(owner, project, add_items):
     def make(items=None, **settings):
         add_items(items)
         values = {"name": "Study", "attention_checks": 0, **settings}
-        return launch.launch_study(owner, studies.create_study(owner, project, values))
+        return launch.launch_study(owner, lifecycle.create_study(owner, project, values))
 
     return make
 

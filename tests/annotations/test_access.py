@@ -10,8 +10,8 @@ from zipfile import ZipFile
 from django.db import connection, transaction
 from django.test import Client
 
-from annotations.domain import accounts, passwords
-from annotations.domain.projects import create_project
+from annotations.domain.accounts import passwords, users
+from annotations.domain.accounts.projects import create_project
 from annotations.views.rater.entry import COOKIE
 from tests.annotations.access_table import RULES, path_values, plain
 from tests.annotations.panels.fake_prolific import TOKEN
@@ -50,10 +50,10 @@ class Walk:
     def __init__(self, world, files, copy):
         self.world, self.files, self.copy = world, files, shutil.copytree(files, copy)
         self.faults, self.shown = [], set()
-        outsider = accounts.add_user("outsider")
+        outsider = users.add_user("outsider")
         create_project(outsider, {"name": "Elsewhere"})
-        users = {"viewer": world.viewer.user, "editor": world.editor.user, "owner": world.owner}
-        self.clients = {name: _signed_in(user) for name, user in users.items()}
+        members = {"viewer": world.viewer.user, "editor": world.editor.user, "owner": world.owner}
+        self.clients = {name: _signed_in(user) for name, user in members.items()}
         self.clients |= {"outsider": _signed_in(outsider), "stranger": Client()}
         self.clients["rater"] = Client(headers={"Authorization": f"Token {world.rater_token}"})
         self.clients["rater"].cookies.load(
@@ -63,7 +63,7 @@ class Walk:
             name: {key: one.value for key, one in client.cookies.items()}
             for name, client in self.clients.items()
         }
-        self.linked = accounts.add_user("linked")
+        self.linked = users.add_user("linked")
         self.entry = Bot(world.study, "?participantId=new")
         self.form = FORM | dict(self.entry.page.forms[0].form_values())
         launched = (world.study, world.by_invitation, world.prolific)
@@ -118,7 +118,7 @@ class Walk:
         links = {
             "s/<slug>/": lambda: self.entry.address,
             "sign-in/invitation/<token>/": lambda: self.world.join_link,
-            "sign-in/<user_id>/<token>/": lambda: accounts.sign_in_link(self.linked),
+            "sign-in/<user_id>/<token>/": lambda: users.sign_in_link(self.linked),
             "sign-in/reset/<user_id>/<token>/": lambda: passwords.reset_link(self.linked),
         }
         if route in links:
@@ -171,6 +171,6 @@ def _readable(content):
 
 
 def _signed_in(user):
-    client = Client(headers={"Authorization": f"Token {accounts.issue_token(user)}"})
+    client = Client(headers={"Authorization": f"Token {users.issue_token(user)}"})
     client.force_login(user)
     return client

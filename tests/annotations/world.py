@@ -8,23 +8,16 @@ from urllib.parse import urlencode
 
 import pytest
 
-from annotations.domain import (
-    accounts,
-    calibrations,
-    invitations,
-    joining,
-    launch,
-    reports,
-    scores,
-    sizing,
-    studies,
-    systems,
-    trainings,
-)
+from annotations.domain import power_plans
+from annotations.domain.accounts import member_invitations, users
+from annotations.domain.accounts.projects import create_project
 from annotations.domain.archives import moving
-from annotations.domain.importing import staging
-from annotations.domain.importing.files import import_files
-from annotations.domain.projects import create_project
+from annotations.domain.items import scores, systems
+from annotations.domain.items.importing import staging
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.results import calibrations, reports
+from annotations.domain.studies import invitations, launch, lifecycle
+from annotations.domain.training import trainings
 from annotations.models import Role
 from annotations.panels.prolific import drafts, payments, quotes, sync, tokens
 from qgeval.tables.source import Upload
@@ -70,10 +63,10 @@ def _build(owner, fake):
     project = create_project(owner, {"name": "MEMBERS-project"})
     w = SimpleNamespace(owner=owner, project=project)
     for role in (Role.VIEWER, Role.EDITOR):
-        user = accounts.add_user(role.name.lower())
+        user = users.add_user(role.name.lower())
         setattr(w, user.username, project.memberships.create(user=user, role=role))
-    w.member = project.memberships.create(user=accounts.add_user("MEMBERS-name"), role=Role.VIEWER)
-    w.invitation, w.join_link = joining.invite_member(
+    w.member = project.memberships.create(user=users.add_user("MEMBERS-name"), role=Role.VIEWER)
+    w.invitation, w.join_link = member_invitations.invite_member(
         owner, project, {"email": "OWNERS-invited@example.org"}
     )
     _add_material(w)
@@ -109,7 +102,7 @@ def _add_material(w):
 
 def _add_studies(w):
     w.draft = _draft(w, **EVERY_LIST)
-    _done(sizing.start_plan(w.owner, w.draft, {"inputs": 5}))
+    _done(power_plans.start_plan(w.owner, w.draft, {"inputs": 5}))
     w.study = _launched(w, panel="generic", return_url="https://example.org/EDITORS-url")
     for value in (2, 4):
         bot = Bot(w.study, f"?participantId=EDITORS-id{value}").start()
@@ -136,7 +129,7 @@ def _add_prolific(w, fake):
 def _draft(w, **settings):
     design = {"name": "MEMBERS-study", "criteria": ["fluency"], "attention_checks": 0}
     design |= {"systems": ["MEMBERS-alpha", "MEMBERS-beta"], "ratings_per_item": 4}
-    return studies.create_study(w.owner, w.project, design | settings)
+    return lifecycle.create_study(w.owner, w.project, design | settings)
 
 
 def _launched(w, **recruiting):

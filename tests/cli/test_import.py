@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from annotations.domain.accounts import operator
-from annotations.domain.projects import create_project
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.accounts.users import operator
 from qgeval.cli import main
 
 SPLIT = ("--column", "{dataset}_{system}=source")

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import qgeval
 from qgeval.cli import main
 from qgeval.tables.scores import metric_columns, read_scores
-from worker.metrics import files
+from worker.metrics import score
 
 ITEMS = """input_id,system,context,answer,question,reference
 007,a,Ana won the cup.,Ana,Who won the cup?,Who won the cup?
@@ -60,7 +60,7 @@ def test_writes_scores_signatures_and_system_figures(folder):
 
 
 def test_the_python_function_takes_and_gives_frames_in_chunks(monkeypatch):
-    monkeypatch.setattr(files, "_CHUNK", 2)
+    monkeypatch.setattr(score, "_CHUNK", 2)
     calls = []
     result = qgeval.score(
         pd.read_csv("items.csv", dtype=str),

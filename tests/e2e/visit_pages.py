@@ -13,10 +13,11 @@ from tests.routes import routes
 
 def main():
     user = start()
-    from annotations.domain import accounts, raters
+    from annotations.domain.accounts import users
+    from annotations.domain.rating import raters
     from annotations.models import Rater, Study
 
-    client = Client(headers={"Authorization": f"Token {accounts.issue_token(user)}"})
+    client = Client(headers={"Authorization": f"Token {users.issue_token(user)}"})
     client.defaults["SERVER_NAME"] = "localhost"
     client.force_login(user)
     keys = {

@@ -8,7 +8,7 @@ from django.contrib.sessions.models import Session
 from django.db import OperationalError
 from django.utils import timezone
 
-from annotations.domain import jobs
+from annotations.domain.jobs import job_control
 from qgeval.site import QUEUES, SCHEDULER, health, home, scheduler
 from qgeval.site.celery import app
 
@@ -25,11 +25,11 @@ def test_health_is_yes_or_no_and_fails_only_with_the_database(db, client, monkey
         raise OperationalError
 
     assert ask() == (200, "degraded", {SCHEDULER, *QUEUES})
-    jobs.signal_alive([SCHEDULER, *QUEUES])
+    job_control.signal_alive([SCHEDULER, *QUEUES])
     assert ask() == (200, "ok", set())
     monkeypatch.setattr(health, "LEAST_FREE_BYTES", 2**62)
     assert ask() == (200, "degraded", {"disk"})
-    monkeypatch.setattr(jobs, "served_queues", unreachable)
+    monkeypatch.setattr(job_control, "served_queues", unreachable)
     assert ask()[:2] == (503, "down")
 
 
@@ -43,7 +43,7 @@ def test_a_broker_that_hangs_holds_one_request_and_no_other(monkeypatch):
 
     monkeypatch.setattr(health, "broker_answers", hang)
     monkeypatch.setattr(health, "_broker", health._Broker())
-    monkeypatch.setattr(jobs, "served_queues", set)
+    monkeypatch.setattr(job_control, "served_queues", set)
     with ThreadPoolExecutor(1) as thread:
         first = thread.submit(health.check_parts)
         asked.wait()

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
+from qgeval.judging import estimate_cost, judge_prompt, read_rating
 from qgeval.specs.base import SpecError
 from qgeval.specs.criteria import presets
-from qgeval.specs.judge import estimate_cost, judge_prompt, read_rating
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.records import Input, Item
 
@@ -83,5 +83,5 @@ def test_the_cost_counts_each_prompt_once_at_the_operators_prices(monkeypatch):
 
 
 def test_the_web_process_can_list_metrics_and_estimate_without_torch():
-    code = "import sys, qgeval.specs.judge; sys.exit('torch' in sys.modules)"
+    code = "import sys, qgeval.judging; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,10 +1,10 @@
 import pytest
 
-from qgeval.analysis.splits import Splits
 from qgeval.errors import QgevalError
 from qgeval.specs.training import TrainingSettings
-from qgeval.specs.training_checks import check_training
 from qgeval.specs.training_presets import PRESETS
+from qgeval.splits.inputs import Splits
+from qgeval.splits.training_checks import check_training
 from qgeval.tables.records import Input
 
 CRITICAL = {"objective": "self_critical"}

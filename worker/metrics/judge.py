@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
+from qgeval.judging import REPLY_TOKENS, judge_prompt, read_rating
 from qgeval.specs import operator
 from qgeval.specs.base import LANGUAGES
 from qgeval.specs.criteria import Criterion
-from qgeval.specs.judge import REPLY_TOKENS, judge_prompt, read_rating
 from qgeval.specs.metrics import METRICS, Case, Need
 from qgeval.specs.scoring import ScoringSettings, judge_column
 from qgeval.tables.records import Input

@@ -9,10 +9,10 @@ from pathlib import Path
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from qgeval.analysis.splits import Splits
 from qgeval.errors import QgevalError
 from qgeval.specs.training import TrainingSettings
-from qgeval.specs.training_checks import lack, needs_of
+from qgeval.splits.inputs import Splits
+from qgeval.splits.training_checks import lack, needs_of
 from qgeval.tables.records import Input
 from worker.generation.prompts import CONFIG_KEY
 from worker.generation.window import window_passage

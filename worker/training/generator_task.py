@@ -14,11 +14,11 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from qgeval.analysis.splits import Splits
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Language
 from qgeval.specs.training import TrainingSettings
-from qgeval.specs.training_checks import lack, needs_of
+from qgeval.splits.inputs import Splits
+from qgeval.splits.training_checks import lack, needs_of
 from qgeval.tables.records import Input
 from worker.generation.prompts import CONFIG_KEY, choose_prompter
 from worker.metrics.systems import system_figures

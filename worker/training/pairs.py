@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from qgeval.analysis.question_pairs import Pair, read_pairs, split_pairs
-from qgeval.analysis.splits import plain
+from qgeval.splits.inputs import plain
+from qgeval.splits.question_pairs import Pair, read_pairs, split_pairs
 from qgeval.tables.records import Input
 
 __all__ = ["Pair", "read_pairs", "sample_pairs", "split_pairs"]

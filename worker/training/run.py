@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from qgeval.analysis.splits import Splits
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Language, parse_json
 from qgeval.specs.training import TrainingSettings
-from qgeval.specs.training_checks import check_training
+from qgeval.splits.inputs import Splits
+from qgeval.splits.training_checks import check_training
 from qgeval.tables.writing import write_csv
 from worker.metrics.family import versions
 from worker.runtime.devices import device

@@ -8,8 +8,8 @@ from django.apps import apps
 from django.db.models import Field, Model, QuerySet
 from pydantic import NonNegativeInt
 
-from annotations.domain.access import path_to_project
-from annotations.domain.projects import ProjectSpec
+from annotations.domain.accounts.access import path_to_project
+from annotations.domain.accounts.projects import ProjectSpec
 from annotations.models import (
     Calibration,
     Chunk,

@@ -15,15 +15,15 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from annotations.domain import chunks
-from annotations.domain.access import NotFound, require
+from annotations.domain.accounts.access import NotFound, require
+from annotations.domain.accounts.projects import create_project
 from annotations.domain.archives import unpacking
 from annotations.domain.archives.contents import Progress
 from annotations.domain.archives.packing import pack
-from annotations.domain.job_folders import remove
-from annotations.domain.jobs import create_job
-from annotations.domain.projects import create_project
-from annotations.domain.rows import locked
+from annotations.domain.database import locked
+from annotations.domain.jobs import chunks
+from annotations.domain.jobs.job_control import create_job
+from annotations.domain.jobs.job_folders import remove
 from annotations.models import Chunk, Job, Project, Rater, Role
 from annotations.models.studies import new_key
 from qgeval.errors import QgevalError

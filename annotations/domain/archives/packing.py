@@ -13,12 +13,12 @@ from django.db import connections
 from django.db.models import Model
 from pydantic_core import to_json
 
+from annotations.domain.accounts.projects import ProjectSpec
 from annotations.domain.archives import contents
 from annotations.domain.archives.contents import Contents, Progress, Table
-from annotations.domain.archives.files import pack_files
 from annotations.domain.archives.renumbering import Renumbering
-from annotations.domain.projects import ProjectSpec
-from annotations.domain.rows import snapshot
+from annotations.domain.archives.stored_files import pack_files
+from annotations.domain.database import snapshot
 from annotations.models import Project
 from qgeval.archive import MANIFEST, writing
 

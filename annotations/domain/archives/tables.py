@@ -18,7 +18,7 @@ from annotations.domain.archives.contents import (
     columns_of,
     table_file,
 )
-from annotations.domain.rows import LOOKUP_BATCH
+from annotations.domain.database import LOOKUP_BATCH
 from qgeval.archive import Damaged, member
 from qgeval.errors import QgevalError
 

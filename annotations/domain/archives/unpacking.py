@@ -18,9 +18,9 @@ from django.db.models import DateTimeField, JSONField, Model
 
 from annotations.domain.archives import contents, tables
 from annotations.domain.archives.contents import Contents, Progress, Row
-from annotations.domain.archives.files import KEY, Arrivals
 from annotations.domain.archives.renumbering import Renumbering
-from annotations.domain.rows import insert_rows
+from annotations.domain.archives.stored_files import KEY, Arrivals
+from annotations.domain.database import insert_rows
 from annotations.models import Calibration, Chunk, Job, Project, Report, Study, Training
 from annotations.models.prolific import Listing, Submission
 from annotations.models.studies import new_key

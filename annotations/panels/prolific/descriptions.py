@@ -5,16 +5,16 @@ from typing import Annotated
 from django.db.models import Q, QuerySet, Sum
 from typing_extensions import TypedDict
 
-from annotations.domain.dashboard import progress_of, raters_of
 from annotations.domain.descriptions import Data, shaped
-from annotations.domain.standing import status_of
+from annotations.domain.rating.rater_status import status_of
+from annotations.domain.results.dashboard import progress_of, raters_of
 from annotations.models.prolific import Listing, Payment, Submission
 from annotations.panels.prolific import offer, review
 from annotations.panels.prolific.listings import money, options_of
 from annotations.panels.prolific.quotes import confirmed_payments
 from annotations.panels.prolific.settings import Options, environment
 from annotations.panels.prolific.tokens import has_token
-from qgeval.designs.timing import pay_for
+from qgeval.allocation.timing import pay_for
 
 
 class PaymentData(TypedDict):

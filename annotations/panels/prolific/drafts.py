@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.html import linebreaks
 from typing_extensions import TypedDict
 
-from annotations.domain.pay import planned_reward
-from annotations.domain.searches import may_need_more_raters
+from annotations.domain.rating.pay import planned_reward
+from annotations.domain.rating.search_state import may_need_more_raters
 from annotations.models import Rater, Study
 from annotations.models.prolific import Listing
 from annotations.panels.prolific import offer

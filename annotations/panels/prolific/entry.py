@@ -5,9 +5,9 @@ from functools import cache
 
 import jwt
 
-from annotations.domain import places
-from annotations.domain.raters import Entrant, TurnedAway
-from annotations.domain.studies import entry_link
+from annotations.domain.rating import places
+from annotations.domain.rating.raters import Entrant, TurnedAway
+from annotations.domain.studies.lifecycle import entry_link
 from annotations.models import Rater, Study
 from annotations.models.prolific import Listing
 from annotations.panels.prolific.client import ProlificError

@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from annotations.domain.access import NotFound, require
+from annotations.domain.accounts.access import NotFound, require
 from annotations.models import Study
 from annotations.models.prolific import Listing
 from annotations.panels.prolific.client import Client, RemoteStudy

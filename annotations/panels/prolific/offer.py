@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from annotations.domain.frozen import frozen_study
-from annotations.domain.pay import planned_reward
-from annotations.domain.studies import entry_link, links_are_local
+from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.pay import planned_reward
+from annotations.domain.studies.lifecycle import entry_link, links_are_local
 from annotations.models import Study
 from annotations.models.prolific import Listing
 from annotations.panels.prolific.listings import options_of

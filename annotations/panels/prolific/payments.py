@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from annotations.domain.access import NotFound
-from annotations.domain.rows import batches, locked
+from annotations.domain.accounts.access import NotFound
+from annotations.domain.database import batches, locked
 from annotations.models import Study
 from annotations.models.prolific import Bonus, Payment, Submission
 from annotations.panels.prolific import quotes, review

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import Field, field_validator
 
-from annotations.domain.rows import batches
+from annotations.domain.database import batches
 from annotations.models import Study
 from annotations.models.prolific import Bonus, Listing, Payment
 from annotations.panels.prolific import offer, review

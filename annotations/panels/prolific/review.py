@@ -9,10 +9,10 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotations.domain import places
-from annotations.domain.access import NotFound
-from annotations.domain.quality import failed_attention
-from annotations.domain.standing import assignment_of
+from annotations.domain.accounts.access import NotFound
+from annotations.domain.rating import places
+from annotations.domain.rating.quality import failed_attention
+from annotations.domain.rating.rater_status import assignment_of
 from annotations.models import Rater, Release, Study
 from annotations.models.prolific import Listing, Submission
 from annotations.panels.prolific.client import ProlificError, Unanswered

@@ -9,9 +9,9 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
-from annotations.domain import places
-from annotations.domain.reports import outdate_reports
-from annotations.domain.rows import locked
+from annotations.domain.database import locked
+from annotations.domain.rating import places
+from annotations.domain.rating.derived_results import outdate_reports
 from annotations.models import Rater, Release, Study
 from annotations.models.prolific import Listing, Payment, ProlificToken, Submission
 from annotations.panels.prolific.client import Client, ProlificError, RemoteSubmission

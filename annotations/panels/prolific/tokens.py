@@ -7,7 +7,7 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.contrib.auth.models import User
 from django.utils.crypto import salted_hmac
 
-from annotations.domain.access import require
+from annotations.domain.accounts.access import require
 from annotations.models import Project, Role
 from annotations.models.prolific import ProlificToken
 from annotations.panels.prolific.client import Client, ProlificError

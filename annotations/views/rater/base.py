@@ -9,10 +9,10 @@ from django.template.loader import render_to_string
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from annotations.domain.entries import Invalid
-from annotations.domain.frozen import Frozen
-from annotations.domain.raters import key_of
-from annotations.panels.doors import Exit
+from annotations.domain.rating.entries import Invalid
+from annotations.domain.rating.launched import Frozen
+from annotations.domain.rating.raters import key_of
+from annotations.panels.links import Exit
 
 V = TypeVar("V", bound=Callable[..., HttpResponse])
 

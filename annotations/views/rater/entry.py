@@ -8,12 +8,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from annotations.domain import raters
-from annotations.domain.frozen import frozen_study
-from annotations.domain.raters import Entrant, TurnedAway
+from annotations.domain.rating import raters
+from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.raters import Entrant, TurnedAway
 from annotations.models import Rater, Study
 from annotations.models.studies import new_key
-from annotations.panels.doors import exit_for, identify
+from annotations.panels.links import exit_for, identify
 from annotations.views.rater.base import notice, page, rater_view, see
 
 # Only lets the plain link lead back to work in progress. Nothing else depends on it.

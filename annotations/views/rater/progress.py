@@ -6,12 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from annotations.domain import pages, places, raters
-from annotations.domain.entries import Invalid, as_entries
-from annotations.domain.frozen import Frozen, frozen_study
-from annotations.domain.standing import assignment_of, outcome_of
+from annotations.domain.rating import pages, places, raters
+from annotations.domain.rating.entries import Invalid, as_entries
+from annotations.domain.rating.launched import Frozen, frozen_study
+from annotations.domain.rating.rater_status import assignment_of, outcome_of
 from annotations.models import Assignment, Rater
-from annotations.panels.doors import exit_for
+from annotations.panels.links import exit_for
 from annotations.views.rater.base import entries_of, notice, page, rater_view, see, verified_key
 from qgeval.tables.answers import locate_answer
 

@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.template import engines
 from markupsafe import Markup
 
-from annotations.domain import rating
-from annotations.domain.entries import Invalid, as_entries
-from annotations.domain.frozen import Frozen, frozen_study
-from annotations.domain.rating import OutOfReach, Position, Screen
+from annotations.domain.rating import submitting
+from annotations.domain.rating.entries import Invalid, as_entries
+from annotations.domain.rating.launched import Frozen, frozen_study
+from annotations.domain.rating.submitting import OutOfReach, Position, Screen
 from annotations.views.rater.base import entries_of, page, rater_view, see, verified_key
 
 # Sent by the script: the last screen that it holds.
@@ -27,7 +27,7 @@ def step(request: HttpRequest, token: str, number: int) -> HttpResponse:
     try:
         if request.method == "POST":
             try:
-                position, screens = rating.rate(key, number, entries)
+                position, screens = submitting.rate(key, number, entries)
             except Invalid as error:
                 invalid = error
             else:
@@ -35,7 +35,7 @@ def step(request: HttpRequest, token: str, number: int) -> HttpResponse:
                     return see(f"{home}{number + 1}/" if screens else home)
                 lacking = (screen for screen in screens if screen.number > int(have[:9]))
                 return HttpResponse("".join(_screen(home, position, one) for one in lacking))
-        position, (screen, *ahead) = rating.view_step(key, number)
+        position, (screen, *ahead) = submitting.view_step(key, number)
     except OutOfReach:
         return HttpResponse(status=409) if have else see(home)
     return page(

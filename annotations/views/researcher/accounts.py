@@ -15,7 +15,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from annotations.domain import accounts, mail, passwords
+from annotations.domain.accounts import mail, passwords, users
 from annotations.views.researcher import credentials
 from annotations.views.researcher.base import act, errors_on, posted, show, user_of
 from annotations.views.researcher.credentials import remembering, visitor_of
@@ -41,7 +41,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_GET
 def sign_in_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    if user := accounts.user_of_link(user_id, token):
+    if user := users.user_of_link(user_id, token):
         login(request, user)
         return remembering(request, redirect("projects"))
     if request.user.is_authenticated:
@@ -123,8 +123,8 @@ def account(request: HttpRequest) -> HttpResponse:
                 messages.success(request, change(form))
                 return remembering(request, redirect("account"))
     if "revoke" in request.POST:
-        accounts.revoke_token(user)
-    token = accounts.issue_token(user) if "token" in request.POST else None
+        users.revoke_token(user)
+    token = users.issue_token(user) if "token" in request.POST else None
     facts = {"has_mail": mail.is_set_up(), "has_token": hasattr(user, "apitoken")}
     return show(request, "account", None, token=token, **shown, **facts)
 

@@ -5,9 +5,9 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import redirect
 from django.urls import path
 
-from annotations.domain import jobs
-from annotations.domain.access import find
+from annotations.domain.accounts.access import find
 from annotations.domain.archives import moving
+from annotations.domain.jobs import job_control
 from annotations.models import Job, Role
 from annotations.views.researcher.base import act, errors_on, posted, project_for, show, user_of
 from annotations.views.researcher.forms import build_form
@@ -20,7 +20,9 @@ def export_project(request: HttpRequest, pk: int) -> HttpResponseBase:
         return act(request, lambda: moving.start_export(user_of(request), project), "archive", pk)
     job = moving.last_export(project)
     ready = job is not None and moving.is_ready(job)
-    return show(request, "archive", project, job=job, ready=ready, served=jobs.served_queues())
+    return show(
+        request, "archive", project, job=job, ready=ready, served=job_control.served_queues()
+    )
 
 
 def download_archive(request: HttpRequest, pk: int) -> FileResponse:

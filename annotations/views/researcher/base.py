@@ -12,7 +12,7 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
-from annotations.domain.access import find, has_role, require
+from annotations.domain.accounts.access import find, has_role, require
 from annotations.models import Project, Role, Study
 from qgeval.errors import QgevalError
 from qgeval.specs.base import SpecError

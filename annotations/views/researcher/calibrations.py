@@ -4,8 +4,9 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from annotations.domain import calibrations, export, jobs
-from annotations.domain.access import find
+from annotations.domain.accounts.access import find
+from annotations.domain.jobs import job_control
+from annotations.domain.results import calibrations, export
 from annotations.models import Calibration
 from annotations.views.researcher.base import errors_on, posted, show, study_for, user_of
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
@@ -47,7 +48,7 @@ def calibration_list(request: HttpRequest, pk: int) -> HttpResponse:
 
 def calibration_detail(request: HttpRequest, pk: int) -> HttpResponse:
     found = find(user_of(request), Calibration, pk)
-    place, served = found.study or found.project, jobs.served_queues()
+    place, served = found.study or found.project, job_control.served_queues()
     return show(request, "calibration", place, calibration=found, files=FILES, served=served)
 
 

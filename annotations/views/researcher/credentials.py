@@ -10,8 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from annotations.domain.accounts import hashed
-from annotations.domain.throttle import Visitor
+from annotations.domain.accounts.throttling import Visitor
+from annotations.domain.accounts.users import hashed
 from annotations.views.researcher.base import user_of
 from qgeval.specs.base import SpecError
 

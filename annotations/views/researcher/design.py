@@ -8,9 +8,9 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotations.domain import studies
-from annotations.domain.sketches import sketch_study
-from annotations.domain.wording import default_wording, wording_of
+from annotations.domain.rating.wording import default_wording, wording_of
+from annotations.domain.studies import lifecycle
+from annotations.domain.studies.estimates import sketch_study
 from annotations.models import Role, Study
 from annotations.views.researcher.base import act, errors_on, posted, show, study_for, user_of
 from annotations.views.researcher.forms import (
@@ -181,7 +181,7 @@ def rearrange(request: HttpRequest, pk: int, key: str) -> HttpResponseBase:
     def save() -> None:
         if key == "criteria" and not entries:
             raise QgevalError("A study needs a criterion. Add another before you remove this one.")
-        studies.edit_study(user_of(request), study, {key: entries})
+        lifecycle.edit_study(user_of(request), study, {key: entries})
 
     return act(request, save, "design", pk)
 
@@ -203,7 +203,7 @@ def _edit(
 ) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
-            studies.edit_study(user_of(request), study, changes())
+            lifecycle.edit_study(user_of(request), study, changes())
             return redirect("design", study.pk)
     return show(
         request, "form", study, form=form, section="design", title=title, submit="Save", **context

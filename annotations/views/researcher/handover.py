@@ -9,8 +9,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotations.domain import jobs, launch, material, scores, studies, systems, trainings
-from annotations.domain.access import find, project_of, require
+from annotations.domain.accounts.access import find, project_of, require
+from annotations.domain.items import item_storage, scores, systems
+from annotations.domain.jobs import job_control
+from annotations.domain.studies import launch, lifecycle
+from annotations.domain.training import trainings
 from annotations.models import Job, Project, Study, System, Training
 from annotations.views.researcher.base import act, show, user_of
 
@@ -32,7 +35,7 @@ class Action:
 
 
 def _project_items(study: Study) -> QuerySet[Any]:
-    return material.items_of(study.project)
+    return item_storage.items_of(study.project)
 
 
 ACTIONS = {
@@ -41,7 +44,7 @@ ACTIONS = {
         "Add ratings to {}", Study, launch.add_ratings, lambda one: one.questions.all(), "study"
     ),
     "delete-study": Action(
-        "Delete {}", Study, studies.delete_study, lambda one: one.study_items.all(), "studies"
+        "Delete {}", Study, lifecycle.delete_study, lambda one: one.study_items.all(), "studies"
     ),
     "add-references": Action(
         "Add the references", Project, systems.add_references, lambda p: p.inputs.all(), "systems"
@@ -52,12 +55,14 @@ ACTIONS = {
     "delete-system": Action(
         "Delete {}", System, systems.delete_system, lambda one: one.items.all(), "systems", weight=3
     ),
-    "score": Action("Prepare scoring", Project, scores.start_scoring, material.items_of, "scores"),
+    "score": Action(
+        "Prepare scoring", Project, scores.start_scoring, item_storage.items_of, "scores"
+    ),
     "train": Action(
         "Prepare training", Project, trainings.start_training, lambda p: p.inputs.all(), "trainings"
     ),
     "delete-metric": Action(
-        "Delete a metric's scores", Project, scores.delete_metric, material.items_of, "scores"
+        "Delete a metric's scores", Project, scores.delete_metric, item_storage.items_of, "scores"
     ),
 }
 
@@ -75,7 +80,7 @@ def start(request: HttpRequest, name: str, target: Any, /, **arguments: Any) -> 
         return redirect(_page_of(action.run(user, target, **arguments)) or page)
     require(user, project)
     settings = {"action": name, "target": target.pk, "arguments": arguments, "page": page}
-    job = jobs.create_job(
+    job = job_control.create_job(
         project,
         kind=Job.Kind.ACTION,
         title=action.title.format(target.name),
@@ -88,7 +93,7 @@ def start(request: HttpRequest, name: str, target: Any, /, **arguments: Any) -> 
 
 def run_action(job: Job) -> None:
     """Call in the transaction that ends the job, so that the action happens once."""
-    user, action = jobs.acting_editor(job), ACTIONS[job.settings["action"]]
+    user, action = job_control.acting_editor(job), ACTIONS[job.settings["action"]]
     target = find(user, action.model, job.settings["target"])
     if page := _page_of(action.run(user, target, **job.settings["arguments"])):
         Job.objects.filter(pk=job.pk).update(settings=job.settings | {"page": page})
@@ -99,7 +104,7 @@ def wait(request: HttpRequest, pk: int) -> HttpResponse:
     job = find(user_of(request), Job, pk)
     if job.state == Job.State.DONE and job.started_by == request.user:
         return redirect(job.settings["page"])
-    response = show(request, "job", job.project, job=job, served=jobs.served_queues())
+    response = show(request, "job", job.project, job=job, served=job_control.served_queues())
     if job.is_active:
         response["Refresh"] = "1"
     return response

@@ -10,8 +10,9 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotations.domain import joining, mail, members, passwords, projects
-from annotations.domain.access import NotFound, find, has_role
+from annotations.domain import project_deletion
+from annotations.domain.accounts import mail, member_invitations, members, passwords, projects
+from annotations.domain.accounts.access import NotFound, find, has_role
 from annotations.models import Membership, Role
 from annotations.models.projects import MemberInvitation
 from annotations.views.errors import error_page
@@ -32,7 +33,7 @@ from annotations.views.researcher.forms import build_form, spec_fields, spec_val
 def member_list(request: HttpRequest, pk: int) -> HttpResponse:
     user = user_of(request)
     project = project_for(request, pk, Role.OWNER if request.method == "POST" else Role.VIEWER)
-    fields = spec_fields(joining.InvitationSpec)
+    fields = spec_fields(member_invitations.InvitationSpec)
     fields["email"].help_text = (
         "Leave empty to get a link that you pass on yourself."
         if mail.is_set_up()
@@ -41,8 +42,8 @@ def member_list(request: HttpRequest, pk: int) -> HttpResponse:
     form, link = build_form(fields, posted(request)), None
     if form.is_valid():
         with errors_on(form):
-            values = spec_values(form, joining.InvitationSpec)
-            invitation, link = joining.invite_member(user, project, values)
+            values = spec_values(form, member_invitations.InvitationSpec)
+            invitation, link = member_invitations.invite_member(user, project, values)
             if link is None:
                 messages.success(request, f"The invitation was sent to {invitation.email}.")
                 return redirect("members", pk)
@@ -53,12 +54,12 @@ def member_list(request: HttpRequest, pk: int) -> HttpResponse:
         "members",
         project,
         page=paged(request, members.members_of(project)),
-        invitations=joining.open_invitations(user, project) if is_owner else [],
+        invitations=member_invitations.open_invitations(user, project) if is_owner else [],
         is_owner=is_owner,
         roles=Role,
         form=form,
         link=link,
-        days=joining.LIFETIME.days,
+        days=member_invitations.LIFETIME.days,
     )
 
 
@@ -89,7 +90,7 @@ def remove_member(request: HttpRequest, pk: int) -> HttpResponseBase:
 @require_POST
 def revoke_invitation(request: HttpRequest, pk: int) -> HttpResponse:
     invitation = find(user_of(request), MemberInvitation, pk)
-    joining.revoke_invitation(user_of(request), invitation)
+    member_invitations.revoke_invitation(user_of(request), invitation)
     return redirect("members", invitation.project_id)
 
 
@@ -98,7 +99,7 @@ def revoke_invitation(request: HttpRequest, pk: int) -> HttpResponse:
 def join(request: HttpRequest, token: str) -> HttpResponse:
     """Opening the link changes nothing, since mail scanners open links too."""
     try:
-        invitation = joining.invitation_of(token)
+        invitation = member_invitations.invitation_of(token)
     except NotFound as error:
         return error_page(request, 404, "This invitation has ended", str(error))
     signed_in = request.user.is_authenticated
@@ -106,7 +107,9 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             if signed_in:
-                return redirect("project", joining.accept_invitation(user_of(request), token).pk)
+                return redirect(
+                    "project", member_invitations.accept_invitation(user_of(request), token).pk
+                )
             _join_as_newcomer(request, token, form)
             return credentials.remembering(request, redirect("project", invitation.project_id))
     return show(request, "join", None, form=form, invitation=invitation)
@@ -129,7 +132,9 @@ def delete_project(request: HttpRequest, pk: int) -> HttpResponse:
     form = build_form({"name": field}, posted(request))
     if form.is_valid():
         with errors_on(form):
-            projects.delete_project(user_of(request), project, name=form.cleaned_data["name"])
+            project_deletion.delete_project(
+                user_of(request), project, name=form.cleaned_data["name"]
+            )
             messages.success(request, f"{project.name} is deleted.")
             return redirect("projects")
     intro = (
@@ -153,7 +158,9 @@ def _newcomer_fields() -> dict[str, forms.Field]:
 def _join_as_newcomer(request: HttpRequest, token: str, form: forms.Form) -> None:
     name, email = form.cleaned_data["username"], form.cleaned_data.get("email", "")
     password = credentials.new_password(form)
-    user = joining.accept_as_newcomer(token, username=name, password=password, email=email)
+    user = member_invitations.accept_as_newcomer(
+        token, username=name, password=password, email=email
+    )
     login(request, user)
 
     def ask_to_confirm() -> None:

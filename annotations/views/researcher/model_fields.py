@@ -6,8 +6,8 @@ from typing import Any, get_args
 from django import forms
 from django.utils.html import format_html
 
-from annotations.domain.model_names import learned_metrics, trained_models
-from annotations.domain.systems import language_of
+from annotations.domain.items.model_names import learned_metrics, trained_models
+from annotations.domain.items.systems import language_of
 from annotations.models import Project
 from annotations.views.researcher.forms import checkboxes
 from qgeval.specs.metrics import CALIBRATED, DEFAULT_MODELS, Role, available_metrics

@@ -5,11 +5,12 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotations.domain import jobs, material
-from annotations.domain.access import find, has_role, projects_of
-from annotations.domain.projects import ProjectSpec, create_project
-from annotations.domain.scores import current_metrics
-from annotations.domain.studies import studies_of
+from annotations.domain.accounts.access import find, has_role, projects_of
+from annotations.domain.accounts.projects import ProjectSpec, create_project
+from annotations.domain.items import item_storage
+from annotations.domain.items.scores import current_metrics
+from annotations.domain.jobs import job_control
+from annotations.domain.studies.lifecycle import studies_of
 from annotations.models import Job, Role
 from annotations.views.researcher.base import (
     act,
@@ -42,21 +43,23 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         is_owner=has_role(user_of(request), project, Role.OWNER),
         inputs=project.inputs.count(),
         systems=project.systems.count(),
-        items=material.items_of(project).count(),
+        items=item_storage.items_of(project).count(),
         metrics=len(current_metrics(project)),
         studies=studies_of(project)[:5],
         jobs=project.jobs.order_by("-pk")[:3],
-        served=jobs.served_queues(),
+        served=job_control.served_queues(),
     )
 
 
 def job_list(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_for(request, pk)
     page = paged(request, project.jobs.order_by("-pk"))
-    return show(request, "jobs", project, page=page, served=jobs.served_queues())
+    return show(request, "jobs", project, page=page, served=job_control.served_queues())
 
 
 @require_POST
 def job_action(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
     job = find(user_of(request), Job, pk)
-    return act(request, lambda: jobs.ACTIONS[action](user_of(request), job), "jobs", job.project_id)
+    return act(
+        request, lambda: job_control.ACTIONS[action](user_of(request), job), "jobs", job.project_id
+    )

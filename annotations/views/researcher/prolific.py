@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotations.domain.access import has_role, require
+from annotations.domain.accounts.access import has_role, require
 from annotations.models import Role
 from annotations.panels.prolific import descriptions, drafts, listings, quotes, sync, tokens
 from annotations.panels.prolific.settings import Options

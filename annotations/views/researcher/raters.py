@@ -4,11 +4,13 @@ from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from annotations.domain import dashboard, invitations, raters
-from annotations.domain.access import find, find_launched, require
-from annotations.domain.studies import entry_link, links_are_local
+from annotations.domain.accounts.access import find, find_launched, require
+from annotations.domain.rating import raters
+from annotations.domain.results import dashboard
+from annotations.domain.studies import invitations
+from annotations.domain.studies.lifecycle import entry_link, links_are_local
 from annotations.models import Rater
-from annotations.panels.doors import personal_code
+from annotations.panels.links import personal_code
 from annotations.views.researcher.base import (
     act,
     errors_on,

@@ -7,8 +7,10 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotations.domain import export, jobs, reports
-from annotations.domain.access import find
+from annotations.domain.accounts.access import find
+from annotations.domain.jobs import job_control
+from annotations.domain.rating import derived_results
+from annotations.domain.results import export, reports
 from annotations.models import Report
 from annotations.views.researcher.base import act, errors_on, posted, show, study_for, user_of
 from annotations.views.researcher.forms import (
@@ -64,7 +66,7 @@ def report_list(request: HttpRequest, pk: int) -> HttpResponse:
 
 def report_detail(request: HttpRequest, pk: int) -> HttpResponse:
     report = find(user_of(request), Report, pk)
-    return show(request, "report", report.study, report=report, served=jobs.served_queues())
+    return show(request, "report", report.study, report=report, served=job_control.served_queues())
 
 
 def report_file(request: HttpRequest, pk: int, name: str) -> FileResponse:
@@ -80,7 +82,7 @@ def export_study(request: HttpRequest, pk: int) -> HttpResponseBase:
 @require_POST
 def delete_report(request: HttpRequest, pk: int) -> HttpResponseBase:
     report = find(user_of(request), Report, pk)
-    delete = partial(reports.delete_report, user_of(request), report)
+    delete = partial(derived_results.delete_report, user_of(request), report)
     return act(request, delete, "reports", report.study_id)
 
 

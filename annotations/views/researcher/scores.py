@@ -4,8 +4,9 @@ from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_POST
 
-from annotations.domain import jobs, scores
-from annotations.domain.studies import studies_of
+from annotations.domain.items import scores
+from annotations.domain.jobs import job_control
+from annotations.domain.studies.lifecycle import studies_of
 from annotations.models import Job, Role, Study
 from annotations.views.researcher import handover
 from annotations.views.researcher.base import errors_on, posted, project_for, show, user_of
@@ -23,8 +24,8 @@ def score_list(request: HttpRequest, pk: int) -> HttpResponse:
         project,
         summary=scores.score_summary(project),
         systems=project.systems.order_by("pk"),
-        jobs=jobs.open_jobs(project, Job.Kind.SCORE),
-        served=jobs.served_queues(),
+        jobs=job_control.open_jobs(project, Job.Kind.SCORE),
+        served=job_control.served_queues(),
     )
 
 

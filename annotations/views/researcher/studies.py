@@ -4,8 +4,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotations.domain import dashboard, searches, studies
-from annotations.domain.actions import ACTIONS
+from annotations.domain.rating import search_state
+from annotations.domain.results import dashboard
+from annotations.domain.studies import lifecycle, searches
+from annotations.domain.studies.actions import ACTIONS
 from annotations.models import Role, Study
 from annotations.views.researcher import handover
 from annotations.views.researcher.base import (
@@ -24,7 +26,7 @@ from qgeval.specs.study import StudySpec
 
 def study_list(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_for(request, pk)
-    return show(request, "studies", project, page=paged(request, studies.studies_of(project)))
+    return show(request, "studies", project, page=paged(request, lifecycle.studies_of(project)))
 
 
 def new_study(request: HttpRequest, pk: int) -> HttpResponse:
@@ -33,7 +35,7 @@ def new_study(request: HttpRequest, pk: int) -> HttpResponse:
     form = build_form(fields, posted(request), {"language": project.language})
     if form.is_valid():
         with errors_on(form):
-            study = studies.create_study(user_of(request), project, spec_values(form, StudySpec))
+            study = lifecycle.create_study(user_of(request), project, spec_values(form, StudySpec))
             return redirect("design", study.pk)
     return show(
         request,
@@ -57,11 +59,11 @@ def study_home(request: HttpRequest, pk: int) -> HttpResponse:
         study,
         progress=dashboard.progress_of(study),
         search=searches.search_of(study),
-        stage=searches.last_stage(study) if study.planned_looks else None,
+        stage=search_state.last_stage(study) if study.planned_looks else None,
         agreement=dashboard.agreement_so_far(study),
         recent=dashboard.RECENT_RATERS,
-        link=studies.entry_link(study),
-        link_is_local=studies.links_are_local(),
+        link=lifecycle.entry_link(study),
+        link_is_local=lifecycle.links_are_local(),
     )
 
 

@@ -5,8 +5,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotations.domain import jobs, systems
-from annotations.domain.access import find
+from annotations.domain.accounts.access import find
+from annotations.domain.items import systems
+from annotations.domain.jobs import job_control
 from annotations.models import Job, Role, System
 from annotations.views.researcher.base import (
     errors_on,
@@ -39,8 +40,8 @@ def system_list(request: HttpRequest, pk: int) -> HttpResponse:
         "systems",
         project,
         systems=counts,
-        jobs=jobs.open_jobs(project, Job.Kind.GENERATE),
-        served=jobs.served_queues(),
+        jobs=job_control.open_jobs(project, Job.Kind.GENERATE),
+        served=job_control.served_queues(),
     )
 
 

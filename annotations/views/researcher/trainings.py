@@ -5,8 +5,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotations.domain import jobs, trainings
-from annotations.domain.access import find
+from annotations.domain.accounts.access import find
+from annotations.domain.jobs import job_control
+from annotations.domain.training import trainings
 from annotations.models import Role, System, Training
 from annotations.views.researcher import handover
 from annotations.views.researcher.base import (
@@ -83,7 +84,7 @@ def new_training(request: HttpRequest, pk: int) -> HttpResponse:
 
 def training_detail(request: HttpRequest, pk: int) -> HttpResponse:
     training = find(user_of(request), Training, pk)
-    curves, served = trainings.curves_of(training), jobs.served_queues()
+    curves, served = trainings.curves_of(training), job_control.served_queues()
     return show(
         request, "training", training.project, training=training, curves=curves, served=served
     )

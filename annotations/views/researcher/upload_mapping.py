@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django import forms
 
-from annotations.domain.rows import digest
+from annotations.domain.database import digest
 from qgeval.tables.columns import Layout, fold
 from qgeval.tables.mapping import SHEET, SKIP, free_key, is_pattern, names_in
 from qgeval.tables.preview import ColumnPreview, SheetPreview

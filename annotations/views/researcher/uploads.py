@@ -9,11 +9,11 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotations.domain import jobs
-from annotations.domain.access import find
-from annotations.domain.importing import staging
-from annotations.domain.importing.files import LAYOUTS, ImportSettings
-from annotations.domain.importing.outcome import Imported, Preview
+from annotations.domain.accounts.access import find
+from annotations.domain.items.importing import staging
+from annotations.domain.items.importing.imports import LAYOUTS, ImportSettings
+from annotations.domain.items.importing.outcome import Imported, Preview
+from annotations.domain.jobs import job_control
 from annotations.models import Role, StagedUpload
 from annotations.views.researcher import upload_mapping
 from annotations.views.researcher.base import errors_on, paged, posted, project_for, show, user_of
@@ -96,7 +96,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
         groups=upload_mapping.alike_sheets(shown.sheets),
         field_name=upload_mapping.field_name,
         job=job,
-        served=jobs.served_queues(),
+        served=job_control.served_queues(),
     )
     if job and job.is_active:
         response["Refresh"] = "1"

@@ -1,6 +1,6 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotations.domain.accounts import issue_token
+from annotations.domain.accounts.users import issue_token
 from annotations.models import Study
 from tests.bot import Bot, items_table
 from worker.tasks import run_job

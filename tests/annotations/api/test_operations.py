@@ -9,15 +9,17 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotations.api.urls import OPERATIONS
-from annotations.domain import accounts, jobs, studies
-from annotations.domain.projects import create_project
+from annotations.domain.accounts import users
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.jobs import job_control
+from annotations.domain.studies import lifecycle
 from tests.bot import Bot, items_table
 from worker.tasks import run_job
 
 
 @pytest.fixture
 def raw(owner):
-    return Client(headers={"Authorization": f"Token {accounts.issue_token(owner)}"})
+    return Client(headers={"Authorization": f"Token {users.issue_token(owner)}"})
 
 
 def test_only_deprecated_lists_lack_pages():
@@ -55,9 +57,9 @@ def test_links_to_pages_keep_the_filter_and_the_public_address(api, project, add
 def test_a_list_takes_as_many_queries_for_three_rows_as_for_one(api, owner, project, rows):
     counts = []
     for number in range(3):
-        studies.create_study(owner, project, {"name": "Draft"})
-        jobs.create_job(project, kind="score", title="", settings={}, chunks=[])
-        project.memberships.create(user=accounts.add_user(f"user{number}"), role=1)
+        lifecycle.create_study(owner, project, {"name": "Draft"})
+        job_control.create_job(project, kind="score", title="", settings={}, chunks=[])
+        project.memberships.create(user=users.add_user(f"user{number}"), role=1)
         api("post", f"projects/{project.pk}/invitations/", 201)
         with CaptureQueriesContext(connection) as queries:
             api("get", f"projects/{project.pk}/{rows}/")
@@ -115,8 +117,8 @@ def test_an_upload_is_previewed_corrected_and_imported(api, project):
 
 
 def test_members_are_invited_changed_and_removed(api, project):
-    maria = accounts.add_user("maria")
-    hers = Client(headers={"Authorization": f"Token {accounts.issue_token(maria)}"})
+    maria = users.add_user("maria")
+    hers = Client(headers={"Authorization": f"Token {users.issue_token(maria)}"})
     link = api("post", f"projects/{project.pk}/invitations/", 201, role="viewer")["link"]
     body = {"token": link.split("/")[-2]}
     assert hers.post("/api/account/join/", body, "application/json").json()["id"] == project.pk

@@ -16,9 +16,12 @@ from django.db import connections
 
 from annotations.api.openapi import address_of, part_name
 from annotations.api.urls import OPERATIONS
-from annotations.domain import accounts, launch, reports, studies, systems
-from annotations.domain.importing.files import import_files
-from annotations.domain.projects import create_project
+from annotations.domain.accounts import users
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.items import systems
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.results import reports
+from annotations.domain.studies import launch, lifecycle
 from tests.annotations.access_table import path_values, plain
 from tests.annotations.world import stage
 from tests.bot import Bot, items_table
@@ -60,7 +63,7 @@ def _configuration(world):
         lines += ["[[operations]]", f"include-name = '{one.method} {address_of(one)}'"]
         lines.append(f"parameters = {{ {', '.join(named)} }}")
         if one.route == "account/token/":
-            lines.append(f"headers = {_header(accounts.add_user(one.name))}")
+            lines.append(f"headers = {_header(users.add_user(one.name))}")
         # No schema can say that a study must be a draft, or that a metric's name must exist.
         if one.method != "GET":
             lines.append("checks.positive_data_acceptance.enabled = false")
@@ -74,13 +77,13 @@ def _spares(world):
     owner = world.owner
 
     def draft():
-        return studies.clone_study(owner, world.study)
+        return lifecycle.clone_study(owner, world.study)
 
     spare = create_project(owner, {"name": "Spare"})
     import_files(owner, spare, [items_table(1)], {"kind": "items"})
-    elsewhere = launch.launch_study(owner, studies.create_study(owner, spare, {"name": "Spare"}))
+    elsewhere = launch.launch_study(owner, lifecycle.create_study(owner, spare, {"name": "Spare"}))
     Bot(elsewhere).start()
-    paused = studies.move_study(owner, launch.launch_study(owner, draft()), "pause")
+    paused = lifecycle.move_study(owner, launch.launch_study(owner, draft()), "pause")
     return {
         "delete_study": draft(),
         "launch_study": draft(),
@@ -101,7 +104,7 @@ def _spares(world):
 
 
 def _header(user):
-    return f"{{ Authorization = 'Token {accounts.issue_token(user)}' }}"
+    return f"{{ Authorization = 'Token {users.issue_token(user)}' }}"
 
 
 @contextmanager

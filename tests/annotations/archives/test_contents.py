@@ -5,7 +5,7 @@ import re
 from django.apps import apps
 from django.db.models import JSONField
 
-from annotations.domain.access import path_to_project
+from annotations.domain.accounts.access import path_to_project
 from annotations.domain.archives.contents import CARRIED_JOBS, carried_models, columns_of
 from annotations.models import Job, Project
 from tests.annotations.archives.whole_project import FIRST_ID

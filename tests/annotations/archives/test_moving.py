@@ -10,12 +10,14 @@ from django.test import Client
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from annotations.domain import jobs, raters, scores
+from annotations.domain.accounts.members import set_role
 from annotations.domain.archives import moving, unpacking
 from annotations.domain.archives.contents import carried_models, carried_rows
-from annotations.domain.archives.files import Arrivals
-from annotations.domain.export import write_export
-from annotations.domain.members import set_role
+from annotations.domain.archives.stored_files import Arrivals
+from annotations.domain.items import scores
+from annotations.domain.jobs import job_control
+from annotations.domain.rating import raters
+from annotations.domain.results.export import write_export
 from annotations.models import Item, Job, Project, Role, Step, Study, Workload
 from qgeval.specs.calibration import read_record
 from qgeval.tables.source import Upload
@@ -74,7 +76,7 @@ def test_work_goes_on_in_the_copy_and_leaves_the_original_alone(whole, pack, unp
     Bot(study).open(f"/r/{raters.token_of(study.raters.get(number=4).key)}/").finish()
     assert study.raters.get(number=4).finished_at
     job = copy.jobs.get(kind="score", state="cancelled")
-    jobs.retry_job(guest, job)
+    job_control.retry_job(guest, job)
     run_job(job.pk)
     assert copy.metrics.get(name="rouge_l").scores.count() == 12
     assert pack(whole).files == before.files

@@ -9,8 +9,8 @@ from random import Random
 import pytest
 from django.core.files.storage import default_storage
 
-from annotations.domain import jobs
 from annotations.domain.archives import moving, tables
+from annotations.domain.jobs import job_control
 from annotations.models import Item, Project
 from qgeval.errors import QgevalError
 from qgeval.specs.calibration import read_record
@@ -106,7 +106,7 @@ def test_an_archive_chooses_no_path_and_gets_nothing_of_others(
     assert copy.studies.last().workloads.get().question_ids == []
     job = copy.jobs.get(kind="generate")
     assert job.state == "cancelled"
-    jobs.retry_job(guest, job)
+    job_control.retry_job(guest, job)
     run_job(job.pk)
     assert "operator" in copy.jobs.get(pk=job.pk).error
 

@@ -4,9 +4,13 @@ import pandas as pd
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from annotations.domain import invitations, jobs, launch, raters, reports, scores, studies, systems
-from annotations.domain.importing.files import import_files
-from annotations.domain.sizing import start_plan
+from annotations.domain.items import scores, systems
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.jobs import job_control
+from annotations.domain.power_plans import start_plan
+from annotations.domain.rating import raters
+from annotations.domain.results import reports
+from annotations.domain.studies import invitations, launch, lifecycle
 from annotations.models import Job
 from annotations.models.prolific import Listing, ProlificToken
 from qgeval.specs.calibration import CalibrationRecord
@@ -33,11 +37,11 @@ def fill_project(owner, project):
     _store_report(reports.start_report(owner, study, {}))
     _add_payments(study)
     for design in ({"recruiting": {"panel": "invitations"}}, {"goal": "best", "margin": 1}):
-        draft = studies.create_study(owner, project, {"name": "Waiting", **design})
+        draft = lifecycle.create_study(owner, project, {"name": "Waiting", **design})
         waiting = launch.launch_study(owner, draft)
         if "recruiting" in design:
             invitations.invite(owner, waiting, ["Maria"])
-    start_plan(owner, studies.create_study(owner, project, {"name": "Draft"}), {}, study.pk)
+    start_plan(owner, lifecycle.create_study(owner, project, {"name": "Draft"}), {}, study.pk)
     launch.preview_study(owner, study)
     _add_models(owner, project, study)
 
@@ -45,7 +49,7 @@ def fill_project(owner, project):
 def _rated_study(owner, project):
     """Two raters have finished, one was excluded, and one is at work."""
     design = {"name": "Rated", "attention_checks": 1, "criteria": ["fluency", "relevance"]}
-    study = launch.launch_study(owner, studies.create_study(owner, project, design))
+    study = launch.launch_study(owner, lifecycle.create_study(owner, project, design))
     for step in (1, 2, 3):
         Bot(study).start().finish(lambda bot, step=step: 1 + len(bot.seen) * step % 5)
     raters.exclude_rater(owner, study.raters.get(number=3), reason="Too quick")
@@ -74,7 +78,9 @@ def _add_payments(study):
 
 def _add_models(owner, project, study):
     def job(kind, settings):
-        made = jobs.create_job(project, kind=kind, title=kind, settings=settings, chunks=[[]])
+        made = job_control.create_job(
+            project, kind=kind, title=kind, settings=settings, chunks=[[]]
+        )
         Job.objects.filter(pk=made.pk).update(state=Job.State.DONE)
         return made
 

@@ -6,9 +6,14 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 
-from annotations.domain import calibrations, chunks, raters, reports, scores, studies, trainings
-from annotations.domain.importing.files import import_files
-from annotations.domain.projects import create_project
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.items import scores
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.jobs import chunks
+from annotations.domain.rating import raters
+from annotations.domain.results import calibrations, reports
+from annotations.domain.studies import lifecycle
+from annotations.domain.training import trainings
 from annotations.models import Calibration, Job, Role, Score, Study
 from benchmarks.generation_scale import save_tiny_model
 from qgeval.errors import QgevalError
@@ -81,7 +86,7 @@ def test_a_report_shows_the_cross_validated_correlations(rated, project, signed_
 def test_it_outlives_its_study_and_serves_as_a_reward(
     learned, owner, project, signed_in, tmp_path, monkeypatch
 ):
-    studies.delete_study(owner, learned.study)
+    lifecycle.delete_study(owner, learned.study)
     assert signed_in.get(f"/calibrations/{learned.pk}/").status_code == 200
     save_tiny_model(tmp_path / "tiny")
     monkeypatch.setenv("QGEVAL_MODEL_FOLDERS", str(tmp_path / "tiny"))

@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from annotations.domain import raters, reports
-from annotations.domain.export import write_export
-from annotations.domain.importing.files import import_files
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.rating import raters
+from annotations.domain.results import reports
+from annotations.domain.results.export import write_export
 from qgeval.cli.analyze import analyze
 from qgeval.specs.report import ReportSettings
 from tests.annotations.domain.test_importing import import_folder

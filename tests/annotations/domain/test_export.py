@@ -9,9 +9,10 @@ from django.db import connection, transaction
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from annotations.domain import export, material, rating_rows
-from annotations.domain.importing.files import import_files
-from annotations.domain.projects import create_project
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.items import item_storage
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.results import export, rating_rows
 from annotations.views.transfers import export_download, project_download
 from qgeval.tables.items import write_items
 from qgeval.tables.source import Upload
@@ -30,7 +31,9 @@ def unzipped(response):
 
 
 def stored(project):
-    return [item for _, item in material.item_records(material.items_of(project).order_by("pk"))]
+    return [
+        item for _, item in item_storage.item_records(item_storage.items_of(project).order_by("pk"))
+    ]
 
 
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])

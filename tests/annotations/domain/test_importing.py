@@ -4,11 +4,13 @@ import json
 import pandas as pd
 import pytest
 
-from annotations.domain import material, reports, scores, studies
-from annotations.domain.export import write_export
-from annotations.domain.importing.files import import_files, preview_files, with_side_files
-from annotations.domain.projects import create_project
-from annotations.domain.simulation import simulate_study
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.items import item_storage, scores
+from annotations.domain.items.importing.imports import import_files, preview_files, with_side_files
+from annotations.domain.results import reports
+from annotations.domain.results.export import write_export
+from annotations.domain.studies import lifecycle
+from annotations.domain.studies.simulation import simulate_study
 from annotations.models import Input, Item, Passage, Score, Study, System
 from qgeval.errors import QgevalError
 from qgeval.specs.report import ReportSettings
@@ -71,7 +73,7 @@ def test_files_of_one_import_must_agree_with_each_other(add_items, upload):
 def test_questions_take_the_answer_and_references_of_their_input(upload, project):
     upload("inputs", "input_id,context,answer,reference\n1,Built in 1587.,1587,When?\n")
     upload("items", "input_id,context,system,question\n1,Built in 1587.,a,What year?\n")
-    ((_, item),) = material.item_records(material.items_of(project))
+    ((_, item),) = item_storage.item_records(item_storage.items_of(project))
     assert (item.input.answer, item.input.answer_start) == ("1587", 9)
     assert item.input.references == ("When?",)
 
@@ -118,7 +120,7 @@ def test_an_export_imported_elsewhere_gives_the_same_report(owner, project, add_
     )
     run_job(scores.start_scoring(owner, project, {"metrics": ["chrf", "rouge_l"]}).pk)
     settings = {"name": "Round trip", "questions_per_rater": 8, "repeats": 1}
-    draft = studies.create_study(owner, project, settings)
+    draft = lifecycle.create_study(owner, project, settings)
     study = simulate_study(owner, draft, lambda screen, _: int(screen.answer[-1]) / 9)
     assert Bot(study).heading == "The study is closed"
     write_export(study, tmp_path / "data")

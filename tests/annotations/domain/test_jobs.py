@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from annotations.domain import chunks, jobs, scores, systems
+from annotations.domain.items import scores, systems
+from annotations.domain.jobs import chunks, job_control
 from annotations.models import Chunk, Item, Job, Score
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import MetricInfo
@@ -88,17 +89,17 @@ def test_a_lost_message_is_sent_again(job, django_capture_on_commit_callbacks):
 
 def test_cancel_keeps_what_is_stored_and_retry_does_the_rest(job, owner):
     run_job(job.pk)
-    jobs.cancel_job(owner, job)
+    job_control.cancel_job(owner, job)
     assert drain(job) == ("cancelled", 4)
-    jobs.retry_job(owner, job)
+    job_control.retry_job(owner, job)
     assert drain(job) == ("done", 10)
     with pytest.raises(QgevalError, match="already ended"):
-        jobs.cancel_job(owner, job)
+        job_control.cancel_job(owner, job)
 
 
 def test_a_waiting_job_says_when_no_worker_is_alive(job, signed_in, project):
     assert b"No worker is running" in signed_in.get(f"/projects/{project.pk}/jobs/").content
-    jobs.signal_alive(["models"])
+    job_control.signal_alive(["models"])
     assert b"No worker is running" not in signed_in.get(f"/projects/{project.pk}/jobs/").content
 
 

@@ -7,9 +7,10 @@ import pytest
 from django.db import connection
 from django.db.models import F
 
-from annotations.domain import launch, pages, places, raters, rating, studies
-from annotations.domain.raters import Entrant, TurnedAway
-from annotations.domain.standing import status_of
+from annotations.domain.rating import pages, places, raters, submitting
+from annotations.domain.rating.rater_status import status_of
+from annotations.domain.rating.raters import Entrant, TurnedAway
+from annotations.domain.studies import launch, lifecycle
 from annotations.models import Assignment, Rater, Step
 from qgeval.errors import QgevalError
 from tests.bot import Bot, exported, items_table
@@ -73,7 +74,7 @@ def test_one_submission_sent_many_times_at_once_is_stored_once(launched):
     study = launched(criteria=["fluency"])
     rater = raters.consent(study, Entrant())
     pages.answer_page(rater, "instructions", {})
-    in_parallel(lambda _: rating.rate(rater.key, 1, {"fluency": "4"}), 8)
+    in_parallel(lambda _: submitting.rate(rater.key, 1, {"fluency": "4"}), 8)
     assert Assignment.objects.get().cursor == 2
     assert list(Step.objects.exclude(ratings=None).values_list("ratings", "history")) == [
         ({"fluency": 4}, [])
@@ -84,15 +85,15 @@ def test_busy_complete_paused_and_closed_are_separate_pages(launched, owner):
     study = launched(ratings_per_item=1)
     working = Bot(study).start()
     assert Bot(study).heading == "No place is free right now"
-    studies.move_study(owner, study, "pause")
+    lifecycle.move_study(owner, study, "pause")
     assert Bot(study).heading == "The study is paused"
     assert working.finish().code
-    studies.move_study(owner, study, "resume")
+    lifecycle.move_study(owner, study, "resume")
     assert Bot(study).heading == "The study is complete"
-    studies.move_study(owner, study, "close")
+    lifecycle.move_study(owner, study, "close")
     assert Bot(study).heading == "The study is closed"
     with pytest.raises(QgevalError, match="Cannot resume a study that is closed"):
-        studies.move_study(owner, study, "resume")
+        lifecycle.move_study(owner, study, "resume")
 
 
 def test_a_newcomer_gets_an_expired_place_even_with_no_scheduler(launched):
@@ -200,7 +201,7 @@ def test_first_places_wait_for_the_researcher(launched, owner):
     study = launched(recruiting={"first_places": 1})
     Bot(study).start().finish()
     assert Bot(study).heading == "No place is free right now"
-    studies.open_all_places(owner, study)
+    lifecycle.open_all_places(owner, study)
     assert Bot(study).start().criteria
 
 
@@ -227,7 +228,7 @@ def test_no_sequence_of_events_leaves_an_item_over_or_under(launched, owner, tmp
 
     def work(rater):
         for number in (1, 2):
-            rating.rate(rater.key, number, {"fluency": "3"})
+            submitting.rate(rater.key, number, {"fluency": "3"})
         pages.answer_page(rater, "feedback", {})
 
     events = [
@@ -240,7 +241,7 @@ def test_no_sequence_of_events_leaves_an_item_over_or_under(launched, owner, tmp
     for _ in range(60):
         try:
             rng.choice(events)(rng.choice(joined))
-        except (TurnedAway, QgevalError, rating.OutOfReach):
+        except (TurnedAway, QgevalError, submitting.OutOfReach):
             continue
         held = set(places.holders(study.pk).values_list("workload", flat=True))
         assert held == set(study.workloads.filter(taken=True).values_list("pk", flat=True))

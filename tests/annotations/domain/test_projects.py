@@ -4,10 +4,13 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
-from annotations.domain import chunks, projects, scores
-from annotations.domain.access import path_to_project, projects_of
-from annotations.domain.accounts import operator
-from annotations.domain.joining import invite_member
+from annotations.domain import project_deletion
+from annotations.domain.accounts import projects
+from annotations.domain.accounts.access import path_to_project, projects_of
+from annotations.domain.accounts.member_invitations import invite_member
+from annotations.domain.accounts.users import operator
+from annotations.domain.items import scores
+from annotations.domain.jobs import chunks
 from annotations.models import Project
 from qgeval.errors import QgevalError
 from tests.annotations.archives.whole_project import fill_project
@@ -36,14 +39,14 @@ def test_deleting_takes_all_of_one_project_and_nothing_of_another(
     invite_member(owner, doomed, {})
     assert len(everything(tmp_path)[1]) > len(before[1]) + 5
     with pytest.raises(QgevalError, match="Close that study"):
-        projects.delete_project(owner, doomed, name="Doomed")
+        project_deletion.delete_project(owner, doomed, name="Doomed")
     doomed.studies.update(state="closed")
-    projects.delete_project(owner, doomed, name="Doomed")
+    project_deletion.delete_project(owner, doomed, name="Doomed")
     assert list(projects_of(operator())) == [project]
-    monkeypatch.setattr(projects, "_PURGING_SECONDS", -1)
+    monkeypatch.setattr(project_deletion, "_PURGING_SECONDS", -1)
     calls = 0
     while Project.objects.filter(pk=doomed.pk).exists():
-        projects.purge_deleted()
+        project_deletion.purge_deleted()
         calls += 1
     assert calls > 10
     assert everything(tmp_path) == before
@@ -53,12 +56,12 @@ def test_a_running_job_is_given_time_to_stop(owner, project, add_items):
     add_items()
     job = scores.start_scoring(owner, project, {"metrics": ["chrf"]})
     assert chunks.claim_chunk(job.pk)
-    projects.delete_project(owner, project, name="Project")
-    projects.purge_deleted()
+    project_deletion.delete_project(owner, project, name="Project")
+    project_deletion.purge_deleted()
     job.refresh_from_db()
     assert job.state == "cancelled"
     Project.objects.update(purge_at=timezone.now())
-    projects.purge_deleted()
+    project_deletion.purge_deleted()
     assert not Project.objects.exists()
 
 

@@ -10,18 +10,13 @@ import pytest
 from django.conf import settings
 from django.urls import reverse
 
-from annotations.domain import (
-    chunks,
-    job_folders,
-    launch,
-    raters,
-    reports,
-    sizing,
-    sketches,
-    studies,
-)
+from annotations.domain import power_plans
+from annotations.domain.jobs import chunks, job_folders
+from annotations.domain.rating import raters
+from annotations.domain.results import reports
+from annotations.domain.studies import estimates, launch, lifecycle
 from annotations.models import Report
-from qgeval.sizing.candidate import STUDIES
+from qgeval.power.candidate import STUDIES
 from tests.bot import Bot, items_table
 from worker.tasks import run_job
 
@@ -109,7 +104,7 @@ def downloaded(client, study):
 @pytest.mark.parametrize("goal", [{}, {"goal": "best", "margin": 0.5}])
 def test_a_draft_and_its_launch_give_the_same_sample(launched, owner, project, signed_in, goal):
     study = launched(**goal)
-    draft = studies.create_study(owner, project, study.settings)
+    draft = lifecycle.create_study(owner, project, study.settings)
     before, after = (downloaded(signed_in, one) for one in (draft, study))
     for number in ("3.1.1", "3.2.1"):
         (line,) = (line for line in before.splitlines() if line.startswith(f"**{number} "))
@@ -126,12 +121,12 @@ def test_a_large_drafts_datasheet_gives_only_exact_numbers(
     owner, project, add_items, signed_in, monkeypatch
 ):
     add_items(items_table(12, "abc").query("system != 'c' or input_id == 'in11'"))
-    monkeypatch.setattr(sketches, "MOST_ITEMS_READ", 8)
-    draft = studies.create_study(owner, project, {"name": "Large", "questions_per_rater": 2})
+    monkeypatch.setattr(estimates, "MOST_ITEMS_READ", 8)
+    draft = lifecycle.create_study(owner, project, {"name": "Large", "questions_per_rater": 2})
     found = answers(signed_in, draft)
     assert found["3.1.1"].startswith("a: 12; b: 12; c: 1.")
     assert found["3.2.1"] == "**[TO COMPLETE]**"
-    found = answers(signed_in, studies.edit_study(owner, draft, {"sample_inputs": 9}))
+    found = answers(signed_in, lifecycle.edit_study(owner, draft, {"sample_inputs": 9}))
     assert found["3.1.1"].startswith("The design gives each question 3 ratings.")
     assert "filled in once it is launched" in found["3.1.1"]
 
@@ -141,13 +136,15 @@ def test_the_power_is_that_of_the_plan_only_while_the_study_follows_it(
 ):
     monkeypatch.setitem(STUDIES, "ranking", 20)
     add_items(items_table(60))
-    draft = studies.create_study(owner, project, {"name": "Planned"})
-    run_job(sizing.start_plan(owner, draft, {"precision": 1, "inputs": 40}).job_id)
+    draft = lifecycle.create_study(owner, project, {"name": "Planned"})
+    run_job(power_plans.start_plan(owner, draft, {"precision": 1, "inputs": 40}).job_id)
     assert answers(signed_in, draft)["3.1.3.2"] == "**[TO COMPLETE]**"
-    option = sizing.result_of(sizing.last_plan(owner, draft)).recommended
-    fewer = studies.edit_study(owner, sizing.apply_plan(owner, draft), {"systems": ["alpha"]})
+    option = power_plans.result_of(power_plans.last_plan(owner, draft)).recommended
+    fewer = lifecycle.edit_study(
+        owner, power_plans.apply_plan(owner, draft), {"systems": ["alpha"]}
+    )
     assert answers(signed_in, fewer)["3.1.3.2"] == "**[TO COMPLETE]**"
-    study = launch.launch_study(owner, studies.edit_study(owner, fewer, {"systems": []}))
+    study = launch.launch_study(owner, lifecycle.edit_study(owner, fewer, {"systems": []}))
     found = answers(signed_in, study)
     assert found["3.1.3.2"] == f"{option.power:.2f}"
     assert "40 inputs, to detect a difference of 1 between" in found["3.1.3.1"]

@@ -1,6 +1,6 @@
 import pytest
 
-from annotations.domain.rows import listed
+from annotations.domain.database import listed
 from annotations.models import Item
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from annotations.domain import scores
+from annotations.domain.items import scores
 from tests.bot import items_table
 
 

@@ -6,11 +6,13 @@ from collections import Counter
 import pytest
 from lxml import html
 
-from annotations.domain import dashboard, launch, raters, searches, simulation, studies
-from annotations.domain.look_ratings import look_ratings
-from annotations.domain.planning import frozen_stages
-from annotations.domain.raters import Entrant, TurnedAway
-from annotations.domain.searches import advance, advance_searches, search_of
+from annotations.domain.rating import raters
+from annotations.domain.rating.raters import Entrant, TurnedAway
+from annotations.domain.results import dashboard
+from annotations.domain.studies import launch, lifecycle, searches, simulation
+from annotations.domain.studies.interim_ratings import look_ratings
+from annotations.domain.studies.searches import advance, advance_searches, search_of
+from annotations.domain.studies.selection import frozen_stages
 from annotations.models import Study
 from qgeval.errors import QgevalError
 from tests.annotations.domain.test_places import counts, in_parallel, time_passes
@@ -66,7 +68,7 @@ def test_one_rating_each_with_an_overlap_and_then_one_more(launched, owner, tmp_
     study = launch.add_ratings(owner, study, count=1)
     fill_places(study, 3)
     assert Counter(counts(study, tmp_path).values()) == {2: 32, 3: 8}
-    assert studies.clone_study(owner, study).spec.overlap_ratings == 3
+    assert lifecycle.clone_study(owner, study).spec.overlap_ratings == 3
 
 
 @pytest.mark.usefixtures("large_ids")
@@ -118,17 +120,17 @@ def test_by_document_every_document_is_checked_and_timed_at_launch(launched, own
     table = items_table(40).assign(document_id=[str(min(row // 2, 35)) for row in range(80)])
     settings = SEARCH | {"workload": "document", "overlap_share": 0}
     study = launched(table, **settings)
-    ordinary = studies.create_study(owner, project, study.settings | {"goal": "ranking"})
+    ordinary = lifecycle.create_study(owner, project, study.settings | {"goal": "ranking"})
     assert max(len(one.question_ids) for one in study.workloads.all()) == 2
     assert study.minutes == launch.launch_study(owner, ordinary).minutes
-    tight = studies.create_study(owner, project, study.settings | {"questions_per_rater": 9})
+    tight = lifecycle.create_study(owner, project, study.settings | {"questions_per_rater": 9})
     with pytest.raises(QgevalError, match="One document has 10 questions"):
         launch.launch_study(owner, tight)
 
 
 def test_a_search_that_could_not_be_fair_or_could_not_end_is_refused(launched, owner, project):
     with pytest.raises(QgevalError, match="would count against their system"):
-        studies.create_study(owner, project, SEARCH | {"name": "S", "include_dropped": True})
+        lifecycle.create_study(owner, project, SEARCH | {"name": "S", "include_dropped": True})
     table = three_systems().query("system != 'poor' or input_id in ('in1', 'in2')")
     with pytest.raises(QgevalError, match="fair and poor have too few passages in common"):
         launched(table, **SEARCH)
@@ -179,7 +181,7 @@ def test_a_look_is_dropped_if_a_rater_is_excluded_while_it_is_taken(launched, ow
 def test_closing_takes_a_last_look_and_opens_no_stage(launched, owner, signed_in):
     study = launched(three_systems(), **SEARCH)
     Bot(study).start().finish(opinion)
-    study = studies.move_study(owner, study, "close")
+    study = lifecycle.move_study(owner, study, "close")
     assert (advance(study), advance(study)) == (True, False)
     search = search_of(study)
     assert (search.outcome, len(search.looks), study.stages.count()) == ("stopped", 1, 1)
@@ -221,7 +223,7 @@ def test_a_failed_gate_counts_as_the_lowest_point_and_cannot_judge_as_nothing(la
 
 def test_simulated_raters_go_through_all_stages(owner, project, add_items):
     add_items(three_systems())
-    draft = studies.create_study(owner, project, {"name": "S", "attention_checks": 0, **SEARCH})
+    draft = lifecycle.create_study(owner, project, {"name": "S", "attention_checks": 0, **SEARCH})
     study = simulation.simulate_study(owner, draft, lambda one, _: 0.8 * ("way 1" in one.question))
     assert search_of(study).winner == "fair"
 
@@ -230,7 +232,7 @@ def test_the_design_pages_set_up_a_search_on_a_draft_of_an_earlier_release(
     owner, project, add_items, signed_in
 ):
     add_items(three_systems())
-    study = studies.create_study(owner, project, {"name": "Old"})
+    study = lifecycle.create_study(owner, project, {"name": "Old"})
     new = ("goal", "margin", "deciding_criteria", "overlap_share", "overlap_ratings")
     old = {key: value for key, value in study.settings.items() if key not in new}
     Study.objects.filter(pk=study.pk).update(settings=old)

@@ -1,15 +1,15 @@
 import pytest
 
-from annotations.domain import sketches
-from annotations.domain.planning import plan_study
+from annotations.domain.studies import estimates
+from annotations.domain.studies.selection import plan_study
 from benchmarks.crowd import questions_table
 from qgeval.specs.study import StudySpec
 
 
 @pytest.fixture(autouse=True)
 def _small_limits(monkeypatch):
-    monkeypatch.setattr(sketches, "MOST_ITEMS_READ", 300)
-    monkeypatch.setattr(sketches, "MOST_ITEMS_LISTED", 300)
+    monkeypatch.setattr(estimates, "MOST_ITEMS_READ", 300)
+    monkeypatch.setattr(estimates, "MOST_ITEMS_LISTED", 300)
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ def _small_limits(monkeypatch):
 def test_a_large_drafts_estimate_is_close_to_its_plan(project, add_items, settings):
     add_items(questions_table(1200))
     spec = StudySpec.parse({"name": "Large", **settings})
-    sketch = sketches.sketch_study(project, spec)
+    sketch = estimates.sketch_study(project, spec)
     assert sketch.scale
     assert sketch.summary() == pytest.approx(plan_study(project, spec).summary(), rel=0.1)
 
@@ -33,5 +33,5 @@ def test_a_draft_is_not_refused_for_what_only_its_first_inputs_lack(project, add
     items = questions_table(1200)
     add_items(items[(items.system != "system0") | (items.index >= 1000)])
     spec = StudySpec.parse({"name": "Large", "shared_inputs": True})
-    sketch = sketches.sketch_study(project, spec)
+    sketch = estimates.sketch_study(project, spec)
     assert (sketch.scale, sketch.summary()["items"]) == (None, 200)

@@ -9,12 +9,14 @@ from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from annotations.domain import chunks, jobs, material, scores
-from annotations.domain.access import projects_of
-from annotations.domain.importing import plan, ratings, staging
-from annotations.domain.importing.files import ImportSettings, import_files, make_plan
-from annotations.domain.projects import create_project, delete_project, purge_deleted
-from annotations.domain.systems import delete_system
+from annotations.domain.accounts.access import projects_of
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.items import item_storage, scores
+from annotations.domain.items.importing import plan, ratings, staging
+from annotations.domain.items.importing.imports import ImportSettings, import_files, make_plan
+from annotations.domain.items.systems import delete_system
+from annotations.domain.jobs import chunks, job_control
+from annotations.domain.project_deletion import delete_project, purge_deleted
 from annotations.models import (
     ImportedRating,
     Item,
@@ -132,14 +134,14 @@ def test_a_job_cancelled_midway_adds_nothing_and_its_retry_adds_all_once(
 
     def cancel_after_two(chunk, done, total):
         if (done, total) == (2, 4):
-            jobs.cancel_job(owner, upload.job)
+            job_control.cancel_job(owner, upload.job)
         report(chunk, done, total)
 
     with monkeypatch.context() as patch:
         patch.setattr(chunks, "report_progress", cancel_after_two)
         run_job(upload.job_id)
     assert (ImportedRating.objects.count(), project.studies.count()) == (2, 0)
-    jobs.retry_job(owner, upload.job)
+    job_control.retry_job(owner, upload.job)
     assert (run_job(upload.job_id), run_job(upload.job_id)) == (True, False)
     purge_deleted()
     assert ImportedRating.objects.count() == project.studies.get().imported_ratings.count() == 4
@@ -168,7 +170,7 @@ def test_scores_stored_during_a_large_import_are_not_lost(add_items, large, owne
         import_files(owner, project, [file(rows.replace("in0", "in3"))], settings)
         with pytest.raises(QgevalError, match="changed during the import"), transaction.atomic():
             add()
-    assert material.items_of(project).get(scores__metric__project=project).input.key == "in3"
+    assert item_storage.items_of(project).get(scores__metric__project=project).input.key == "in3"
 
 
 def test_of_two_imports_that_race_the_second_adds_nothing(project):
@@ -182,7 +184,7 @@ def test_of_two_imports_that_race_the_second_adds_nothing(project):
     refused = pytest.raises(QgevalError, match="changed during the import")
     with refused, second.prepared() as add, transaction.atomic():
         add()
-    assert (material.items_of(project).get().question, project.passages.count()) == ("Why?", 1)
+    assert (item_storage.items_of(project).get().question, project.passages.count()) == ("Why?", 1)
 
 
 @pytest.mark.django_db(transaction=True)
@@ -190,7 +192,9 @@ def test_many_items_are_unseen_until_whole_and_then_as_if_they_were_few(
     add_items, owner, project, monkeypatch
 ):
     def items_in(one):
-        return [item for _, item in material.item_records(material.items_of(one).order_by("pk"))]
+        return [
+            item for _, item in item_storage.item_records(item_storage.items_of(one).order_by("pk"))
+        ]
 
     first, all_ = items_table(2, "ab"), items_table(3, "abc")
     few = create_project(owner, {"name": "Few"})

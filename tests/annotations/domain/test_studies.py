@@ -1,6 +1,6 @@
 import pytest
 
-from annotations.domain import studies
+from annotations.domain.studies import lifecycle
 from qgeval.errors import QgevalError
 from qgeval.specs.criteria import PROTOCOLS, presets
 from qgeval.specs.study import StudySpec
@@ -8,15 +8,15 @@ from qgeval.specs.study import StudySpec
 
 def test_changing_one_recruiting_setting_keeps_the_others(owner, project):
     recruiting = {"panel": "prolific", "currency": "GBP", "first_places": 2}
-    draft = studies.create_study(owner, project, {"name": "x", "recruiting": recruiting})
-    changed = studies.edit_study(owner, draft, {"recruiting": {"pay_per_hour": 15}})
+    draft = lifecycle.create_study(owner, project, {"name": "x", "recruiting": recruiting})
+    changed = lifecycle.edit_study(owner, draft, {"recruiting": {"pay_per_hour": 15}})
     assert (recruiting | {"pay_per_hour": 15}).items() <= changed.settings["recruiting"].items()
 
 
 def test_a_clone_in_another_language_translates_all_but_the_researchers_own_words(launched, owner):
     criteria = ["syntax", {"name": "fluency", "title": "Flow"}]
-    clone = studies.clone_study(owner, launched(criteria=criteria, wording={"title": "Mine"}))
-    spec = studies.edit_study(owner, clone, {"language": "AR"}).spec
+    clone = lifecycle.clone_study(owner, launched(criteria=criteria, wording={"title": "Mine"}))
+    spec = lifecycle.edit_study(owner, clone, {"language": "AR"}).spec
     assert spec.wording == {"title": "Mine"}
     arabic = presets("ar")
     assert spec.criteria == (
@@ -41,7 +41,7 @@ def test_a_clone_in_another_language_translates_all_but_the_researchers_own_word
 )
 def test_a_design_that_cannot_work_is_refused(owner, project, settings, message):
     with pytest.raises(QgevalError, match=message):
-        studies.create_study(owner, project, {"name": "x", **settings})
+        lifecycle.create_study(owner, project, {"name": "x", **settings})
 
 
 @pytest.mark.parametrize("language", ["en", "pt", "ar"])

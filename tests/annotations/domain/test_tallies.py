@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from django.apps import apps
 
-from annotations.domain import scores
+from annotations.domain.items import scores
 from annotations.models import Item, Score, ScoreTally
 from qgeval.specs.manifest import MetricInfo
 

@@ -4,9 +4,13 @@ import pytest
 import transformers
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotations.domain import jobs, material, reports, scores, studies, systems, trainings
-from annotations.domain.projects import create_project
-from annotations.domain.simulation import simulate_study
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.items import item_storage, scores, systems
+from annotations.domain.jobs import job_control
+from annotations.domain.results import reports
+from annotations.domain.studies import lifecycle
+from annotations.domain.studies.simulation import simulate_study
+from annotations.domain.training import trainings
 from annotations.models import Job, Study, Training
 from benchmarks.generation_scale import save_tiny_model
 from qgeval.errors import QgevalError
@@ -48,7 +52,7 @@ def test_from_training_on_a_reward_to_a_report_on_it(tiny, owner, project, signe
     signed_in.post(f"/systems/{training.base_id}/compare/")
     work()
     assert set(scores.score_summary(project)[0]["means"]) == {tiny, "tuned"}
-    draft = studies.edit_study(owner, Study.objects.get(), {"attention_checks": 0})
+    draft = lifecycle.edit_study(owner, Study.objects.get(), {"attention_checks": 0})
     study = simulate_study(owner, draft, lambda screen, criterion: 0.5)
     report = reports.write_report(study, ReportSettings(formats=("csv",), resamples=200), tmp_path)
     rows = report.tables["rewards"]
@@ -66,7 +70,7 @@ def test_a_cancelled_run_resumes_and_a_second_stage_inherits_what_was_seen(
     def cancel_at_step_three(training, **point):
         store_point(training, **point)
         if point["step"] == 3:
-            jobs.cancel_job(owner, training.job)
+            job_control.cancel_job(owner, training.job)
 
     with monkeypatch.context() as patch:
         patch.setattr(trainings, "store_point", cancel_at_step_three)
@@ -187,7 +191,7 @@ def test_a_later_stage_holds_out_no_new_input_on_a_passage_that_the_model_learne
     Training.objects.update(result={})
     # New inputs on the old passages, most of them on one, move the test's boundary.
     learned = project.inputs.filter(pk__in=first.seen)
-    passages = {record.context for _, record in material.input_records(learned)}
+    passages = {record.context for _, record in item_storage.input_records(learned)}
     more = items_table(40, ["uploaded"]).assign(answer="answer", reference="Another?")
     more["input_id"] += "-more"
     add_items(more)
@@ -195,7 +199,7 @@ def test_a_later_stage_holds_out_no_new_input_on_a_passage_that_the_model_learne
     names = [f"large{number}" for number in range(60)]
     add_items(large.assign(input_id=names, reference=names))
     later = trainings.start_training(owner, project, name="b", values={"model": first.model_name})
-    held_out = material.input_records(project.inputs.exclude(pk__in=later.seen))
+    held_out = item_storage.input_records(project.inputs.exclude(pk__in=later.seen))
     assert "The model has seen the passage of" in later.split
     assert passages.isdisjoint(record.context for _, record in held_out)
 

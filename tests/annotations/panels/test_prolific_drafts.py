@@ -1,6 +1,6 @@
 import pytest
 
-from annotations.domain.pay import planned_reward
+from annotations.domain.rating.pay import planned_reward
 from annotations.models.prolific import ProlificToken
 from annotations.panels.prolific import drafts, listings, offer, quotes, tokens
 from qgeval.errors import QgevalError

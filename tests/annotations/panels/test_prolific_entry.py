@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from annotations.domain import raters
+from annotations.domain.rating import raters
 from annotations.panels.prolific import drafts, listings, sync, tokens
 from tests.annotations.panels.fake_prolific import PLACEHOLDERS, TOKEN
 from tests.annotations.panels.people import QUIZ, attentive

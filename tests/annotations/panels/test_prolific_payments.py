@@ -6,7 +6,8 @@ import pytest
 from django.db import connection
 from django.db.models import F
 
-from annotations.domain import launch, places, raters, studies
+from annotations.domain.rating import places, raters
+from annotations.domain.studies import launch, lifecycle
 from annotations.models import Release
 from annotations.models.prolific import Payment
 from annotations.panels.prolific import client, drafts, payments, quotes, review
@@ -107,7 +108,7 @@ def test_places_are_added_for_each_cause_and_once(new_run, fake):
             run.do(quotes.quote_places)
         return fake.study["total_available_places"], quote.total / (1.4 * fake.study["reward"])
 
-    run.do(studies.open_all_places)
+    run.do(lifecycle.open_all_places)
     assert add_places() == (3, pytest.approx(1))
     run.do(launch.add_ratings, count=2)
     assert add_places() == (5, pytest.approx(2))

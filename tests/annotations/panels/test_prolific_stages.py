@@ -1,4 +1,4 @@
-from annotations.domain.searches import advance, search_of
+from annotations.domain.studies.searches import advance, search_of
 from annotations.panels.prolific import quotes, tokens
 from tests.annotations.domain.test_searches import SEARCH, opinion, three_systems
 from tests.annotations.panels.conftest import Run

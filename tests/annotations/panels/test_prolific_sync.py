@@ -5,7 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from annotations.domain import places, raters, studies
+from annotations.domain.rating import places, raters
+from annotations.domain.studies import lifecycle
 from annotations.models.prolific import Submission
 from annotations.panels.prolific import client, listings, quotes, review
 from annotations.panels.prolific.sync import sync_studies
@@ -50,14 +51,14 @@ def test_nothing_is_kept_about_someone_who_declined_and_returned(run, fake):
 def test_pausing_resuming_and_closing_reach_prolific_at_the_next_turn(run, fake):
     sync_studies()
     for move, status in {"pause": "PAUSED", "resume": "ACTIVE", "close": "AWAITING REVIEW"}.items():
-        run.do(studies.move_study, move)
+        run.do(lifecycle.move_study, move)
         sync_studies()
         assert fake.study["status"] == status
 
 
 def test_a_pause_and_the_submissions_do_not_wait_for_each_other(run, fake):
     run.take_part()
-    run.do(studies.move_study, "pause")
+    run.do(lifecycle.move_study, "pause")
     fake.fail("transition", 400)
     assert list(run.sync()) == ["r1"]
     assert "still active" in run.data["problem"]

@@ -8,10 +8,11 @@ from click.testing import CliRunner
 from django.contrib.auth.models import User
 from django.test import Client
 
-from annotations.domain import raters, studies
-from annotations.domain.accounts import issue_token
-from annotations.domain.export import write_export
-from annotations.domain.members import set_role
+from annotations.domain.accounts.members import set_role
+from annotations.domain.accounts.users import issue_token
+from annotations.domain.rating import raters
+from annotations.domain.results.export import write_export
+from annotations.domain.studies import lifecycle
 from annotations.models import Role
 from annotations.panels.prolific import quotes, review
 from qgeval.cli import main
@@ -41,7 +42,7 @@ def test_a_whole_run_through_the_pages(new_run, fake, signed_in, tmp_path, caplo
     assert (fake.study["name"], fake.study["status"]) == ("Judge questions", "ACTIVE")
 
     good, careless = [run.take_part(attentive)], run.take_part("x")
-    run.do(studies.open_all_places)
+    run.do(lifecycle.open_all_places)
     me.press("Sync").press("Add places").press("Spend")
     quitter = run.arrive().start().rate()
     fake.complete(quitter.submission, "NOCODE")
@@ -58,7 +59,7 @@ def test_a_whole_run_through_the_pages(new_run, fake, signed_in, tmp_path, caplo
     me.press("Pay a bonus").press("See the total", amount="0.50", reason="Thanks").press(
         "Spend 2.10"
     )
-    run.do(studies.move_study, "close")
+    run.do(lifecycle.move_study, "close")
     me.press("Sync")
 
     people = [bot.submission["participant"] for bot in good]

@@ -9,8 +9,8 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from annotations.domain import accounts, mail, passwords, throttle
-from annotations.domain.throttle import Visitor
+from annotations.domain.accounts import mail, passwords, throttling, users
+from annotations.domain.accounts.throttling import Visitor
 from annotations.models.projects import Allowance
 from qgeval.errors import QgevalError
 
@@ -74,7 +74,7 @@ def test_guesses_from_everywhere_do_not_lock_the_owner_out(owner):
     usual, other_account = Client(), Client()
     sign_in(client=usual)
     usual.post("/sign-out/")
-    sign_in(name=accounts.add_user("other", RIGHT).username, client=other_account)
+    sign_in(name=users.add_user("other", RIGHT).username, client=other_account)
     tries = [sign_in("guess", address=f"192.0.2.{n}") for n in range(31)]
     assert tries == ["wrong"] * 30 + ["wait"]
     assert sign_in(client=other_account) == "wait"
@@ -95,7 +95,7 @@ def test_only_what_a_proxy_wrote_is_believed(owner, settings, proxies, neighbour
 def test_parallel_tries_do_not_pass_a_limit(transactional_db):
     def attempt(_):
         try:
-            throttle.spend({("wide",): 100, ("narrow",): 5})
+            throttling.spend({("wide",): 100, ("narrow",): 5})
         except QgevalError:
             return False
         finally:
@@ -136,7 +136,7 @@ def test_a_reset_by_mail_works_once_and_shuts_others_out(owner, signed_in, api, 
 
 def test_asking_for_a_reset_tells_nothing_and_is_limited(owner, letters):
     passwords.set_address(owner, "owner@example.org")
-    accounts.add_user("no-address")
+    users.add_user("no-address")
 
     def answers(who):
         pages = (Client().post("/sign-in/reset/", {"who": who}, follow=True) for _ in range(4))
@@ -169,7 +169,7 @@ def test_an_address_needs_the_password_the_mailbox_and_the_account(owner, signed
     signed_in.post("/account/", form | {"password": RIGHT})
     ((_, link),) = letters()
     other = Client()
-    other.force_login(accounts.add_user("other"))
+    other.force_login(users.add_user("other"))
     for client in (Client(), other):
         client.get(link)
     assert not User.objects.exclude(email="").exists()
@@ -200,8 +200,8 @@ def test_a_token_can_be_revoked(signed_in, api):
 
 def test_nothing_opens_a_disabled_account(owner, signed_in, api):
     owner.refresh_from_db()
-    links = accounts.sign_in_link(owner), passwords.reset_link(owner)
-    accounts.set_active(owner, False)
+    links = users.sign_in_link(owner), passwords.reset_link(owner)
+    users.set_active(owner, False)
     assert [Client().get(link).url for link in links] == ["/sign-in/", "/sign-in/reset/"]
     assert (sign_in(), is_signed_in(signed_in)) == ("wrong", False)
     api("get", "projects/", 401)

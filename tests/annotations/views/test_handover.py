@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from annotations.domain import studies
+from annotations.domain.studies import lifecycle
 from annotations.models import Job, Membership, Role, Study
 from annotations.views.researcher import handover
 from worker.tasks import run_job
@@ -12,7 +12,7 @@ from worker.tasks import run_job
 def draft(owner, project, add_items, monkeypatch):
     monkeypatch.setattr(handover, "MOST_ROWS_IN_A_REQUEST", 1)
     add_items()
-    return studies.create_study(owner, project, {"name": "Large"})
+    return lifecycle.create_study(owner, project, {"name": "Large"})
 
 
 def state_of(study):

@@ -9,8 +9,8 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from annotations.domain import accounts, joining, members, passwords
-from annotations.domain.projects import create_project
+from annotations.domain.accounts import member_invitations, members, passwords, users
+from annotations.domain.accounts.projects import create_project
 from annotations.models import Role
 from qgeval.errors import QgevalError
 
@@ -49,7 +49,7 @@ def at_once(*actions):
 @pytest.fixture
 def add_member(project):
     def add(name, role):
-        return project.memberships.create(user=accounts.add_user(name), role=role)
+        return project.memberships.create(user=users.add_user(name), role=role)
 
     return add
 
@@ -79,7 +79,7 @@ def test_a_newcomer_joins_by_a_link_that_works_once(invite, project, mailoutbox)
 
 
 def test_an_existing_account_signs_in_and_joins(invite, project):
-    accounts.add_user("maria", PHRASE)
+    users.add_user("maria", PHRASE)
     link, client = invite("viewer"), Client()
     (sign_in,) = re.findall(r'href="(/sign-in/\?next=.*?)"', client.get(link).text)
     back = client.post(sign_in, {"username": "maria", "password": PHRASE}).url
@@ -92,7 +92,7 @@ def test_an_existing_account_signs_in_and_joins(invite, project):
 @pytest.mark.parametrize("name", ["maria", "MARIA", "ｍaria", "researcher"])
 def test_a_link_opens_no_existing_account(invite, settings, name):
     settings.EMAIL_HOST = "127.0.0.1"
-    passwords.set_address(accounts.add_user("maria"), "maria@example.org")
+    passwords.set_address(users.add_user("maria"), "maria@example.org")
     before = list(User.objects.order_by("pk").values("username", "password", "email"))
     link, client = invite(email="maria@example.org"), Client()
     response = client.post(link, NEWCOMER | {"username": name, "email": "maria@example.org"})
@@ -118,7 +118,7 @@ def test_a_new_account_takes_no_address_that_the_owner_chose(
 def test_a_letter_keeps_names_as_text(owner, settings, mailoutbox):
     settings.EMAIL_HOST = "127.0.0.1"
     project = create_project(owner, {"name": "Q&A <أسئلة>\nBcc: x"})
-    joining.invite_member(owner, project, {"email": "maria@example.org"})
+    member_invitations.invite_member(owner, project, {"email": "maria@example.org"})
     assert "Q&A <أسئلة>" in mailoutbox[0].body
     assert mailoutbox[0].recipients() == ["maria@example.org"]
 
@@ -143,7 +143,7 @@ def test_an_invitation_ends(invite, signed_in, project):
 
 def test_a_former_owner_cannot_return_by_a_link_that_they_kept(owner, project, add_member):
     second = add_member("second", Role.OWNER).user
-    _, link = joining.invite_member(second, project, {"role": "owner"})
+    _, link = member_invitations.invite_member(second, project, {"role": "owner"})
     members.set_role(owner, project, member=second, role=Role.EDITOR)
     assert client_of(second).post(link).status_code == 404
 
@@ -160,7 +160,7 @@ def test_roles_change_and_members_go(signed_in, project, add_member):
 
 
 def test_the_last_owner_stays(signed_in, owner, project, add_member):
-    accounts.set_active(add_member("gone", Role.OWNER).user, False)
+    users.set_active(add_member("gone", Role.OWNER).user, False)
     own = project.memberships.get(user=owner).pk
     for action in ("role", "remove"):
         page = signed_in.post(f"/members/{own}/{action}/", {"role": "viewer"}, follow=True)
@@ -170,7 +170,7 @@ def test_the_last_owner_stays(signed_in, owner, project, add_member):
 
 @pytest.mark.parametrize("each_other", [False, True])
 def test_of_two_owners_going_at_once_one_stays(transactional_db, owner, each_other):
-    second = accounts.add_user("second")
+    second = users.add_user("second")
     leaving, demoted = (second, owner) if each_other else (owner, second)
     for _ in range(5):
         project = create_project(owner, {"name": "Race"})
@@ -183,10 +183,12 @@ def test_of_two_owners_going_at_once_one_stays(transactional_db, owner, each_oth
 
 
 def test_of_many_accepting_at_once_one_joins(transactional_db, owner, project):
-    accounts.operator()
-    token = joining.invite_member(owner, project, {})[1].split("/")[-2]
+    users.operator()
+    token = member_invitations.invite_member(owner, project, {})[1].split("/")[-2]
     tries = [
-        lambda name=f"user{n}": joining.accept_as_newcomer(token, username=name, password=PHRASE)
+        lambda name=f"user{n}": member_invitations.accept_as_newcomer(
+            token, username=name, password=PHRASE
+        )
         for n in range(6)
     ]
     assert at_once(*tries) == 1
@@ -196,6 +198,8 @@ def test_of_many_accepting_at_once_one_joins(transactional_db, owner, project):
 def test_a_removed_member_loses_the_invitations_to_their_address(owner, project, add_member):
     maria = add_member("maria", Role.VIEWER).user
     passwords.set_address(maria, "maria@example.org")
-    joining.invite_member(owner, project, {"email": "Maria@example.org", "role": "editor"})
+    member_invitations.invite_member(
+        owner, project, {"email": "Maria@example.org", "role": "editor"}
+    )
     members.remove_member(owner, project, member=maria)
     assert not project.member_invitations.exists()

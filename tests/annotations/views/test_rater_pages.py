@@ -2,8 +2,9 @@ import re
 
 import pytest
 
-from annotations.domain import dashboard, invitations, reports, studies
-from annotations.domain.wording import default_wording
+from annotations.domain.rating.wording import default_wording
+from annotations.domain.results import dashboard, reports
+from annotations.domain.studies import invitations, lifecycle
 from annotations.models import Assignment, Rater, Step
 from qgeval.errors import QgevalError
 from qgeval.specs.base import LANGUAGES
@@ -150,7 +151,7 @@ def test_wording_can_be_edited_until_launch_and_never_after(launched, owner):
     assert f"{study.minutes} min" in bot.text
     assert study.settings["wording"].keys() == default_wording("en").keys()
     with pytest.raises(QgevalError, match="frozen"):
-        studies.edit_study(owner, study, {"wording": {}})
+        lifecycle.edit_study(owner, study, {"wording": {}})
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

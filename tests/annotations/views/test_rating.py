@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 from django.test import Client
 
-from annotations.domain import launch, studies
+from annotations.domain.studies import launch, lifecycle
 from annotations.models import Assignment, Rater, Study
 from annotations.views.templating import direction
 from tests.bot import Bot, exported, items_table
@@ -204,7 +204,7 @@ def test_a_question_that_fails_the_hidden_pass_does_not_come_again(launched, tmp
 
 def test_a_preview_is_the_raters_own_pages_and_leaves_no_trace(owner, project, add_items):
     add_items()
-    draft = studies.create_study(owner, project, {"name": "Draft", "ratings_per_item": 1})
+    draft = lifecycle.create_study(owner, project, {"name": "Draft", "ratings_per_item": 1})
     previewed = Bot(launch.preview_study(owner, draft))
     assert "Nothing that you enter here counts" in previewed.seen[0]
     previewed.start().finish()

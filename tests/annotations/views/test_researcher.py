@@ -8,7 +8,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from lxml import html
 
-from annotations.domain import accounts, scores, studies
+from annotations.domain.accounts import users
+from annotations.domain.items import scores
+from annotations.domain.studies import lifecycle
 from annotations.models import Job, Report, Study
 from tests.bot import Bot, items_table
 from worker.tasks import run_job
@@ -33,7 +35,7 @@ def errors(response):
 @pytest.fixture
 def draft(owner, project, add_items):
     add_items()
-    return studies.create_study(owner, project, {"name": "Draft"})
+    return lifecycle.create_study(owner, project, {"name": "Draft"})
 
 
 def spec_of(study):
@@ -41,9 +43,9 @@ def spec_of(study):
 
 
 def test_a_sign_in_link_works_once_and_there_is_no_default_password(db):
-    user = accounts.operator()
+    user = users.operator()
     assert not user.has_usable_password()
-    link, client = accounts.sign_in_link(user), Client()
+    link, client = users.sign_in_link(user), Client()
     assert client.get(link).url == "/"
     assert Client().get(link).url == "/sign-in/"
     submit(client, "/account/", new_password1="a long phrase", new_password2="a long phrase")

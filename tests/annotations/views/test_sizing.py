@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
 
-from annotations.domain import sizing, studies
-from annotations.domain.importing.files import import_files
-from annotations.domain.launch import launch_study
-from annotations.domain.pay import planned_reward
-from annotations.domain.planning import plan_study
-from annotations.domain.projects import create_project
+from annotations.domain import power_plans
+from annotations.domain.accounts.projects import create_project
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.rating.pay import planned_reward
+from annotations.domain.studies import lifecycle
+from annotations.domain.studies.launch import launch_study
+from annotations.domain.studies.selection import plan_study
 from annotations.models import Job
 from qgeval.errors import QgevalError
-from qgeval.sizing.candidate import STUDIES
+from qgeval.power.candidate import STUDIES
 from tests.bot import items_table
 from worker.tasks import run_job
 
@@ -23,7 +24,7 @@ def draft(owner, project, add_items, monkeypatch):
     items["context"] = [f"Passage {at // 6}." + " More." * (at // 6) for at in range(len(items))]
     items.loc[::5, "question"] = items.loc[1::5, "question"].to_numpy()
     add_items(items)
-    return studies.create_study(owner, project, {"name": "Draft"})
+    return lifecycle.create_study(owner, project, {"name": "Draft"})
 
 
 def ask(client, draft, **values):
@@ -35,7 +36,7 @@ def ask(client, draft, **values):
 
 def test_the_draft_that_a_plan_fills_in_costs_what_was_planned(signed_in, owner, draft):
     assert "Fill in the design" in ask(signed_in, draft, precision=0.8)
-    option = sizing.result_of(sizing.last_plan(owner, draft)).recommended
+    option = power_plans.result_of(power_plans.last_plan(owner, draft)).recommended
     assert signed_in.post(f"/studies/{draft.pk}/plan/0/").url.endswith("/design/")
     assert b"has changed" not in signed_in.get(f"/studies/{draft.pk}/plan/").content
     draft.refresh_from_db()
@@ -47,18 +48,18 @@ def test_the_draft_that_a_plan_fills_in_costs_what_was_planned(signed_in, owner,
 
 def test_a_searchs_workloads_are_as_long_as_planned(signed_in, owner, draft):
     ask(signed_in, draft, goal="best", precision=0.6, inputs=100)
-    option = sizing.result_of(sizing.last_plan(owner, draft)).recommended
-    study = sizing.apply_plan(owner, draft)
+    option = power_plans.result_of(power_plans.last_plan(owner, draft)).recommended
+    study = power_plans.apply_plan(owner, draft)
     assert plan_study(study.project, study.spec).minutes == option.minutes
 
 
 def test_too_few_inputs_are_named_and_cannot_be_filled_in(signed_in, owner, draft):
     assert "too few inputs: only 120" in ask(signed_in, draft, precision=0.25)
     with pytest.raises(QgevalError, match="Add more"):
-        sizing.apply_plan(owner, draft, 1)
-    studies.edit_study(owner, draft, {"attention_checks": 9})
+        power_plans.apply_plan(owner, draft, 1)
+    lifecycle.edit_study(owner, draft, {"attention_checks": 9})
     assert b"has changed" in signed_in.get(f"/studies/{draft.pk}/plan/").content
-    studies.delete_study(owner, draft)
+    lifecycle.delete_study(owner, draft)
     assert not Job.objects.filter(kind="plan").exists()
 
 
@@ -66,9 +67,11 @@ def test_imported_ratings_serve_as_a_pilot_in_their_own_project_only(signed_in, 
     rng, rated = np.random.default_rng(0), items_table(20)[["input_id", "system"]]
     tables = [rated.assign(rater=one, fluency=rng.integers(1, 6, len(rated))) for one in "abc"]
     import_files(owner, draft.project, tables, {"kind": "ratings"})
-    pilot = sizing.pilots_for(draft).get()
+    pilot = power_plans.pilots_for(draft).get()
     page = ask(signed_in, draft, precision=0.5, inputs=50, pilot=pilot.pk)
     assert "(10 passages, 2 systems and 3 raters), for fluency" in page
-    other = studies.create_study(owner, create_project(owner, {"name": "Other"}), {"name": "Other"})
+    other = lifecycle.create_study(
+        owner, create_project(owner, {"name": "Other"}), {"name": "Other"}
+    )
     with pytest.raises(QgevalError, match="of this project"):
-        sizing.start_plan(owner, other, {}, pilot.pk)
+        power_plans.start_plan(owner, other, {}, pilot.pk)

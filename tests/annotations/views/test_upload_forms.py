@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from annotations.domain import material, scores
-from annotations.domain.accounts import operator
+from annotations.domain.accounts.users import operator
+from annotations.domain.items import item_storage, scores
 from annotations.models import ImportedRating
 from tests.annotations.views.test_uploads import Uploading
 from tests.cli.test_import import qgeval
@@ -55,7 +55,9 @@ def test_every_kind_of_table_is_read_from_a_spreadsheets_text(bring, project, fo
         assert done.startswith(f"Imported {len(rows) - 1} {kind}.")
     assert project.inputs.get(key="População").passage.text == PASSAGE
     items = (
-        material.items_of(project).order_by("pk").values_list("input__key", "answer", "question")
+        item_storage.items_of(project)
+        .order_by("pk")
+        .values_list("input__key", "answer", "question")
     )
     assert list(items) == [(key, "1587", QUESTION) for key in IDS]
     (summary,) = scores.score_summary(project)

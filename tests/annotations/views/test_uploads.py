@@ -8,8 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from lxml import html
 
-from annotations.domain import reports
-from annotations.domain.importing import staging
+from annotations.domain.items.importing import staging
+from annotations.domain.results import reports
 from annotations.models import Job, StagedUpload
 from annotations.views.transfers import UploadTooLarge
 from qgeval.specs.report import ReportSettings

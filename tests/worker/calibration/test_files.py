@@ -7,13 +7,13 @@ from click.testing import CliRunner
 from scipy import stats
 
 import qgeval
-from qgeval.analysis.splits import Splits
 from qgeval.cli import main
 from qgeval.errors import QgevalError
 from qgeval.specs import metrics
 from qgeval.specs.calibration import read_record
 from qgeval.specs.training import TrainingSettings
-from qgeval.specs.training_checks import check_training
+from qgeval.splits.inputs import Splits
+from qgeval.splits.training_checks import check_training
 from qgeval.tables.records import Input
 from tests.worker.calibration.simulated import study
 from worker.training.rewards import Reward

@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from benchmarks import plain_metrics
+from qgeval.judging import REPLY_TOKENS, judge_prompt, read_rating
 from qgeval.specs.criteria import presets
-from qgeval.specs.judge import REPLY_TOKENS, judge_prompt, read_rating
 from qgeval.specs.scoring import ScoringSettings
 from tests.worker.metrics.examples import FILLER, PASSAGE, item
 from worker.metrics.scoring import Score, Scorer

@@ -3,9 +3,9 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from qgeval.analysis.splits import Splits
 from qgeval.specs import metrics
 from qgeval.specs.training import TrainingSettings
+from qgeval.splits.inputs import Splits
 from qgeval.tables.records import Input
 from worker.training.run import train_model
 

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from qgeval.analysis.splits import Splits
 from qgeval.errors import QgevalError
 from qgeval.specs.scoring import ScoringSettings
+from qgeval.splits.inputs import Splits
 from qgeval.tables.records import Item
 from worker.metrics.scoring import Scorer
-from worker.training import files
+from worker.training import train
 from worker.training.pairs import read_pairs, sample_pairs, split_pairs
 from worker.training.run import train_model
 
@@ -85,7 +85,7 @@ def test_qpp_learns_from_a_file_of_pairs(inputs, tiny, tmp_path):
     ]
     (file := tmp_path / "pairs.csv").write_text("\n".join(["question1,question2,label", *rows]))
     options = {"model": tiny["bert"], "objective": "qpp", "learning_rate": 3e-3}
-    assert files.train(pairs=file, out=tmp_path / "qpp", **options).trained.test["accuracy"] == 1
+    assert train.train(pairs=file, out=tmp_path / "qpp", **options).trained.test["accuracy"] == 1
     source = replace(inputs[0], references=("Who does Ana Porto ?",))
     items = [Item(source, "s", f"{word} lives Ana Porto ?") for word in ("Who", "Where")]
     same, other = scores("qpp", tmp_path / "qpp", items)

@@ -7,9 +7,9 @@ import torch
 from safetensors.torch import load_file
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from qgeval.analysis.splits import Splits
 from qgeval.errors import QgevalError
 from qgeval.specs.generation import GenerationSettings
+from qgeval.splits.inputs import Splits
 from qgeval.tables.records import Item
 from worker.generation.generator import Generator
 from worker.metrics.scoring import Scorer

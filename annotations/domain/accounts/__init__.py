@@ -1,0 +1,1 @@
+"""Researchers, their projects, and what each may do."""

@@ -1,0 +1,1 @@
+"""A project's inputs, systems, items and scores, and importing them."""

@@ -1,0 +1,153 @@
+"""Every kind of upload behind one function, for the pages, the API and the command line."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import Any, Literal, Self, TypeVar
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from pydantic import Field, model_validator
+
+from annotations.domain.accounts.access import require
+from annotations.domain.items.importing.material import InputsPlan, ItemsPlan
+from annotations.domain.items.importing.outcome import Imported, Preview
+from annotations.domain.items.importing.plan import Plan
+from annotations.models import Project
+from qgeval.errors import QgevalError
+from qgeval.specs.base import Spec, parse_json
+from qgeval.specs.manifest import Manifest, MetricInfo
+from qgeval.tables.columns import INPUTS, ITEMS, RATINGS, SCORES
+from qgeval.tables.documents import ARTICLES, holds_text
+from qgeval.tables.preview import SheetPreview, preview
+from qgeval.tables.source import Source, TableError, Upload, open_bytes, quoted, source_name
+
+Kind = Literal["inputs", "documents", "items", "scores", "ratings"]
+T = TypeVar("T")
+
+LAYOUTS = {layout.name: layout for layout in (INPUTS, ARTICLES, ITEMS, SCORES, RATINGS)}
+_MANIFEST, _SIGNATURES = "study.json", ".metrics.json"
+_LONGEST_SIDE_FILE = 10_000_000
+
+
+class ImportSettings(Spec):
+    kind: Kind
+    columns: dict[str, str] = {}
+    lower_is_better: tuple[str, ...] = Field(
+        (), title="Metrics for which lower is better", description="One column name a line."
+    )
+    lowest: int | None = Field(None, title="Lowest point of the scale")
+    highest: int | None = Field(
+        None,
+        title="Highest point of the scale",
+        description="Without these or a study.json, the report assumes a scale and says so.",
+    )
+
+    @model_validator(mode="after")
+    def _check_scale(self) -> Self:
+        if (self.lowest, self.highest) != (None, None) and not self.scale:
+            raise ValueError("give both ends of the scale, the lowest below the highest")
+        return self
+
+    @property
+    def scale(self) -> tuple[int, int] | None:
+        if self.lowest is None or self.highest is None or self.lowest >= self.highest:
+            return None
+        return self.lowest, self.highest
+
+
+def import_files(user: User, project: Project, sources: Sequence[Source], values: Any) -> Imported:
+    """Import all of the files, or none.
+
+    An export's study.json, or the signatures that `qgeval score` writes, may be among them.
+    """
+    require(user, project)
+    plan = make_plan(project, sources, ImportSettings.parse(values))
+    with plan.prepared() as add, transaction.atomic():
+        return add()
+
+
+def preview_files(user: User, project: Project, sources: Sequence[Source], values: Any) -> Preview:
+    """How `import_files` would read the files, and what it would add or why it would refuse."""
+    require(user, project)
+    return make_preview(project, sources, ImportSettings.parse(values))
+
+
+def make_preview(project: Project, sources: Sequence[Source], settings: ImportSettings) -> Preview:
+    sheets: list[SheetPreview] = []
+    for table in tables_among(sources, settings):
+        if settings.kind != "documents" or not holds_text(table):
+            # The plan meets the same fault, and reports it.
+            with suppress(TableError):
+                sheets += preview(table, LAYOUTS[settings.kind], settings.columns)
+    try:
+        adds = make_plan(project, sources, settings).outcome
+    except QgevalError as error:
+        return Preview(sheets=tuple(sheets), problem=str(error))
+    return Preview(sheets=tuple(sheets), adds=adds)
+
+
+def make_plan(project: Project, sources: Sequence[Source], settings: ImportSettings) -> Plan:
+    """Read and check the files, with nothing locked."""
+    tables, columns = tables_among(sources, settings), settings.columns
+    if settings.kind == "items":
+        return ItemsPlan(project, tables, columns)
+    if settings.kind in ("inputs", "documents"):
+        return InputsPlan(project, settings.kind, tables, columns)
+    # Imported here, since loading pandas takes longer than importing 10,000 items.
+    from annotations.domain.items.importing.ratings import RatingsPlan
+    from annotations.domain.items.importing.scores import ScoresPlan
+
+    manifests = _side_files(sources, _MANIFEST, Manifest)
+    if settings.kind == "ratings":
+        manifest = manifests[0] if manifests else None
+        if any(other != manifest for other in manifests):
+            raise QgevalError("These ratings come from several studies. Import each on its own.")
+        return RatingsPlan(project, tables, columns, manifest=manifest, scale=settings.scale)
+    signed = _signatures(sources, manifests)
+    lower = settings.lower_is_better
+    return ScoresPlan(project, tables, columns, signed=signed, lower_is_better=lower)
+
+
+def tables_among(sources: Sequence[Source], settings: ImportSettings) -> list[Source]:
+    tables = [one for one in sources if not _side_name(one)]
+    if not tables:
+        raise QgevalError(f"Choose a file of {settings.kind}.")
+    return tables
+
+
+def with_side_files(files: Sequence[str | Path]) -> list[Path]:
+    """The files, and the study.json or signatures that lie beside them."""
+    paths = [Path(file) for file in files]
+    beside = [path.parent / name for path in paths for name in (_MANIFEST, path.stem + _SIGNATURES)]
+    return [*paths, *(path for path in beside if path.is_file())]
+
+
+def _side_name(source: Source) -> str | None:
+    """Which side file it is, if any. A table may well be called case_study.json."""
+    name = PurePath(source_name(source)).name
+    return _SIGNATURES if name.endswith(_SIGNATURES) else _MANIFEST if name == _MANIFEST else None
+
+
+def _side_files(sources: Sequence[Source], name: str, kind: type[T]) -> list[T]:
+    found = []
+    for source in sources:
+        if _side_name(source) == name and isinstance(source, str | Path | Upload):
+            with open_bytes(source) as file:
+                found.append(parse_json(file.read(_LONGEST_SIDE_FILE), source_name(source), kind))
+    return found
+
+
+def _signatures(sources: Sequence[Source], manifests: Sequence[Manifest]) -> dict[str, MetricInfo]:
+    signed: dict[str, MetricInfo] = {}
+    # A scores file's own signatures outrank those of a study that lies in the same folder.
+    studies = [manifest.metrics for manifest in manifests]
+    for files in (studies, _side_files(sources, _SIGNATURES, dict[str, MetricInfo])):
+        merged: dict[str, MetricInfo] = {}
+        for name, info in (entry for file in files for entry in file.items()):
+            if merged.setdefault(name, info).signature != info.signature:
+                raise QgevalError(
+                    f"These files' scores for {quoted(name)} differ in signature. Choose one."
+                )
+        signed |= merged
+    return signed

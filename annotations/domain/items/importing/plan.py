@@ -1,0 +1,77 @@
+"""Files that are read and checked, and how they enter a project whole or not at all."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from itertools import accumulate
+
+from django.db import IntegrityError, connection
+from django.utils import timezone
+
+from annotations.domain.database import locked, with_pauses
+from annotations.domain.items.importing.outcome import Imported
+from annotations.models import Project
+from qgeval.errors import QgevalError
+
+# Hears how many rows are done.
+Progress = Callable[[int], None]
+
+# Raters on SQLite wait for each transaction, and this many rows take a few tenths of a second.
+ROWS_AT_ONCE = 50_000
+CHANGED_MEANWHILE = "The project changed during the import, so nothing was added. Import again."
+# Longer than a transaction waits for SQLite's lock.
+LEASE = timedelta(minutes=2)
+
+
+class Plan(ABC):
+    """Made with nothing locked. If the project changes meanwhile, its constraints refuse it.
+
+    Many rows are loaded into a hidden project in short transactions, and moved in one.
+    """
+
+    def __init__(self, project: Project, outcome: Imported) -> None:
+        self.project, self.outcome = project, outcome
+
+    @abstractmethod
+    def load(self, home: Project) -> Iterator[int]:
+        """Write the rows under `home`, a transaction at a time, and yield how many each took."""
+
+    @abstractmethod
+    def move_in(self, home: Project) -> None: ...
+
+    @contextmanager
+    def prepared(self, progress: Progress | None = None) -> Iterator[Callable[[], Imported]]:
+        """Yields the step that adds everything, to be called in one transaction."""
+        home: Project | None = None
+
+        def last_step() -> Imported:
+            locked(self.project)
+            if home is None:
+                deque(self.load(self.project), maxlen=0)
+            else:
+                _renew(home)
+                self.move_in(home)
+            return self.outcome
+
+        try:
+            if self.outcome.count > ROWS_AT_ONCE and not connection.in_atomic_block:
+                # It counts as deleted, so the scheduler purges what is left, after a crash too.
+                home = Project.objects.create(name="Import", purge_at=timezone.now() + LEASE)
+                for done in accumulate(with_pauses(self.load(home))):
+                    _renew(home)
+                    if progress:
+                        progress(done)
+            yield last_step
+        except (IntegrityError, Project.DoesNotExist):
+            raise QgevalError(CHANGED_MEANWHILE) from None
+        finally:
+            if home:
+                Project.objects.filter(pk=home.pk).update(purge_at=timezone.now())
+
+
+def _renew(home: Project) -> None:
+    now = timezone.now()
+    if not Project.objects.filter(pk=home.pk, purge_at__gt=now).update(purge_at=now + LEASE):
+        raise QgevalError("The import stood still for too long, so nothing was added. Try again.")

@@ -1,0 +1,198 @@
+"""A project's systems, and filling them with questions."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Count, QuerySet
+
+from annotations.domain.accounts.access import require
+from annotations.domain.database import batches, locked
+from annotations.domain.items import item_storage
+from annotations.domain.items.held_out import unfit_inputs
+from annotations.domain.items.model_names import resolve_models, training_named
+from annotations.domain.jobs.job_control import create_job
+from annotations.models import Input, Item, Job, Project, StudyItem, System, Training
+from annotations.models.material import NOT_KEPT
+from qgeval.analysis.funnel import Funnel, funnel
+from qgeval.errors import QgevalError
+from qgeval.specs.base import Language, SpecError
+from qgeval.specs.generation import GenerationSettings
+from qgeval.tables import limits, records
+
+INPUTS_PER_CHUNK = 64
+DOCUMENTS_PER_CHUNK = 2
+
+
+def language_of(project: Project) -> Language:
+    return cast(Language, project.language)
+
+
+def checked_settings(project: Project, values: Any) -> GenerationSettings:
+    """The settings as a worker needs them."""
+    settings = GenerationSettings.parse(values)
+    return resolve_models(project, settings, settings.model_names(language_of(project)))
+
+
+@transaction.atomic
+def add_model(user: User, project: Project, *, name: str, values: Any) -> Job:
+    """Add a model as a system, and start generating its questions."""
+    require(user, project)
+    checked_settings(project, values)
+    settings = GenerationSettings.parse(values)
+    training = training_named(project, settings.model)
+    system = _add(
+        project, name or settings.model, System.Kind.MODEL, settings.model_dump(), training
+    )
+    return _start_generating(system)
+
+
+def add_held_out(training: Training, name: str, settings: GenerationSettings) -> System:
+    """Add a system that generates only for the inputs that a training has not seen."""
+    project = training.project
+    if project.systems.filter(name=name).exists():
+        name = f"{name[:180]} ({training.pk})"
+    system = _add(project, name, System.Kind.MODEL, settings.model_dump(), training)
+    _start_generating(system)
+    return system
+
+
+@transaction.atomic
+def add_references(user: User, project: Project, *, name: str = "") -> System:
+    """Make each input's first reference an item, so that raters judge those too."""
+    require(user, project)
+    system = _add(project, name or "references", System.Kind.REFERENCES, {})
+    _copy_references(system)
+    return system
+
+
+@transaction.atomic
+def complete_system(user: User, system: System) -> Job | None:
+    """Give the system a question for the inputs that came after it, or on which it failed."""
+    require(user, system.project)
+    locked(system.project)
+    if system.kind == System.Kind.UPLOAD:
+        raise QgevalError("Upload a file to add to this system.")
+    if system.kind == System.Kind.REFERENCES:
+        _copy_references(system)
+        return None
+    if system.jobs.filter(state__in=Job.ACTIVE).exists():
+        raise QgevalError("This system is generating already.")
+    system.items.filter(status="failed", study_items=None).delete()
+    return _start_generating(system)
+
+
+@transaction.atomic
+def delete_system(user: User, system: System) -> None:
+    require(user, system.project)
+    # In the order in which a worker takes these locks.
+    list(system.jobs.select_for_update())
+    locked(system.project)
+    uses = StudyItem.objects.filter(item__system=system)
+    if uses.filter(study__preview_of=None).exists():
+        raise QgevalError("A study has rated this system's questions, so it cannot be deleted.")
+    system.project.studies.filter(pk__in=uses.values("study")).delete()
+    system.delete()
+
+
+def store_generated(
+    system: System, items: Sequence[records.Item], *, input_ids: Mapping[str, int], signature: str
+) -> None:
+    """Store a chunk's items. Call inside the chunk's transaction."""
+    locked(system.project)
+    system.refresh_from_db()
+    if system.signature not in ("", signature):
+        raise QgevalError(
+            "The model or its software has changed since this system's other questions were "
+            f"generated. Add it as a new system. Before: {system.signature} Now: {signature}"
+        )
+    System.objects.filter(pk=system.pk).update(signature=signature)
+    # A retried job may overlap with a newer one for the same system.
+    done = set(system.items.filter(input__in=input_ids.values()).values_list("input", flat=True))
+    new = [item for item in items if input_ids[item.input.input_id] not in done]
+    item_storage.store_items(
+        system.project, new, input_ids=input_ids, system_ids={system.name: system.pk}
+    )
+
+
+def item_counts(systems: Sequence[System]) -> dict[int, Counter[tuple[str, str]]]:
+    """Each system's items by status and reason. Both queries read only an index."""
+    items = Item.objects.filter(system__in=systems)
+    counts = {system.pk: Counter[tuple[str, str]]() for system in systems}
+    for system, count in items.values_list("system").annotate(count=Count("*")):
+        counts[system]["kept", ""] = count
+    others = items.filter(NOT_KEPT).values_list("system", "status", "reason")
+    for system, status, reason, count in others.annotate(count=Count("*")):
+        counts[system].update({(status, reason): count, ("kept", ""): -count})
+    return counts
+
+
+def funnel_of(system: System) -> Funnel:
+    return funnel(
+        item_counts([system])[system.pk],
+        system.items.values("input").distinct().count(),
+        reader=(system.settings.get("pipeline") or {}).get("reader", True),
+    )
+
+
+def free_name(project: Project, name: str) -> str:
+    name = name.strip()
+    if not name.isprintable() or not 0 < len(name) <= limits.NAME_CHARACTERS:
+        raise SpecError({"name": f"Use 1 to {limits.NAME_CHARACTERS} printable characters."})
+    if locked(project).systems.filter(name=name).exists():
+        raise SpecError({"name": f"The project already has a system named {name}."})
+    return name
+
+
+def _add(
+    project: Project,
+    name: str,
+    kind: System.Kind,
+    settings: dict[str, Any],
+    held_out_from: Training | None = None,
+) -> System:
+    return project.systems.create(
+        name=free_name(project, name), kind=kind, settings=settings, held_out_from=held_out_from
+    )
+
+
+def _lacking(system: System) -> QuerySet[Input]:
+    return system.project.inputs.exclude(pk__in=system.items.values("input")).order_by("pk")
+
+
+def _start_generating(system: System) -> Job:
+    seen = unfit_inputs(system.held_out_from) if system.held_out_from else set()
+    ids = [pk for pk in _lacking(system).values_list("pk", flat=True) if pk not in seen]
+    if not ids:
+        raise QgevalError("There are no inputs to generate questions for. Upload some first.")
+    return create_job(
+        system.project,
+        kind=Job.Kind.GENERATE,
+        title=f"Generate with {system.name}",
+        settings=system.settings,
+        chunks=batches(
+            ids, DOCUMENTS_PER_CHUNK if system.settings["pipeline"] else INPUTS_PER_CHUNK
+        ),
+        system=system,
+    )
+
+
+def _copy_references(system: System) -> None:
+    inputs = {pk: one for pk, one in item_storage.input_records(_lacking(system)) if one.references}
+    if not inputs:
+        raise QgevalError("There are no inputs with a reference question to add.")
+    item_storage.store_items(
+        system.project,
+        [
+            # Scored against itself, a reference would get every similarity metric's top score.
+            records.Item(
+                replace(one, references=one.references[1:]), system.name, one.references[0]
+            )
+            for one in inputs.values()
+        ],
+        input_ids={one.input_id: pk for pk, one in inputs.items()},
+        system_ids={system.name: system.pk},
+    )

@@ -1,0 +1,1 @@
+"""Background work, with its state and progress in the database."""

@@ -1,8 +1,0 @@
-"""What raters are due, in cents."""
-
-from annotations.models import Study
-from qgeval.designs.timing import pay_for
-
-
-def planned_reward(study: Study) -> int:
-    return pay_for(study.minutes, study.spec.recruiting.pay_per_hour)

@@ -1,0 +1,97 @@
+"""Deleting a project: hidden at once, and purged of its rows and files by the scheduler."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from annotations.domain.accounts.access import path_to_project, require
+from annotations.domain.database import LOOKUP_BATCH, listed, locked, with_pauses
+from annotations.domain.jobs import job_control
+from annotations.domain.jobs.job_folders import remove
+from annotations.models import Job, Project, Role, Study
+from qgeval.errors import QgevalError
+from qgeval.specs.base import SpecError
+
+_PURGING_SECONDS = 10
+
+
+@transaction.atomic
+def delete_project(user: User, project: Project, *, name: str) -> None:
+    """It is gone for everyone at once; `purge_deleted` then removes its rows and files."""
+    require(user, project, Role.OWNER)
+    if name.split() != project.name.split():
+        raise SpecError({"name": "this is not the project's name, so nothing was deleted"})
+    # In the order in which a worker takes these locks.
+    active = list(project.jobs.filter(state__in=Job.ACTIVE).select_for_update())
+    recruiting = (Study.State.OPEN, Study.State.PAUSED)
+    if study := locked(project).studies.filter(state__in=recruiting, preview_of=None).first():
+        raise QgevalError(f"Raters may be at work in {study.name}. Close that study first.")
+    for job in active:
+        job_control.stop(job, Job.State.CANCELLED)
+    project.memberships.all().delete()
+    project.member_invitations.all().delete()
+    # A worker may write files until it notices that its job was stopped.
+    running = any(job.state == Job.State.RUNNING for job in active)
+    Project.objects.filter(pk=project.pk).update(
+        purge_at=timezone.now() + job_control.STALE_AFTER * running
+    )
+
+
+def purge_deleted() -> None:
+    """Work for a few seconds, since the scheduler has other duties. The next call goes on."""
+    deadline = time.monotonic() + _PURGING_SECONDS
+    # The newest first, since an import's leftovers refer to the rows of an older project.
+    for project in Project.objects.filter(purge_at__lte=timezone.now()).order_by("-pk"):
+        for _ in with_pauses(_purge(project)):
+            if time.monotonic() > deadline:
+                return
+
+
+def _purge(project: Project) -> Iterator[None]:
+    """The files go before the rows that name them, so that after a crash this finishes the work."""
+    # An import may have renewed its hidden project meanwhile. After this it cannot.
+    due = Project.objects.filter(pk=project.pk, purge_at__lte=timezone.now())
+    if not due.update(purge_at=F("created_at")):
+        return
+    for name in _stored_names(project):
+        remove(Path(default_storage.path(name)))
+    # `delete` would load every row.
+    for rows in _unreferenced_first(_rows_of(project)):
+        while ids := list(rows.values_list("pk", flat=True)[:LOOKUP_BATCH]):
+            rows.model._default_manager.filter(pk__in=listed(ids, alone=True))._raw_delete(rows.db)
+            yield
+    # A few rows refer to each other. Foreign keys are checked when the transaction ends.
+    with transaction.atomic():
+        for rows in _rows_of(project):
+            rows._raw_delete(rows.db)
+
+
+def _unreferenced_first(tables: list[QuerySet[Any]]) -> Iterator[QuerySet[Any]]:
+    """Each table once none that remains refers to it."""
+    referred_to = {field.related_model for rows in tables for field in rows.model._meta.fields}
+    if free := [rows for rows in tables if rows.model not in referred_to]:
+        yield from free
+        yield from _unreferenced_first([rows for rows in tables if rows.model in referred_to])
+
+
+def _rows_of(project: Project) -> list[QuerySet[Any]]:
+    """Every table's rows, each before those through which it belongs to the project."""
+    paths = {model: path for model in apps.get_models() if (path := path_to_project(model))}
+    farthest_first = sorted(paths, key=lambda model: -paths[model].count("__"))
+    return [model._default_manager.filter(**{paths[model]: project.pk}) for model in farthest_first]
+
+
+def _stored_names(project: Project) -> list[str]:
+    """A model that keeps files in storage names their `folder`."""
+    folders = [
+        row.folder for rows in _rows_of(project) if hasattr(rows.model, "folder") for row in rows
+    ]
+    return list(filter(None, (*folders, *project.trainings.values_list("pairs", flat=True))))

@@ -1,0 +1,1 @@
+"""Raters at work in a launched study."""

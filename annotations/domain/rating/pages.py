@@ -1,0 +1,114 @@
+"""The pages before and after the questions, and what raters enter on them."""
+
+from collections.abc import Mapping
+
+from django.utils import timezone
+
+from annotations.domain.rating import places
+from annotations.domain.rating.entries import Invalid, read_ratings, read_text
+from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.raters import FIRST_PAGE, RATING, rejoin
+from annotations.models import Assignment, Rater, Release
+from qgeval.specs.criteria import Criterion
+from qgeval.specs.study import StudySpec
+from qgeval.specs.study_parts import Example, QuizQuestion, SurveyQuestion
+from qgeval.tables.records import Reason
+
+Answers = list[list[object]]
+
+
+def page_order(spec: StudySpec) -> list[str]:
+    """A name is the kind of page, then perhaps a dash and a number."""
+    practice = range(1, len(spec.practice) + 1)
+    return [
+        FIRST_PAGE,
+        *(["comprehension-1"] if spec.comprehension else []),
+        *(["questionnaire"] if spec.questionnaire else []),
+        *(f"{kind}-{number}" for number in practice for kind in ("practice", "solution")),
+        RATING,
+        "feedback",
+        places.DONE,
+    ]
+
+
+def current_page(assignment: Assignment) -> str:
+    closing = assignment.page == RATING and assignment.cursor > assignment.length
+    return "feedback" if closing else assignment.page
+
+
+def practice_criteria(spec: StudySpec, example: Example) -> list[Criterion]:
+    return [criterion for criterion in spec.criteria if criterion.name in example.expected]
+
+
+def practice_ratings(assignment: Assignment, number: int) -> dict[str, int | None]:
+    return {
+        name: None if value == Reason.CANNOT_JUDGE else value
+        for page, name, value in assignment.answers
+        if page == f"practice-{number}"
+    }
+
+
+def answer_page(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
+    """Store the answers and move on. A page that was already left behind changes nothing."""
+    assignment = Assignment.objects.select_related("rater").filter(rater=rater).first()
+    if assignment is None or page != current_page(assignment) or page in (RATING, places.DONE):
+        return
+    spec = frozen_study(rater.study_id).spec
+    answers = _read(spec, page, entries)
+    if page == "feedback":
+        places.finish(rater)
+    elif assignment.released:
+        rejoin(rater)
+    following = _following(spec, page, answers)
+    # A conditional update, and not the study's lock, for which a crowd of newcomers is queueing.
+    moved = Assignment.objects.filter(pk=assignment.pk, page=assignment.page).update(
+        answers=[*assignment.answers, *([page, *answer] for answer in answers)],
+        page=following,
+        active_at=timezone.now(),
+    )
+    if moved and page == "comprehension-2" and following == places.DONE:
+        places.release(rater, Release.FAILED_COMPREHENSION)
+
+
+def _read(spec: StudySpec, page: str, entries: Mapping[str, str]) -> Answers:
+    kind, _, number = page.partition("-")
+    if kind == "practice":
+        criteria = practice_criteria(spec, spec.practice[int(number) - 1])
+        ratings = read_ratings(spec, criteria, entries)
+        return [
+            [name, Reason.CANNOT_JUDGE if value is None else value]
+            for name, value in ratings.items()
+        ]
+    if kind == "feedback":
+        return [["feedback", text]] if (text := read_text(entries, "feedback")) else []
+    if kind == "comprehension":
+        return _read_questions(spec.comprehension, entries)
+    return _read_questions(spec.questionnaire, entries) if kind == "questionnaire" else []
+
+
+def _read_questions(
+    questions: tuple[QuizQuestion | SurveyQuestion, ...], entries: Mapping[str, str]
+) -> Answers:
+    answers: Answers = []
+    problems = {}
+    for number, question in enumerate(questions, 1):
+        field = f"q{number}"
+        text = read_text(entries, field)
+        options = {str(index): option for index, option in enumerate(question.options)}
+        if not text and (isinstance(question, QuizQuestion) or question.required):
+            problems[field] = "missing"
+        elif text and options and text not in options:
+            problems[field] = "invalid"
+        answers.append([question.question, options.get(text, text)])
+    if problems:
+        raise Invalid(problems)
+    return answers
+
+
+def _following(spec: StudySpec, page: str, answers: Answers) -> str:
+    if page.startswith("comprehension"):
+        if [answer for _, answer in answers] != [quiz.correct for quiz in spec.comprehension]:
+            return "comprehension-2" if page == "comprehension-1" else places.DONE
+        page = "comprehension-1"
+    order = page_order(spec)
+    return order[order.index(page) + 1]

@@ -1,0 +1,172 @@
+"""Who holds each place. Every change happens here, with the study's row locked."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.utils import timezone
+
+from annotations.domain.database import digest, insert_rows
+from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.quality import measure_quality
+from annotations.models import Assignment, Rater, Release, Step, Study, Workload
+from qgeval.allocation.dealing import Workloads
+
+DONE = "done"
+
+logger = logging.getLogger(__name__)
+
+
+def lock_study(study_id: int) -> Study:
+    return Study.objects.select_for_update(no_key=True).defer("settings").get(pk=study_id)
+
+
+def lock_assignment(rater: Rater) -> Assignment | None:
+    """The rater's assignment as it is now; None if they have withdrawn."""
+    lock_study(rater.study_id)
+    rows = Assignment.objects.select_for_update(of=["self"]).select_related("rater")
+    return rows.filter(rater=rater).first()
+
+
+def holders(study_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(rater__study=study_id, released="")
+
+
+def free_places(study: Study) -> QuerySet[Workload]:
+    free = study.workloads.filter(taken=False).order_by("number")
+    return free if study.open_places is None else free.filter(number__lte=study.open_places)
+
+
+def add_places(study: Study, workloads: Workloads) -> None:
+    """Call with the study locked."""
+    last = study.workloads.aggregate(last=Max("number"))["last"] or 0
+    insert_rows(
+        Workload,
+        ("study_id", "number", "round", "question_ids", "digest", "taken"),
+        (
+            (study.pk, number, round_number, json.dumps(ids), workload_digest(ids), False)
+            for number, (round_number, ids) in enumerate(workloads, last + 1)
+        ),
+    )
+
+
+def workload_digest(question_ids: list[int]) -> str:
+    return digest(str(sorted(question_ids)))
+
+
+def take_place(study: Study) -> Workload | None:
+    """The next free workload, now marked as taken. Call with the study locked."""
+    workload = free_places(study).first()
+    if workload is None and expire_leases(study.pk):
+        workload = free_places(study).first()
+    if workload:
+        Workload.objects.filter(pk=workload.pk).update(taken=True)
+    return workload
+
+
+@transaction.atomic
+def release(rater: Rater, reason: Release) -> None:
+    """Free the rater's place. Their ratings stay, and no longer count."""
+    if (assignment := lock_assignment(rater)) is None:
+        return
+    Assignment.objects.filter(pk=assignment.pk).update(released=reason)
+    if not assignment.released:
+        _refill(assignment.workload)
+
+
+@transaction.atomic
+def reclaim(rater: Rater) -> None:
+    """Give a rater whose lease ran out a place with the same questions, if one is free."""
+    assignment = lock_assignment(rater)
+    if assignment is None or assignment.released != Release.EXPIRED:
+        return
+    equal = Workload.objects.filter(digest=assignment.workload.digest, taken=False)
+    if workload := equal.order_by("number").first():
+        Workload.objects.filter(pk=workload.pk).update(taken=True)
+        hold(assignment, workload)
+
+
+def hold(assignment: Assignment, workload: Workload) -> None:
+    """Call with the study locked, for a workload that is marked as taken and has no holder."""
+    changes = {"workload": workload, "released": "", "active_at": timezone.now()}
+    Assignment.objects.filter(pk=assignment.pk).update(**changes)
+
+
+@transaction.atomic
+def finish(rater: Rater) -> None:
+    """If the rater has done their whole workload, it counts, and they are payable.
+
+    They may still correct a rating on the way out, so this can happen again.
+    """
+    assignment = lock_assignment(rater)
+    if assignment is None or assignment.cursor <= assignment.length:
+        return
+    quality = measure_quality([assignment.pk], frozen_study(rater.study_id).spec)[assignment.pk]
+    Assignment.objects.filter(pk=assignment.pk).update(quality=quality)
+    Rater.objects.filter(pk=rater.pk, finished_at=None).update(
+        finished_at=last_activity(assignment.pk)
+    )
+    reclaim(rater)
+
+
+@transaction.atomic
+def expire_leases(study_id: int) -> int:
+    """Free the places of raters who have been silent too long, and return how many."""
+    lock_study(study_id)
+    silent = overdue(study_id).select_for_update(of=["self"]).select_related("rater")
+    freed = 0
+    for assignment in silent:
+        if assignment.cursor > assignment.length:
+            # The server stopped between their last rating and its `finish`.
+            finish(assignment.rater)
+        else:
+            release(assignment.rater, Release.EXPIRED)
+            freed += 1
+    return freed
+
+
+def expire_all_leases() -> None:
+    working = Assignment.objects.filter(released="", rater__finished_at=None)
+    for study_id in working.values_list("rater__study", flat=True).distinct():
+        with sparing_others(study_id):
+            if overdue(study_id).exists():
+                expire_leases(study_id)
+
+
+@contextmanager
+def sparing_others(study_id: int) -> Iterator[None]:
+    """For the scheduler's rounds, in which one study's fault must not hold up the rest."""
+    try:
+        yield
+    except Exception:
+        logger.exception("Study %s was passed over, and will be tried again", study_id)
+
+
+def overdue(study_id: int) -> QuerySet[Assignment]:
+    cutoff = timezone.now() - frozen_study(study_id).lease
+    idle = holders(study_id).filter(rater__finished_at=None, active_at__lt=cutoff)
+    return idle.exclude(
+        Exists(Step.objects.filter(assignment=OuterRef("pk"), answered_at__gte=cutoff))
+    )
+
+
+def last_activity(assignment_id: int) -> datetime:
+    times = Assignment.objects.filter(pk=assignment_id).aggregate(
+        page=Max("active_at"), step=Max("steps__answered_at")
+    )
+    return max(filter(None, times.values()), default=timezone.now())
+
+
+def _refill(workload: Workload) -> None:
+    """A late rater who finished the same questions takes the place over; otherwise it is free."""
+    late = Assignment.objects.filter(
+        workload__digest=workload.digest, released=Release.EXPIRED, rater__finished_at__isnull=False
+    )
+    if heir := late.order_by("rater__finished_at").first():
+        hold(heir, workload)
+    else:
+        Workload.objects.filter(pk=workload.pk).update(taken=False)

@@ -1,0 +1,40 @@
+"""Where a rater stands, and whether their ratings count."""
+
+from annotations.domain.rating.quality import failed_attention
+from annotations.models import Assignment, Rater, Release
+from qgeval.tables.records import Reason
+
+
+def assignment_of(rater: Rater) -> Assignment | None:
+    """None after a withdrawal."""
+    return getattr(rater, "assignment", None)
+
+
+def status_of(rater: Rater) -> str:
+    assignment = assignment_of(rater)
+    if assignment is None:
+        return "withdrawn"
+    if not assignment.released:
+        return "finished" if rater.finished_at else "working"
+    if assignment.released == Release.EXPIRED and rater.finished_at:
+        return "late"
+    return assignment.released.replace("_", " ")
+
+
+def outcome_of(rater: Rater, minutes: int) -> str:
+    """How the study ended for a rater who has left it."""
+    assignment = assignment_of(rater)
+    if assignment is None:
+        return "withdrawn"
+    if rater.finished_at:
+        return "failed_attention" if failed_attention(assignment, minutes) else "finished"
+    failed = assignment.released == Release.FAILED_COMPREHENSION
+    return "failed_comprehension" if failed else "stopped"
+
+
+def reason_not_counting(assignment: Assignment) -> Reason | None:
+    if assignment.rater.finished_at is None or assignment.released == Release.RETURNED:
+        return Reason.UNFINISHED
+    if assignment.released == Release.EXCLUDED:
+        return Reason.EXCLUDED
+    return Reason.LATE if assignment.released else None

@@ -1,0 +1,209 @@
+"""Joining a study, and leaving it or being left out of it."""
+
+import json
+from dataclasses import dataclass
+from random import Random
+
+from django.contrib.auth.models import User
+from django.core import signing
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from annotations.domain.accounts.access import require
+from annotations.domain.database import insert_rows
+from annotations.domain.rating import places
+from annotations.domain.rating.derived_results import erase_reports, outdate_reports
+from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.screens import plan_screens
+from annotations.domain.rating.search_state import may_need_more_raters
+from annotations.models import Assignment, Rater, Release, Step, Study, Workload
+from annotations.models.studies import new_key
+from qgeval.errors import QgevalError
+
+FIRST_PAGE, RATING = "instructions", "rating"
+_SALT = "qgeval.rater"
+
+
+class TurnedAway(Exception):
+    """`reason` is the key of the wording that explains why."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """Who is at the door, as far as their panel says."""
+
+    panel_id: str = ""
+    submission_id: str = ""
+    is_simulated: bool = False
+
+
+def token_of(key: str) -> str:
+    return signing.Signer(salt=_SALT, sep=".").sign(key)
+
+
+def key_of(token: str) -> str | None:
+    try:
+        return signing.Signer(salt=_SALT, sep=".").unsign(token)
+    except signing.BadSignature:
+        return None
+
+
+def returning_rater(study: Study, entrant: Entrant) -> Rater | None:
+    if not entrant.panel_id:
+        return None
+    rater = study.raters.filter(panel_id=entrant.panel_id).first()
+    if rater and rater.submission_id != entrant.submission_id:
+        raise TurnedAway("took_part")
+    return rater
+
+
+def check_door(study: Study, entrant: Entrant) -> None:
+    """Raise `TurnedAway` unless a newcomer could start now. Changes nothing."""
+    _check_entrant(study, entrant)
+    if not (places.free_places(study).exists() or places.overdue(study.pk).exists()):
+        raise _no_place(study)
+
+
+def consent(study: Study, entrant: Entrant, *, key: str | None = None) -> Rater:
+    """Reserve a workload. Consenting twice with one key or panel id gives the same rater."""
+    with transaction.atomic():
+        study = places.lock_study(study.pk)
+        known = study.raters.filter(key=key).first() or returning_rater(study, entrant)
+        if known:
+            return known
+        _check_entrant(study, entrant)
+        if workload := places.take_place(study):
+            return _enrol(study, entrant, workload, key or new_key())
+    # Raised outside the transaction, which may have finished or expired other raters.
+    raise _no_place(study)
+
+
+@transaction.atomic
+def rejoin(rater: Rater) -> None:
+    """For a rater whose lease ran out before they saw a question: any free place will do."""
+    places.reclaim(rater)
+    study, assignment = places.lock_study(rater.study_id), places.lock_assignment(rater)
+    if assignment is None or assignment.released != Release.EXPIRED:
+        return
+    if assignment.page in (RATING, places.DONE):
+        return
+    if study.state == Study.State.OPEN and (workload := places.take_place(study)):
+        places.hold(assignment, workload)
+        assignment.steps.all().delete()
+        _store_steps(assignment, workload)
+
+
+@transaction.atomic
+def quit_study(rater: Rater) -> None:
+    assignment = places.lock_assignment(rater)
+    if assignment is None or assignment.page == places.DONE:
+        return
+    if assignment.cursor > assignment.length:
+        places.finish(rater)
+    elif assignment.released in ("", Release.EXPIRED):
+        places.release(rater, Release.QUIT)
+    Assignment.objects.filter(pk=assignment.pk).update(page=places.DONE)
+
+
+@transaction.atomic
+def withdraw(rater: Rater) -> None:
+    """Erase all that the rater entered. The record needed to pay them stays."""
+    if places.lock_assignment(rater) is None:
+        return
+    places.release(rater, Release.QUIT)
+    erase_reports(rater)
+    Assignment.objects.filter(rater=rater).delete()
+    Rater.objects.filter(pk=rater.pk).update(withdrawn_at=timezone.now())
+
+
+def erase_rater(user: User, rater: Rater) -> None:
+    """Withdraw on behalf of a rater who asked for it by other means."""
+    require(user, rater.study.project)
+    withdraw(rater)
+
+
+@transaction.atomic
+def exclude_rater(user: User, rater: Rater, *, reason: str) -> None:
+    """Leave the rater out of the results and reopen their place. Their pay is not affected."""
+    if not reason.strip():
+        raise QgevalError("Give a reason for the exclusion; it is reported with the results.")
+    assignment = _decide(user, rater, "excluded", reason.strip())
+    if assignment.released not in ("", Release.EXPIRED):
+        raise QgevalError(f"The ratings of {rater.pseudonym} do not count as it is.")
+    places.release(rater, Release.EXCLUDED)
+
+
+@transaction.atomic
+def reinstate_rater(user: User, rater: Rater) -> None:
+    """Undo an exclusion. The ratings count again once no other rater holds the same place."""
+    if _decide(user, rater, "reinstated", "").released != Release.EXCLUDED:
+        raise QgevalError(f"{rater.pseudonym} is not excluded.")
+    Assignment.objects.filter(rater=rater).update(released=Release.EXPIRED)
+    places.reclaim(rater)
+
+
+def _decide(user: User, rater: Rater, what: str, why: str) -> Assignment:
+    require(user, rater.study.project)
+    if (assignment := places.lock_assignment(rater)) is None:
+        raise QgevalError(f"{rater.pseudonym} has withdrawn.")
+    assignment.exclusion = why
+    assignment.decisions.append([timezone.now().isoformat(), user.get_username(), what, why])
+    assignment.save(update_fields=["exclusion", "decisions"])
+    outdate_reports(rater.study_id)
+    return assignment
+
+
+def _check_entrant(study: Study, entrant: Entrant) -> None:
+    if study.state != Study.State.OPEN:
+        raise TurnedAway("paused" if study.state == Study.State.PAUSED else "closed")
+    if entrant.is_simulated != (study.source == Study.Source.SIMULATED):
+        raise TurnedAway("closed")
+    if entrant.panel_id and frozen_study(study.pk).spec.recruiting.keep_out_earlier_raters:
+        earlier = Rater.objects.filter(study__project=study.project_id, panel_id=entrant.panel_id)
+        if earlier.exists():
+            raise TurnedAway("took_part")
+
+
+def _no_place(study: Study) -> TurnedAway:
+    working = places.holders(study.pk).filter(rater__finished_at=None)
+    unfinished = working.exists() or study.workloads.filter(taken=False).exists()
+    return TurnedAway("busy" if unfinished or may_need_more_raters(study) else "full")
+
+
+def _enrol(study: Study, entrant: Entrant, workload: Workload, key: str) -> Rater:
+    number = (study.raters.aggregate(last=Max("number"))["last"] or 0) + 1
+    rater = study.raters.create(
+        key=key, number=number, panel_id=entrant.panel_id, submission_id=entrant.submission_id
+    )
+    assignment = Assignment.objects.create(
+        rater=rater,
+        workload=workload,
+        active_at=timezone.now(),
+        page=FIRST_PAGE,
+        answers=[["consent", frozen_study(study.pk).wording["agree"], "yes"]],
+        length=0,
+    )
+    _store_steps(assignment, workload)
+    return rater
+
+
+def _store_steps(assignment: Assignment, workload: Workload) -> None:
+    study = frozen_study(workload.study_id)
+    screens = plan_screens(study, workload, Random(f"{study.spec.seed} {assignment.rater.number}"))
+    assignment.length = len(screens)
+    assignment.save(update_fields=["length"])
+    insert_rows(
+        Step,
+        (
+            *("assignment_id", "number", "question_id", "criteria", "is_repeat"),
+            *("comment", "broken", "history"),
+        ),
+        (
+            (assignment.pk, place, question, json.dumps(criteria), is_repeat, "", False, "[]")
+            for place, (question, criteria, is_repeat) in enumerate(screens, 1)
+        ),
+    )

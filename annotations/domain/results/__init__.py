@@ -1,0 +1,1 @@
+"""What a study gives: its dashboard, exports, reports, datasheets and learned metrics."""

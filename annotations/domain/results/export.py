@@ -1,0 +1,197 @@
+"""A study as files: what `qgeval analyze` reads, and what its raters entered besides."""
+
+import json
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, Min, OuterRef, QuerySet
+from pydantic import TypeAdapter
+
+from annotations.domain.accounts.access import require
+from annotations.domain.database import snapshot
+from annotations.domain.items import item_storage
+from annotations.domain.items.scores import current_metrics, info_of
+from annotations.domain.rating import places
+from annotations.domain.rating.rater_status import assignment_of, status_of
+from annotations.domain.results.collection import collection_of
+from annotations.domain.results.item_rows import Row, items_csv, scores_csv
+from annotations.domain.results.rating_rows import ratings_csv
+from annotations.domain.studies.searches import search_of
+from annotations.models import Assignment, Item, Project, Question, Release, Role, Study
+from qgeval.errors import QgevalError
+from qgeval.specs.manifest import Manifest, MetricInfo
+from qgeval.specs.study import PRIVATE_SETTINGS
+from qgeval.specs.training import TrainingSettings
+from qgeval.tables.csv_text import csv_chunks
+from qgeval.tables.writing import write_chunks
+
+# Names, each with its bytes, which are to be used up before the next file is asked for.
+Files = Generator[tuple[str, Iterable[bytes]], None, None]
+
+_CHECKS = [kind for kind in Question.Kind.values if kind != Question.Kind.ITEM]
+_SIGNS = ("seconds", "straight_lining", "self_agreement")
+_RATER_COLUMNS = (
+    *("rater", "source", "status", "exclusion", "minutes", *_SIGNS),
+    *(f"{kind}_{count}" for kind in _CHECKS for count in ("passed", "answered")),
+)
+
+
+@dataclass
+class Exported:
+    source: str
+    counting: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def __str__(self) -> str:
+        reasons = ", ".join(f"{reason}: {count:,}" for reason, count in self.left_out.items())
+        marked = f"{self.left_out.total():,} more are marked as not counting ({reasons})"
+        rest = marked if reasons else "none is left out"
+        return f"{self.counting:,} {self.source} ratings count; {rest}."
+
+
+def export_study(user: User, study: Study, out: Path) -> Exported:
+    _require_exportable(user, study)
+    return write_export(study, out)
+
+
+def study_files(user: User, study: Study) -> Files:
+    """What `export_study` writes, made as it is read."""
+    _require_exportable(user, study)
+    return _study_files(study, Exported(study.source))
+
+
+def project_files(user: User, project: Project) -> Files:
+    """All of a project's items and scores, with the scores' signatures."""
+    require(user, project, Role.VIEWER)
+    return _project_files(project)
+
+
+def has_ratings(study: Study) -> bool:
+    finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
+    return finished.exists() or study.imported_ratings.exists()
+
+
+def write_export(study: Study, out: Path) -> Exported:
+    exported = Exported(study.source)
+    write_files(_study_files(study, exported), out)
+    return exported
+
+
+def write_files(files: Files, out: Path) -> None:
+    with closing(files):
+        for name, chunks in files:
+            write_chunks(chunks, out / name)
+
+
+def _require_exportable(user: User, study: Study) -> None:
+    require(user, study.project, Role.VIEWER)
+    if study.state == Study.State.DRAFT:
+        raise QgevalError("A draft has nothing to export. Launch it first.")
+
+
+def _study_files(study: Study, exported: Exported) -> Files:
+    with snapshot():
+        study = Study.objects.get(pk=study.pk)
+        yield "items.csv", items_csv(_items(study))
+        yield "ratings.csv", ratings_csv(study, exported.left_out)
+        exported.counting = exported.left_out.pop("", 0)
+        yield "scores.csv", scores_csv(_items(study), current_metrics(study.project))
+        if study.state != Study.State.IMPORTED:
+            yield "raters.csv", csv_chunks(_RATER_COLUMNS, _rater_rows(study))
+            header = ("rater", "source", "page", "question", "answer")
+            yield "answers.csv", csv_chunks(header, _answer_rows(study))
+        manifest = manifest_of(study)
+    totals = {"ratings_counting": exported.counting, "ratings_not_counting": exported.left_out}
+    # PostgreSQL does not keep the order of JSON keys, and a report must not depend on the database.
+    design = json.loads(json.dumps(manifest.design | totals, sort_keys=True))
+    manifest = manifest.model_copy(update={"design": design})
+    yield "study.json", [manifest.model_dump_json(indent=2).encode(), b"\n"]
+
+
+def _project_files(project: Project) -> Files:
+    with snapshot():
+        items = item_storage.items_of(project)
+        yield "items.csv", items_csv(items)
+        if metrics := current_metrics(project):
+            yield "scores.csv", scores_csv(items, metrics)
+            infos = {name: info_of(metric) for name, metric in metrics.items()}
+            signatures = TypeAdapter(dict[str, MetricInfo]).dump_json(infos, indent=2)
+            yield "scores.metrics.json", [signatures, b"\n"]
+
+
+def _items(study: Study) -> QuerySet[Item]:
+    return Item.objects.filter(pk__in=study.study_items.values("item"))
+
+
+def manifest_of(study: Study) -> Manifest:
+    project = study.project
+    # One query a system, since each then stops at the first item that it finds.
+    in_study = Exists(study.study_items.filter(item=OuterRef("pk")))
+    candidates = [] if study.state == Study.State.DRAFT else list(project.systems.all())
+    used = [one.pk for one in candidates if one.items.filter(in_study).exists()]
+    systems = project.systems.filter(pk__in=used).order_by("pk")
+    values: dict[str, Any] = {
+        "name": study.name,
+        "source": study.source,
+        "metrics": {name: info_of(metric) for name, metric in current_metrics(project).items()},
+        "variants": [
+            {
+                "system": training.system.name,
+                "base": training.base.name,
+                "rewards": list(TrainingSettings.parse(training.job.settings).reward_weights),
+            }
+            for training in project.trainings.filter(system__in=systems, base__in=systems)
+            if training.system and training.base
+        ]
+        or study.settings.get("variants", []),
+        "systems": {system.name: system.signature or system.kind for system in systems},
+    }
+    if study.state == Study.State.IMPORTED:
+        # PostgreSQL does not keep the order of JSON keys, and a report follows that of the scales.
+        first = dict(study.imported_ratings.values_list("criterion").annotate(Min("pk")))
+        scales = sorted(study.settings["scales"].items(), key=lambda one: first.get(one[0], 0))
+        return Manifest.parse(study.settings | values | {"scales": dict(scales)})
+    excluded = Assignment.objects.filter(rater__study=study, released=Release.EXCLUDED)
+    return Manifest.parse(
+        values
+        | {
+            "language": project.language,
+            "scales": {criterion.name: criterion.scale() for criterion in study.spec.criteria},
+            "exclusions": [
+                {"rater": assignment.rater.pseudonym, "reason": assignment.exclusion}
+                for assignment in excluded.select_related("rater").order_by("pk")
+            ],
+            "design": study.spec.model_dump(mode="json", exclude=PRIVATE_SETTINGS),
+            "collection": collection_of(study),
+            "search": search_of(study),
+        }
+    )
+
+
+def _rater_rows(study: Study) -> Iterator[Row]:
+    for rater in study.raters.select_related("assignment").order_by("number").iterator():
+        row: dict[str, object] = {
+            "rater": rater.pseudonym,
+            "source": study.source,
+            "status": status_of(rater),
+        }
+        if assignment := assignment_of(rater):
+            row |= assignment.quality | {
+                "exclusion": assignment.exclusion,
+                "minutes": rater.minutes,
+            }
+            for kind, (passed, answered) in assignment.quality.get("checks", {}).items():
+                row |= {f"{kind}_passed": passed, f"{kind}_answered": answered}
+        yield tuple(map(row.get, _RATER_COLUMNS))
+
+
+def _answer_rows(study: Study) -> Iterator[Row]:
+    assignments = Assignment.objects.filter(rater__study=study).select_related("rater")
+    for assignment in assignments.order_by("pk").iterator():
+        for answer in assignment.answers:
+            yield assignment.rater.pseudonym, study.source, *answer

@@ -1,0 +1,124 @@
+"""Reports on a study: exported to files, analysed like any files, and kept in Django's storage."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, TYPE_CHECKING, Any
+
+from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+import qgeval
+from annotations.domain.accounts.access import NotFound, require
+from annotations.domain.database import locked
+from annotations.domain.items.scores import current_metrics
+from annotations.domain.jobs import chunks
+from annotations.domain.jobs.job_control import create_job
+from annotations.domain.jobs.job_folders import publish, workspace
+from annotations.domain.rating import places
+from annotations.domain.results.export import has_ratings, write_export
+from annotations.models import Chunk, Job, Report, Role, Study
+from annotations.models.studies import new_key
+from qgeval.errors import QgevalError
+from qgeval.reports.folder import LISTING
+from qgeval.specs.report import ReportSettings
+
+if TYPE_CHECKING:
+    from qgeval.reports.report import Report as AnalysisReport
+
+Progress = Callable[[int, int], None]
+_ITEMS_SAMPLED = 1000
+_MOST_RATERS_LISTED = 100
+_MOST_RATINGS_SEARCHED = 100_000
+
+
+@transaction.atomic
+def start_report(user: User, study: Study, values: Any) -> Report:
+    require(user, study.project, Role.VIEWER)
+    settings = ReportSettings.parse(values)
+    # Under the study's lock, a withdrawal either comes first or finds this report.
+    _require_ratings(locked(study))
+    job = create_job(
+        study.project,
+        kind=Job.Kind.REPORT,
+        title=f"Report on {study.name}",
+        settings=settings.model_dump(mode="json"),
+        chunks=[[]],
+    )
+    return study.reports.create(job=job)
+
+
+def report_choices(study: Study) -> dict[str, list[str]]:
+    """What `ReportSettings` may name for this study. Very many raters are not listed."""
+    extras = study.study_items.values_list("item__extra", flat=True)[:_ITEMS_SAMPLED]
+    columns = sorted({name for extra in extras for name in extra})
+    metrics = list(current_metrics(study.project))
+    raters = _some_raters(study)
+    return {
+        "metrics": metrics,
+        "judges": [name for name in metrics if not name.startswith("judge_")],
+        "slice_by": ["question_type", *columns],
+        "exclude_raters": raters if len(raters) <= _MOST_RATERS_LISTED else [],
+    }
+
+
+def _some_raters(study: Study) -> list[str]:
+    if study.state != Study.State.IMPORTED:
+        finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
+        first = finished.select_related("rater").order_by("rater__number")
+        return [one.rater.pseudonym for one in first[: _MOST_RATERS_LISTED + 1]]
+    if study.imported_ratings.all()[_MOST_RATINGS_SEARCHED:].exists():
+        return []
+    names = study.imported_ratings.filter(counts=True).values_list("rater", flat=True)
+    return list(names.order_by("rater").distinct())
+
+
+def write_report(
+    study: Study, settings: ReportSettings, out: Path, progress: Progress | None = None
+) -> "AnalysisReport":
+    with TemporaryDirectory() as data:
+        return _analyze(study, settings, Path(data), out, progress)
+
+
+def run_report(chunk: Chunk) -> None:
+    row = Report.objects.filter(job=chunk.job_id)
+    row.filter(folder="").update(folder=f"reports/{new_key()}")
+    row.update(outdated=False)
+    report, settings = row.get(), ReportSettings.parse(chunk.job.settings)
+    with workspace(Path(default_storage.path(report.folder))) as work:
+        out = work / "report"
+        _analyze(report.study, settings, work, out, partial(chunks.report_progress, chunk))
+        (out / LISTING).unlink()
+        files = [path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file()]
+        with chunks.finishing(chunk):
+            publish(out)
+            row.update(files=sorted(files))
+
+
+def _analyze(
+    study: Study, settings: ReportSettings, data: Path, out: Path, progress: Progress | None
+) -> "AnalysisReport":
+    _require_ratings(study)
+    write_export(study, data)
+    return qgeval.analyze(
+        data / "ratings.csv",
+        items=data / "items.csv",
+        scores=data / "scores.csv" if study.project.metrics.exists() else None,
+        out=out,
+        progress=progress,
+        **settings.model_dump(),
+    )
+
+
+def open_file(user: User, report: Report, name: str) -> IO[bytes]:
+    require(user, report.study.project, Role.VIEWER)
+    if name not in report.files:
+        raise NotFound(f"This report has no file {name}.")
+    return default_storage.open(f"{report.folder}/{name}")
+
+
+def _require_ratings(study: Study) -> None:
+    if not has_ratings(study):
+        raise QgevalError("No ratings count yet. A report needs at least one rater who finished.")

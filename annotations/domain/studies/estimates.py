@@ -1,0 +1,63 @@
+"""A draft's plan in the time that a page may take: on a large project, from its first inputs."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from annotations.domain.items import item_storage
+from annotations.domain.studies.selection import Plan, PlanSummary, chosen_items, plan_items
+from annotations.models import Item, Project
+from qgeval.errors import QgevalError
+from qgeval.specs.study import StudySpec
+
+MOST_ITEMS_READ = 4000
+# Up to this many items, their inputs can be listed in order to draw the study's own sample.
+MOST_ITEMS_LISTED = 60_000
+
+
+@dataclass(frozen=True)
+class Sketch:
+    plan: Plan
+    # How many times as large the study is; None if this is the study's own plan.
+    scale: float | None = None
+
+    def summary(self) -> PlanSummary:
+        summary, scale = self.plan.summary(), self.scale or 1
+        summary["items"] = round(summary["items"] * scale)
+        summary["questions"] = round(summary["questions"] * scale)
+        if self.plan.search is None:
+            summary["ratings"] = round(summary["ratings"] * scale)
+            summary["places"] = round(summary["places"] * scale)
+        return summary
+
+
+def sketch_study(project: Project, spec: StudySpec) -> Sketch:
+    items, chosen = item_storage.items_of(project, spec.systems), chosen_items(project, spec)
+    # Only several workloads tell how long they all are.
+    can_estimate = 4 * spec.questions_per_rater <= MOST_ITEMS_READ
+    if can_estimate and not _is_quick(project, spec, total := items.count()):
+        # The first inputs may lack what the study needs. Only the whole can be refused.
+        with suppress(QgevalError):
+            return _from_first_inputs(items, chosen, spec, total)
+    return Sketch(plan_items(chosen, spec))
+
+
+def _is_quick(project: Project, spec: StudySpec, total: int) -> bool:
+    if total <= MOST_ITEMS_READ:
+        return True
+    if not spec.sample_inputs or total > MOST_ITEMS_LISTED:
+        return False
+    return total * spec.sample_inputs <= MOST_ITEMS_READ * project.inputs.count()
+
+
+def _from_first_inputs(
+    items: QuerySet[Item], chosen: QuerySet[Item], spec: StudySpec, total: int
+) -> Sketch:
+    last = items.order_by("input").values_list("input", flat=True)[MOST_ITEMS_READ - 1]
+    first = chosen.filter(input__lte=last)
+    plan = plan_items(first, spec)
+    found = first.values("input").distinct().count()
+    in_all = found * total / items.filter(input__lte=last).count()
+    wanted = min(spec.sample_inputs or in_all, in_all)
+    return Sketch(plan, wanted / min(wanted, found))

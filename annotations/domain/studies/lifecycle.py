@@ -1,0 +1,121 @@
+"""A study's life: drafted, edited, paused, resumed, closed and cloned."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotations.domain.accounts.access import require
+from annotations.domain.accounts.users import link_to
+from annotations.domain.database import locked
+from annotations.domain.rating.derived_results import delete_report
+from annotations.domain.rating.wording import default_wording
+from annotations.models import Project, Study
+from qgeval.errors import QgevalError
+from qgeval.specs.base import SpecError
+from qgeval.specs.criteria import translated
+from qgeval.specs.study import StudySpec
+
+State = Study.State
+MOVES: dict[str, tuple[tuple[State, ...], State]] = {
+    "pause": ((State.OPEN,), State.PAUSED),
+    "resume": ((State.PAUSED,), State.OPEN),
+    "close": ((State.OPEN, State.PAUSED), State.CLOSED),
+}
+
+
+def studies_of(project: Project) -> QuerySet[Study]:
+    return project.studies.filter(preview_of=None).order_by("-pk")
+
+
+def create_study(user: User, project: Project, values: Mapping[str, Any]) -> Study:
+    require(user, project)
+    spec = _checked({"language": project.language, **values})
+    return project.studies.create(name=spec.name, settings=spec.model_dump(mode="json"))
+
+
+@transaction.atomic
+def edit_study(user: User, study: Study, changes: Mapping[str, Any]) -> Study:
+    require(user, study.project)
+    study = locked_draft(study)
+    before, values = study.spec, study.settings | dict(changes)
+    for key in ("recruiting", "wording"):
+        if isinstance(changes.get(key), Mapping):
+            values[key] = study.settings[key] | changes[key]
+    if "criteria" not in changes and values["protocol"] != before.protocol:
+        values["criteria"] = []
+    spec = _checked(values)
+    if "criteria" not in changes and spec.language != before.language:
+        criteria = [translated(one, before.language, spec.language) for one in spec.criteria]
+        spec = spec.model_copy(update={"criteria": tuple(criteria)})
+    Study.objects.filter(pk=study.pk).update(name=spec.name, settings=spec.model_dump(mode="json"))
+    return Study.objects.get(pk=study.pk)
+
+
+def clone_study(user: User, study: Study) -> Study:
+    """A new draft with the same settings, and no ratings."""
+    if study.state == State.IMPORTED:
+        raise QgevalError("Imported ratings have no design to clone.")
+    return create_study(
+        user, study.project, study.settings | {"name": f"Copy of {study.name}"[:200]}
+    )
+
+
+@transaction.atomic
+def delete_study(user: User, study: Study) -> None:
+    require(user, study.project)
+    if locked(study).state not in (State.DRAFT, State.IMPORTED):
+        raise QgevalError("A launched study holds raters' work, so it cannot be deleted.")
+    for report in study.reports.all():
+        delete_report(user, report)
+    study.project.jobs.filter(plan__study=study).delete()
+    study.delete()
+
+
+def move_study(user: User, study: Study, move: str) -> Study:
+    """Pause, resume or close. Raters who have begun can always finish."""
+    require(user, study.project)
+    sources, target = MOVES[move]
+    if not Study.objects.filter(pk=study.pk, state__in=sources).update(state=target):
+        study.refresh_from_db()
+        raise QgevalError(f"Cannot {move} a study that is {study.state}.")
+    return Study.objects.get(pk=study.pk)
+
+
+def open_all_places(user: User, study: Study) -> Study:
+    require(user, study.project)
+    Study.objects.filter(pk=study.pk).update(open_places=None)
+    return Study.objects.get(pk=study.pk)
+
+
+def locked_draft(study: Study) -> Study:
+    study = locked(study)
+    if study.state != State.DRAFT:
+        raise QgevalError("A study is frozen once launched. Clone it to make changes.")
+    return study
+
+
+def entry_link(study: Study) -> str:
+    return link_to("enter", study.slug)
+
+
+def links_are_local() -> bool:
+    return urlsplit(str(settings.BASE_URL)).hostname in ("127.0.0.1", "localhost", "::1")
+
+
+def _checked(values: Mapping[str, Any]) -> StudySpec:
+    """A draft keeps only the wording that differs from its language's."""
+    spec = StudySpec.parse(values)
+    standard = default_wording(spec.language)
+    if unknown := sorted(spec.wording.keys() - standard.keys()):
+        raise SpecError({f"wording.{unknown[0]}": f"is not one of: {', '.join(standard)}"})
+    own = {
+        key: text for key, text in spec.wording.items() if text.strip() not in ("", standard[key])
+    }
+    if "{value}" not in own.get("attention_check", "{value}"):
+        raise SpecError({"wording.attention_check": "must hold {value}, the rating to choose"})
+    return spec.model_copy(update={"wording": own})

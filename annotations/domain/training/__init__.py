@@ -1,0 +1,1 @@
+"""Training a generator on a project's inputs."""

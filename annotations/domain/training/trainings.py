@@ -1,0 +1,138 @@
+"""Training on a project's inputs, and putting the result before raters beside its base model."""
+
+from collections.abc import Mapping
+from math import isfinite
+from pathlib import PurePath
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Avg, F, Max
+
+from annotations.domain.accounts.access import require
+from annotations.domain.database import locked
+from annotations.domain.items import scores, systems
+from annotations.domain.items.held_out import exposure_of, splits_of
+from annotations.domain.items.model_names import resolve_models, training_named
+from annotations.domain.jobs.job_control import create_job
+from annotations.domain.studies import lifecycle
+from annotations.models import Job, Project, Study, System, Training
+from qgeval.errors import QgevalError
+from qgeval.specs.generation import GenerationSettings
+from qgeval.specs.training import TrainingSettings
+from qgeval.splits.question_pairs import read_pairs, split_pairs
+from qgeval.splits.training_checks import check_training
+from qgeval.tables.source import Upload
+
+_POINTS_SHOWN = 150
+
+
+def checked_settings(project: Project, values: Any) -> TrainingSettings:
+    """The settings as a worker needs them."""
+    settings = TrainingSettings.parse(values)
+    names = [*settings.model_names(systems.language_of(project)), *settings.reward_models.values()]
+    return resolve_models(project, settings, names)
+
+
+@transaction.atomic
+def start_training(
+    user: User, project: Project, *, name: str, values: Any, pairs: Upload | None = None
+) -> Training:
+    require(user, project)
+    settings, checked = TrainingSettings.parse(values), checked_settings(project, values)
+    if earlier := training_named(project, settings.model):
+        settings = settings.on_split(earlier.job.settings["split_seed"])
+    name = name or " ".join(filter(None, (settings.model, settings.objective, settings.reward)))
+    name = systems.free_name(project, name)
+    last_input = project.inputs.aggregate(last=Max("pk", default=0))["last"]
+    splits = None
+    if pairs is None:
+        splits = splits_of(project, last_input, settings.split_seed)
+        check_training(checked, splits, systems.language_of(project))
+    elif settings.objective == "qpp":
+        split_pairs(read_pairs(pairs), settings.split_seed)
+    else:
+        raise QgevalError("Question pairs are for the objective qpp.")
+    exposure = exposure_of(project, splits, earlier)
+    if settings.trains_generator and len(exposure.seen) == project.inputs.count():
+        raise QgevalError("The model has seen all the test inputs. Upload more articles.")
+    job = create_job(
+        project,
+        kind=Job.Kind.TRAIN,
+        title=f"Train {name}",
+        settings=settings.model_dump(mode="json"),
+        chunks=[[]],
+    )
+    training = project.trainings.create(job=job, name=name, last_input=last_input, **vars(exposure))
+    if pairs:
+        path = f"{training.folder}-pairs{PurePath(pairs.name).suffix}"
+        training.pairs = default_storage.save(path, File(pairs.file))
+        training.save(update_fields=["pairs"])
+    return training
+
+
+def store_point(training: Training, name: str, step: int, epoch: float, value: float) -> None:
+    """A resumed run sends some points again."""
+    if isfinite(value):
+        values = {"epoch": epoch, "value": value}
+        training.points.update_or_create(name=name, step=step, defaults=values)
+
+
+def finish_training(training: Training, result: Mapping[str, Any]) -> None:
+    """A generator and its base become systems, on the inputs that it has not seen."""
+    training.result = dict(result)
+    training.save(update_fields=["result"])
+    settings, project = TrainingSettings.parse(training.job.settings), locked(training.project)
+    if not settings.trains_generator:
+        return
+    own = GenerationSettings.parse({"model": training.model_name})
+    training.system = systems.add_held_out(training, training.name, own)
+    if earlier := training_named(project, settings.model):
+        training.base = earlier.system
+    elif settings.objective != "shared_bert":
+        base = settings.generation()
+        same = (
+            one
+            for one in project.systems.order_by("pk")
+            if one.settings == base.model_dump() and _covers_test(one, training)
+        )
+        training.base = next(same, None) or systems.add_held_out(training, settings.model, base)
+    training.save(update_fields=["system", "base"])
+
+
+def _covers_test(system: System, training: Training) -> bool:
+    """The base of a run with another split has questions for other inputs."""
+    return not system.held_out_from or set(system.held_out_from.seen) == set(training.seen)
+
+
+@transaction.atomic
+def compare_variants(user: User, base: System) -> Study:
+    """Draft a study of a base system and all that was trained from it, and score their rewards."""
+    project = base.project
+    require(user, project)
+    variants = project.trainings.filter(base=base, system__isnull=False).order_by("pk")
+    if not variants:
+        raise QgevalError("No finished training started from this system.")
+    names = [base.name, *(training.system.name for training in variants if training.system)]
+    if project.jobs.filter(system__name__in=names, state__in=Job.ACTIVE).exists():
+        raise QgevalError("The systems are still generating. Compare them when that has ended.")
+    for training in variants:
+        settings = TrainingSettings.parse(training.job.settings)
+        if settings.reward_weights:
+            scoring = settings.scoring(systems.language_of(project)).model_dump(mode="json")
+            scores.start_scoring(user, project, scoring | {"systems": names})
+    name = f"{base.name} and its trained variants"[-200:]
+    design = {"name": name, "systems": names, "shared_inputs": True}
+    return lifecycle.create_study(user, project, design)
+
+
+def curves_of(training: Training) -> dict[str, list[tuple[float, float]]]:
+    """Each curve's epochs and values. Neighbouring steps of a long run are averaged."""
+    last = training.points.aggregate(last=Max("step", default=0))["last"]
+    groups = training.points.values("name", group=F("step") / (1 + last // _POINTS_SHOWN))
+    curves: dict[str, list[tuple[float, float]]] = {}
+    for row in groups.annotate(at=Avg("epoch"), mean=Avg("value")).order_by("name", "group"):
+        curves.setdefault(row["name"], []).append((row["at"], row["mean"]))
+    return curves

@@ -1,0 +1,64 @@
+"""A study of one size and design, dealt as a launch would deal it, with no ratings yet."""
+
+from dataclasses import dataclass
+from math import ceil
+from random import Random
+
+import numpy as np
+from scipy import sparse
+
+from qgeval.allocation.dealing import Workloads
+from qgeval.allocation.workloads import allocate, longest_seconds
+from qgeval.analysis.data import Ratings
+from qgeval.power.material import Sample
+from qgeval.specs.study import StudySpec
+
+# With fewer, a report can say next to nothing of how other people would rate.
+FEWEST_RATERS = 3
+LONGEST_WORKLOAD = 10_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    # With the length of workload that was needed.
+    spec: StudySpec
+    sample: Sample
+    workloads: Workloads
+
+    @classmethod
+    def deal(
+        cls, sample: Sample, spec: StudySpec, most_raters: int | None, rng: Random
+    ) -> "Layout":
+        """Workloads are shortened if they are too few, and lengthened if they are too many."""
+        if spec.workload == "document":
+            return cls(spec, sample, allocate(sample.cards, spec, rng))
+        each = spec.ratings_per_item + spec.overlap_share * spec.extra_ratings
+        ratings, state = len(sample.cards) * each, rng.getstate()
+        cap = min(spec.questions_per_rater, ceil(ratings / FEWEST_RATERS))
+        cap = max(cap, ceil(ratings / (most_raters or ratings)), 1 + spec.extra_ratings)
+        while True:
+            spec = spec.model_copy(update={"questions_per_rater": min(cap, LONGEST_WORKLOAD)})
+            rng.setstate(state)
+            workloads = allocate(sample.cards, spec, rng)
+            if not most_raters or len(workloads) <= most_raters or cap >= LONGEST_WORKLOAD:
+                return cls(spec, sample, workloads)
+            cap = ceil(cap * 1.1)
+
+    @property
+    def minutes(self) -> int:
+        return ceil(longest_seconds(self.workloads, self.sample.cards, self.spec) / 60)
+
+    @property
+    def ratings(self) -> int:
+        return sum(len(cards) for _, cards in self.workloads)
+
+    def rows(self, scale: tuple[float, float]) -> Ratings:
+        """A row for each item and rater. Its value is its number, so that it can be traced."""
+        card = np.concatenate([cards for _, cards in self.workloads])
+        rater = np.repeat(np.arange(len(self.workloads)), [len(one) for _, one in self.workloads])
+        items, shape = np.arange(len(self.sample.card)), (len(self.sample.cards), rater[-1] + 1)
+        asks = sparse.csr_array((np.ones(len(items)), (items, self.sample.card)))
+        rated_by = sparse.csr_array((np.ones(len(card)), (card, rater)), shape=shape)
+        item, rater = (codes.astype(np.intp) for codes in (asks @ rated_by).nonzero())
+        numbers = np.arange(len(item), dtype=np.float64)
+        return Ratings(item, item, rater, numbers, self.sample.design, *scale)

@@ -1,0 +1,1 @@
+"""Dividing training data so that nothing held out was seen in training."""
