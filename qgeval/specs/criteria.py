@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import Field, model_validator
 
+from qgeval.languages import read_language_file
 from qgeval.specs.base import ONE_OR_MANY, Language, Spec
 from qgeval.specs.manifest import Scale
 
@@ -103,10 +102,9 @@ class Criterion(Spec):
 
 @cache
 def presets(language: Language) -> dict[str, Criterion]:
-    text = (Path(__file__).parent / "presets" / f"{language}.yaml").read_text(encoding="utf-8")
     return {
         name: Criterion(name=name, needs_answer=name in _ABOUT_THE_ANSWER, **wording)
-        for name, wording in yaml.safe_load(text).items()
+        for name, wording in read_language_file(language, "criteria").items()
     }
 
 

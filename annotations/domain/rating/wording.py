@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 
-import yaml
-
+from qgeval.languages import read_language_file
 from qgeval.specs.base import Language
 from qgeval.specs.study import StudySpec
 
@@ -21,8 +19,7 @@ class Wording(dict[str, str]):
 
 @cache
 def default_wording(language: Language) -> Mapping[str, str]:
-    path = Path(__file__).parents[2] / "locale" / f"{language}.yaml"
-    return dict(yaml.safe_load(path.read_text(encoding="utf-8")))
+    return dict(read_language_file(language, "wording"))
 
 
 def wording_of(spec: StudySpec) -> Wording:
