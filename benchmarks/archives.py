@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.stack import Stack
+from harness.stack import Stack
 
 BUILD = """
 from pathlib import Path

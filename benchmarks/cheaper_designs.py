@@ -13,45 +13,21 @@ import time
 from bisect import bisect_left
 from collections import defaultdict
 from itertools import combinations
-from math import ceil
 from pathlib import Path
 from random import Random
 
 import numpy as np
 from scipy.special import ndtri
 
-from benchmarks.design_worlds import CROWDS, Replay, design_of
-from qgeval.allocation.interim import judge, take_look
+from harness.design_checks import check_intervals, searches, spec_for
+from harness.design_worlds import CROWDS, Replay, design_of
+from qgeval.allocation.interim import judge
 from qgeval.allocation.timing import workload_seconds
-from qgeval.allocation.workloads import Stages, allocate, longest_seconds
+from qgeval.allocation.workloads import allocate
 from qgeval.analysis.data import Ratings
 from qgeval.analysis.intervals import ALPHA
-from qgeval.analysis.systems import system_differences, system_means
-from qgeval.specs.criteria import PROTOCOLS
-from qgeval.specs.study import StudySpec
 
 PASSAGES, PASSAGES_TO_SEARCH, CUSTOMARY_RATERS, POWER = 100, 1000, 3, 0.8
-
-
-def spec_for(scale, **settings):
-    """Seven criteria, as in QGEval. Their number matters only to the time that a question takes."""
-    criteria = [entry | {"points": scale[1]} for entry in PROTOCOLS["qgeval"]]
-    design = {"ratings_per_item": 1, "overlap_share": 0.1}
-    return StudySpec.parse({"name": "Benchmark", "criteria": criteria, **design, **settings})
-
-
-def check_intervals(ratings, truth, systems, found, looks=1):
-    """Notes in `found` which of the report's intervals hold the truth, and any false difference."""
-    some = ratings[np.isin(ratings.design.system[ratings.item], systems)]
-    for system, mean in system_means(some, looks).items():
-        found["mean", system].append(mean.low <= truth[system] <= mean.high)
-    pairs = system_differences(some, looks)
-    gaps = [truth[pair.first] - truth[pair.second] for pair in pairs]
-    for pair, gap in zip(pairs, gaps, strict=True):
-        found["difference"].append(pair.difference.low <= gap <= pair.difference.high)
-    if nulls := [pair for pair, gap in zip(pairs, gaps, strict=True) if gap == 0]:
-        found["two"] += [pair.p < ALPHA for pair in nulls]
-        found["any"].append(any(pair.p_adjusted < ALPHA for pair in nulls))
 
 
 def coverage(found):
@@ -94,41 +70,6 @@ def precision(replay, options, rng):
             "If duplicates were shared already": percent(cost / CUSTOMARY_RATERS / distinct),
             **coverage(found),
         }
-
-
-def search(draw, stages, truth, found, rng):
-    """One search from its first stage to its end, as `domain.searches` runs it."""
-    spec, looks = stages.spec, len(stages.ends)
-    stage, staying = stages.first(rng), stages.systems
-    minutes = ceil(longest_seconds(stage.workloads, stage.cards, spec) / 60)
-    parts, raters, spent, alone = [], 0, 0, 0
-    while True:
-        parts.append(draw.collect(stage.workloads, staying, raters))
-        raters += len(stage.workloads)
-        spent += sum(len(ids) for _, ids in stage.workloads)
-        ratings = draw.ratings(parts)
-        verdict = take_look(ratings, spec.margin, looks)
-        if verdict.answered or stage.passages == len(stages.units):
-            break
-        staying, done = verdict.staying, stage.passages
-        stage = stages.following(done, staying, minutes, rng, alone=alone)
-        alone += (stage.passages - done) * (len(staying) == 1)
-    wrong = verdict.answered and truth.max() - truth[verdict.leader] >= spec.margin - 1e-9
-    outcome = {"ratings": spent, "paid": raters * minutes, "stages": len(parts)}
-    for key, value in (outcome | {"answered": verdict.answered, "wrong": wrong}).items():
-        found[key].append(value)
-    # Those rated longest are the ones that stopping and dropping have selected.
-    check_intervals(ratings, truth, np.argsort(-verdict.passages)[:3], found, looks)
-
-
-def searches(world, truths, margin, passages, studies, rng):
-    found = [defaultdict(list) for _ in truths]
-    for study in range(studies):
-        draws = world.draw(rng, passages)
-        stages = Stages(draws[0].cards, spec_for(draws[0].scale, goal="best", margin=margin))
-        for draw, truth, own in zip(draws, truths, found, strict=True):
-            search(draw, stages, truth, own, Random(study))
-    return found
 
 
 def customary_passages(values, margin, studies, rng):

@@ -1,6 +1,6 @@
 """Coverage of correlations corrected for unreliability, and error rates of the test of judges.
 
-python benchmarks/corrections_and_judges.py --data ../shared/data
+python -m benchmarks.corrections_and_judges --data ../shared/data
 """
 
 import argparse
@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from simulated_studies import FIVE, SLIDER, Case
 
+from harness.simulated_studies import FIVE, SLIDER, Case
 from qgeval.analysis.alt_test import replacement
 from qgeval.analysis.correlations import corrected_correlation
 from qgeval.analysis.data import Design, Ratings

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tests.stack import fresh_database
+from harness.stack import fresh_database
 
 
 def measure(count, postgres):

@@ -18,7 +18,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from tests.stack import Stack
+from harness.stack import Stack
 
 
 def build(count, environment, folder):

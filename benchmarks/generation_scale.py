@@ -1,6 +1,6 @@
 """CPU time and peak memory of `qgeval.generate` as its input grows tenfold.
 
-    OMP_NUM_THREADS=1 python benchmarks/generation_scale.py [DATA_FOLDER]
+    OMP_NUM_THREADS=1 python -m benchmarks.generation_scale [DATA_FOLDER]
 
 Tables run on a tiny untrained T5, so that all but the network is measured. Documents run on the
 default pipeline with flan-t5-small. Each run has a process of its own.
@@ -16,19 +16,10 @@ from pathlib import Path
 from typing import Any
 
 import qgeval
+from harness.tiny_model import MODEL, save_tiny_model
 from qgeval.tables.documents import read_documents
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.writing import write_table
-
-MODEL = "google/flan-t5-small"
-
-
-def save_tiny_model(folder: Path) -> None:
-    from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
-
-    sizes = {"d_model": 8, "d_kv": 8, "d_ff": 8, "num_layers": 1, "num_heads": 1}
-    T5ForConditionalGeneration(T5Config(decoder_start_token_id=0, **sizes)).save_pretrained(folder)
-    AutoTokenizer.from_pretrained(MODEL).save_pretrained(folder)
 
 
 def measure(label: str, inputs: Path, out: Path, **settings: Any) -> None:

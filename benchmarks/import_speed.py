@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.rating_speed import RATERS
-from tests.stack import Stack, fresh_database
+from harness.stack import Stack, fresh_database
 
 
 def repeated_items(data, count):

@@ -11,7 +11,7 @@ from annotations.domain.items.importing.imports import import_files
 from annotations.domain.rating import pages, raters
 from annotations.domain.studies import launch, lifecycle
 from annotations.models import Step, Study
-from benchmarks.crowd import CRITERIA, questions_table
+from harness.crowd import CRITERIA, questions_table
 
 METRICS = ("first", "second", "third")
 # Left free, so that joining and rating can be timed too.

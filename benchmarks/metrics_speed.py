@@ -15,7 +15,7 @@ from typing import Any
 
 import torch
 
-from benchmarks import plain_metrics
+from harness import plain_metrics
 from qgeval.specs.metrics import DEFAULT_MODELS
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.inputs import read_inputs

@@ -13,8 +13,8 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from benchmarks.crowd import Rater, questions_table
-from tests.stack import Stack, fresh_database
+from harness.crowd import Rater, questions_table
+from harness.stack import Stack, fresh_database
 
 RATERS, ARRIVAL_SECONDS, RATINGS_PER_ITEM, WORKLOAD = 500, 10, 4, 10
 # Quicker than people read and rate, so the load is on the heavy side.

@@ -14,9 +14,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from benchmarks.crowd import CRITERIA, Connection, Rater, questions_table
+from harness.crowd import CRITERIA, Connection, Rater, questions_table
+from harness.stack import Stack, free_port, fresh_database
 from qgeval.site.supervisor import answers
-from tests.stack import Stack, free_port, fresh_database
 
 RATERS, WORKLOAD, SPELLS = 32, 90, 3
 # The first cycles are not timed, since both servers load templates and data on first use.

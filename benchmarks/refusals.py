@@ -14,8 +14,8 @@ from itertools import chain, repeat
 
 import xlsxwriter
 
+from harness.stack import Stack
 from qgeval.tables import limits
-from tests.stack import Stack
 
 HEADER = b"input_id,system,context,question\n"
 MILLION = 1_000_000

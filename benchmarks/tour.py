@@ -13,7 +13,7 @@ from annotations.domain.rating import raters
 from annotations.domain.results import reports
 from annotations.models import Job, Study
 from benchmarks.large_project import build_project
-from tests.routes import routes
+from harness.routes import routes
 from worker.tasks import run_job
 
 VISITS = 3

@@ -13,10 +13,10 @@ from django.test import Client
 from annotations.domain.accounts import passwords, users
 from annotations.domain.accounts.projects import create_project
 from annotations.views.rater.entry import COOKIE
+from harness.routes import routes
 from tests.annotations.access_table import RULES, path_values, plain
 from tests.annotations.panels.fake_prolific import TOKEN
 from tests.bot import Bot
-from tests.routes import routes
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 RANKS = {"anyone": 0, "user": 1, "viewer": 2, "editor": 3, "owner": 4}

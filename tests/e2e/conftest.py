@@ -5,7 +5,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from tests.stack import Stack, fresh_database
+from harness.stack import Stack, fresh_database
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 

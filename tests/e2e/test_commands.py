@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 from lxml import html
 
+from harness.stack import Stack, wait_until
 from tests.bot import items_table
-from tests.stack import Stack, wait_until
 
 SMALLEST = """\
 name: Pilot

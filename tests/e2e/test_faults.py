@@ -1,12 +1,12 @@
-"""A short run of benchmarks/faults."""
+"""A short run of `benchmarks.faults`."""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from benchmarks.faults.machine import lacking
-from benchmarks.faults.trial import FULL_DISK, run_trial
+from harness.faults.machine import lacking
+from harness.faults.trial import FULL_DISK, run_trial
 
 HASTY = {
     "DJANGO_SETTINGS_MODULE": "tests.e2e.hasty_settings",

@@ -14,9 +14,9 @@ import httpx
 import pytest
 from lxml import html
 
+from harness.stack import Stack, free_port, wait_until
 from qgeval.site.supervisor import answers
 from tests.bot import items_table
-from tests.stack import Stack, free_port, wait_until
 
 ROOT = Path(__file__).parents[2]
 PANEL_ID = "panel-member-1"

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from harness.stack import Stack
 from tests.bot import items_table
-from tests.stack import Stack
 
 FIVE = ["fluency", "relevance", "answerability", "coherence", "syntax"]
 LONG = {

@@ -15,9 +15,9 @@ import psycopg
 import pytest
 
 import qgeval
+from harness.stack import Stack, fresh_database
 from qgeval.specs.calibration import read_record
 from tests.annotations.archives.whole_project import RECORD
-from tests.stack import Stack, fresh_database
 
 OLD_DATABASE = Path(__file__).parents[1] / "stored/database-0001.sql"
 REPORT = {"formats": ["csv", "json"], "resamples": 200, "slice_by": ["zona"]}

@@ -11,10 +11,10 @@ from pathlib import Path
 import httpx
 from packaging.requirements import Requirement
 
+from harness.stack import Stack, wait_until
 from qgeval.site.supervisor import answers
 from tests.bot import items_table
 from tests.e2e.test_commands import submit_pages
-from tests.stack import Stack, wait_until
 
 
 def link_requirements(package, extras, site, linked):

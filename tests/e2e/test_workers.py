@@ -1,4 +1,4 @@
-from benchmarks.generation_jobs import generate_through_a_kill
+from harness.killed_worker import generate_through_a_kill
 
 
 def test_a_job_spreads_over_two_workers_and_survives_a_killed_one(full_stack):

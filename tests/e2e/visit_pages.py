@@ -7,8 +7,8 @@ import re
 
 from django.test import Client
 
+from harness.routes import routes
 from qgeval.cli.platform import start
-from tests.routes import routes
 
 
 def main():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks import plan_accuracy as check
+from harness import plan_checks as check
 from qgeval.analysis.systems import system_differences
 from qgeval.power.candidate import STUDIES, Candidate
 from qgeval.power.noise import Simulator

@@ -6,7 +6,7 @@ import yaml
 from click.testing import CliRunner
 
 import qgeval
-from benchmarks.plan_worlds import World
+from harness.plan_worlds import World
 from qgeval.cli import main
 from qgeval.errors import QgevalError
 from qgeval.power import brief

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks.simulated_studies import FIVE, Case
+from harness.simulated_studies import FIVE, Case
 from qgeval.errors import QgevalError
 from qgeval.power.noise import Noise, Simulator
 from qgeval.power.pilot import Pilot

@@ -1,6 +1,6 @@
 from annotations.domain.studies.searches import advance, search_of
 from annotations.panels.prolific import quotes, tokens
-from tests.annotations.domain.test_searches import SEARCH, opinion, three_systems
+from tests.annotations.domain.studies.test_searches import SEARCH, opinion, three_systems
 from tests.annotations.panels.conftest import Run
 from tests.annotations.panels.fake_prolific import TOKEN
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 import transformers
 
-from benchmarks import plain_metrics
+from harness import plain_metrics
 from qgeval.specs.metrics import DEFAULT_MODELS, METRICS
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.records import Item

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from benchmarks import plain_metrics
+from harness import plain_metrics
 from qgeval.specs.metrics import DEFAULT_MODELS
 from qgeval.tables.inputs import read_inputs
 from tests.worker.metrics.examples import FILLER, SMALL, item

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from benchmarks import plain_metrics
+from harness import plain_metrics
 from qgeval.judging import REPLY_TOKENS, judge_prompt, read_rating
 from qgeval.specs.criteria import presets
 from qgeval.specs.scoring import ScoringSettings

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from benchmarks import plain_metrics
+from harness import plain_metrics
 from qgeval.errors import QgevalError
 from qgeval.specs.metrics import DEFAULT_MODELS
 from tests.worker.metrics.examples import FILLER, PASSAGE, SMALL, item

@@ -16,7 +16,7 @@ from annotations.domain.results import export, rating_rows
 from annotations.views.transfers import export_download, project_download
 from qgeval.tables.items import write_items
 from qgeval.tables.source import Upload
-from tests.annotations.domain.test_staging import in_another_connection
+from tests.annotations.domain.items.importing.test_staging import in_another_connection
 from tests.bot import Bot, exported
 
 PIECES = [*"=+-@'\"\t\r\n,; ", "<b>", "</td>", "&amp;", r"\input{x}", "$x^2$", "%", "A1", "متى"]

@@ -15,12 +15,12 @@ from annotations.domain.results import calibrations, reports
 from annotations.domain.studies import lifecycle
 from annotations.domain.training import trainings
 from annotations.models import Calibration, Job, Role, Score, Study
-from benchmarks.generation_scale import save_tiny_model
+from harness.tiny_model import save_tiny_model
 from qgeval.errors import QgevalError
 from qgeval.reports.wording import number
 from qgeval.specs.calibration import FILES
 from qgeval.specs.report import ReportSettings
-from tests.annotations.domain.test_trainings import SMALL, work
+from tests.annotations.domain.training.test_trainings import SMALL, work
 from tests.bot import Bot, items_table
 from tests.cli.test_import import qgeval
 from tests.worker.calibration.simulated import study as simulated

@@ -12,7 +12,7 @@ from annotations.domain.studies import lifecycle
 from annotations.domain.studies.simulation import simulate_study
 from annotations.domain.training import trainings
 from annotations.models import Job, Study, Training
-from benchmarks.generation_scale import save_tiny_model
+from harness.tiny_model import save_tiny_model
 from qgeval.errors import QgevalError
 from qgeval.specs.report import ReportSettings
 from tests.bot import items_table

@@ -8,8 +8,8 @@ import sys
 import time
 from random import Random
 
-from benchmarks.faults.machine import lacking
-from benchmarks.faults.trial import FULL_DISK, run_trial
+from harness.faults.machine import lacking
+from harness.faults.trial import FULL_DISK, run_trial
 
 _OWN = {"web server": 6, "models worker": 5, "short workers": 2, "scheduler": 2, FULL_DISK: 2}
 PLANS = {

@@ -11,7 +11,7 @@ from itertools import count
 from random import Random
 from urllib.parse import urlsplit
 
-from benchmarks.crowd import Rater, Refused, ServerError
+from harness.crowd import Rater, Refused, ServerError
 
 INPUTS, RATINGS_PER_ITEM, PANEL_ID = 128, 3, "panel-member-"
 PATIENCE_SECONDS = 400

@@ -15,7 +15,7 @@ from annotations.domain.studies.searches import advance, advance_searches, searc
 from annotations.domain.studies.selection import frozen_stages
 from annotations.models import Study
 from qgeval.errors import QgevalError
-from tests.annotations.domain.test_places import counts, in_parallel, time_passes
+from tests.annotations.domain.rating.test_places import counts, in_parallel, time_passes
 from tests.annotations.panels.people import Researcher
 from tests.bot import Bot, exported, items_table
 

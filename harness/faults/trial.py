@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.crowd import SYSTEMS, questions_table
-from benchmarks.faults.load import (
+from harness.crowd import SYSTEMS, questions_table
+from harness.faults.load import (
     INPUTS,
     METRICS,
     PATIENCE_SECONDS,
@@ -17,7 +17,7 @@ from benchmarks.faults.load import (
     Load,
     model_endpoint,
 )
-from benchmarks.faults.machine import Machine, descendants, kill
+from harness.faults.machine import Machine, descendants, kill
 
 FULL_DISK = "full disk"
 _COMMANDS = {

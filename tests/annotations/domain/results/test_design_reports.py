@@ -13,8 +13,8 @@ from annotations.domain.results import reports
 from annotations.domain.results.export import write_export
 from qgeval.cli.analyze import analyze
 from qgeval.specs.report import ReportSettings
-from tests.annotations.domain.test_importing import import_folder
-from tests.annotations.domain.test_searches import (
+from tests.annotations.domain.items.importing.test_imports import import_folder
+from tests.annotations.domain.studies.test_searches import (
     CHEAP,
     SEARCH,
     fill_places,

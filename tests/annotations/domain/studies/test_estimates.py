@@ -2,7 +2,7 @@ import pytest
 
 from annotations.domain.studies import estimates
 from annotations.domain.studies.selection import plan_study
-from benchmarks.crowd import questions_table
+from harness.crowd import questions_table
 from qgeval.specs.study import StudySpec
 
 

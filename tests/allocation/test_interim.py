@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.emplike.descriptive import DescStatUV
 
-from benchmarks import cheaper_designs
-from benchmarks.design_worlds import CROWDS, Replay, design_of
+from harness import design_checks
+from harness.design_worlds import CROWDS, Replay, design_of
 from qgeval.allocation.interim import judge, take_look
+from qgeval.allocation.workloads import Stages, allocate
 from qgeval.analysis.data import Ratings
 from qgeval.analysis.systems import system_differences, system_means
 
@@ -107,7 +108,7 @@ def test_intervals_and_tests_allow_for_the_looks_together():
 @pytest.mark.parametrize("crowd", CROWDS, ids=lambda crowd: crowd.name)
 def test_a_system_just_outside_the_margin_seldom_wins(crowd):
     truth, rng = crowd.truth, np.random.default_rng(7)
-    (found,) = cheaper_designs.searches(crowd, [truth], truth[0] - truth[1], 600, 100, rng)
+    (found,) = design_checks.searches(crowd, [truth], truth[0] - truth[1], 600, 100, rng)
     assert np.mean(found["wrong"]) <= 0.065
     assert np.mean(found["answered"]) >= 0.9
     assert np.mean(found["difference"]) >= 0.93
@@ -124,11 +125,11 @@ def test_the_simulated_truth_is_what_many_ratings_give():
 def test_on_qgeval_a_search_finds_a_system_within_the_margin(public_data):
     replay, found = Replay(public_data), defaultdict(list)
     at = replay.criteria.index("answerability")
-    spec = cheaper_designs.spec_for((1, 3), goal="best", margin=0.1)
+    spec = design_checks.spec_for((1, 3), goal="best", margin=0.1)
     for seed in range(20):
         draw = replay.draw(np.random.default_rng(seed), 1000)[at]
-        stages = cheaper_designs.Stages(draw.cards, spec)
-        cheaper_designs.search(draw, stages, replay.truth[at], found, Random(seed))
+        stages = Stages(draw.cards, spec)
+        design_checks.search(draw, stages, replay.truth[at], found, Random(seed))
     assert all(found["answered"])
     assert not any(found["wrong"])
     assert np.mean(found["ratings"]) < 3000
@@ -136,8 +137,8 @@ def test_on_qgeval_a_search_finds_a_system_within_the_margin(public_data):
 
 def test_means_keep_their_coverage_with_one_rating_each_from_ten_unlike_raters():
     crowd, rng = CROWDS[2], np.random.default_rng(4)
-    spec, hits = cheaper_designs.spec_for(crowd.scale), []
-    workloads = cheaper_designs.allocate(crowd.draw(rng, 100)[0].cards, spec, Random(0))
+    spec, hits = design_checks.spec_for(crowd.scale), []
+    workloads = allocate(crowd.draw(rng, 100)[0].cards, spec, Random(0))
     for _ in range(600):
         (draw,) = crowd.draw(rng, 100)
         mean = system_means(draw.ratings([draw.collect(workloads, [1])]))[1]

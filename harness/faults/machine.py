@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psycopg
 
-from tests.stack import Stack, free_port, wait_until
+from harness.stack import Stack, free_port, wait_until
 
 DISK_MEGABYTES = 400
 _POSTGRES_PROGRAMS = Path("/usr/lib/postgresql")
