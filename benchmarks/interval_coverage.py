@@ -26,7 +26,7 @@ from qgeval.analysis.resampling import Resamples, draw_counts, draw_swaps, no_re
 from qgeval.analysis.systems import system_differences, system_means
 from qgeval.reports.dataset import build_dataset
 from qgeval.reports.sources import read_sources
-from qgeval.reports.subset_tables import question_lengths
+from qgeval.reports.topics.subsets.tables import question_lengths
 from qgeval.specs.report import COEFFICIENTS, ReportSettings
 
 RESAMPLES = 1000

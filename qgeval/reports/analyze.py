@@ -6,10 +6,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from qgeval.reports.compute import count_steps, run_analyses
 from qgeval.reports.dataset import Dataset, build_dataset
 from qgeval.reports.folder import make_folder
 from qgeval.reports.report import Report
-from qgeval.reports.results import count_steps, run_analyses
 from qgeval.reports.sources import read_sources
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.source import Source

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from qgeval.errors import QgevalError
+from qgeval.reports.compute import TABLES
 from qgeval.reports.datasheet.from_results import facts_of
 from qgeval.reports.datasheet.render import render_datasheet
 from qgeval.reports.document import Document, Gallery
@@ -18,7 +19,6 @@ from qgeval.reports.formats.bundle import write_bundle
 from qgeval.reports.formats.latex import render_latex
 from qgeval.reports.methods import methods
 from qgeval.reports.results import Results
-from qgeval.reports.rows import TABLES
 from qgeval.specs.report import Format, ReportSettings
 from qgeval.tables.writing import write_csv, write_xlsx
 
@@ -92,7 +92,7 @@ class Report:
 
     @cached_property
     def _document(self) -> Document:
-        from qgeval.reports.sections import compose
+        from qgeval.reports.compose import compose
 
         return compose(self._results)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from qgeval.reports.datasheet.form import Answer, Facts
-from qgeval.reports.search import search_method
+from qgeval.reports.topics.search.findings import search_method
 from qgeval.reports.wording import RATERS, WARNINGS, listed, plural, spoken
 from qgeval.specs.base import LANGUAGES
 from qgeval.specs.study import StudySpec

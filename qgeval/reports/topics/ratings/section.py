@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, grid, with_notes
-from qgeval.reports.rater_tables import ALL_SYSTEMS
+from qgeval.reports.layout import heading
 from qgeval.reports.results import Results
-from qgeval.reports.sections.parts import heading
+from qgeval.reports.topics.ratings.tables import ALL_SYSTEMS
 from qgeval.reports.wording import interval, number, percent, with_interval
 
 STATISTICS = {

@@ -11,6 +11,12 @@ from qgeval.reports.rows import Rows
 from qgeval.reports.sources import Sources
 from qgeval.reports.wording import listed, plural
 
+COLUMNS = {
+    "coverage": "system rated_items inputs_lacking listed_items dropped failed",
+    "left_out": "what reason count",
+    "unmatched": "problem input_id system rank file row",
+}
+
 
 def add_gaps(rows: Rows, sources: Sources, dataset: Dataset) -> None:
     ratings = sources.ratings

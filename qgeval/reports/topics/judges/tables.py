@@ -21,6 +21,14 @@ from qgeval.reports.wording import plural
 from qgeval.specs.report import EPSILONS, ReportSettings
 from qgeval.tables.columns import fold
 
+COLUMNS = {
+    "judges": "metric criterion verdict winning_rate advantage raters note epsilon rescaled "
+    "constant constant_winning_rate constant_advantage winning_rate_elsewhere "
+    "winning_rate_independent",
+    "judge_raters": "metric criterion rater n clusters advantage rater_advantage p p_adjusted "
+    "p_independent note",
+}
+
 _EACH = "{criterion}"
 
 

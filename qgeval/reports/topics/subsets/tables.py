@@ -13,13 +13,18 @@ from qgeval.analysis.systems import system_means
 from qgeval.errors import QgevalError
 from qgeval.reports.dataset import KEY, Dataset, build_dataset
 from qgeval.reports.draws import Draws
-from qgeval.reports.rows import Rows
+from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.reports.sources import Sources, check_names
 from qgeval.specs.base import LANGUAGES, Language
 from qgeval.specs.report import COEFFICIENTS, ReportSettings
 from qgeval.tables.records import Reason
 from qgeval.text.question_types import question_type
 from qgeval.text.tokens import is_mostly_arabic, words
+
+COLUMNS = {
+    "slices": f"slice_by value criterion statistic name {ESTIMATE}",
+    "exclusions": f"raters criterion statistic name {ESTIMATE}",
+}
 
 _MOST_SLICES = 20
 _EMPTY, _REST = "(empty)", "(all others)"

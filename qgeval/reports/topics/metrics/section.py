@@ -20,9 +20,9 @@ from qgeval.reports.document import (
     grid,
     with_notes,
 )
-from qgeval.reports.metric_findings import GUIDE, STAND_IN, best_metric
+from qgeval.reports.layout import figure, file_name, heading
 from qgeval.reports.results import Results
-from qgeval.reports.sections.parts import figure, file_name, heading
+from qgeval.reports.topics.metrics.findings import GUIDE, STAND_IN, best_metric
 from qgeval.reports.wording import listed, number, p_value, spoken, with_interval
 from qgeval.specs.manifest import RatingSource
 from qgeval.specs.report import COEFFICIENTS

@@ -9,9 +9,17 @@ from qgeval.analysis.intervals import holm
 from qgeval.analysis.mixed_model import fit_mixed_model
 from qgeval.analysis.systems import rank_ranges, system_differences, system_means
 from qgeval.reports.dataset import Dataset, build_dataset
-from qgeval.reports.rows import Rows
+from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.reports.sources import Sources
 from qgeval.tables.records import Reason
+
+COLUMNS = {
+    "systems": "system criterion mean low high n note rank_best rank_worst",
+    "differences": f"criterion system other {ESTIMATE} paired_by p p_adjusted "
+    "p_adjusted_these_raters",
+    "pass_rates": f"criterion system kind pass_mark {ESTIMATE}",
+    "mixed_model": f"criterion term name {ESTIMATE} se robust_se p p_adjusted",
+}
 
 _UNRATED = Estimate(note="None of its items was rated on this criterion.")
 

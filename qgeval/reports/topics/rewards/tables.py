@@ -9,8 +9,12 @@ from qgeval.analysis.data import Estimate, Floats, Ratings, varies
 from qgeval.analysis.intervals import holm
 from qgeval.analysis.systems import Difference, system_differences
 from qgeval.reports.dataset import Dataset
-from qgeval.reports.rows import Rows
+from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.specs.manifest import Variant
+
+COLUMNS = {
+    "rewards": f"system base kind name {ESTIMATE} p p_adjusted",
+}
 
 
 def add_rewards(rows: Rows, dataset: Dataset, variants: tuple[Variant, ...]) -> None:

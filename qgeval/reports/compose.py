@@ -6,16 +6,14 @@ from qgeval.reports.document import Block, Document, Gallery, Section, Table
 from qgeval.reports.findings import findings, overview
 from qgeval.reports.methods import methods
 from qgeval.reports.results import Results
-from qgeval.reports.sections import (
-    judges,
-    metrics,
-    ratings,
-    record,
-    rewards,
-    search,
-    subsets,
-    systems,
-)
+from qgeval.reports.topics.judges import section as judges
+from qgeval.reports.topics.metrics import section as metrics
+from qgeval.reports.topics.ratings import section as ratings
+from qgeval.reports.topics.record import section as record
+from qgeval.reports.topics.rewards import section as rewards
+from qgeval.reports.topics.search import section as search
+from qgeval.reports.topics.subsets import section as subsets
+from qgeval.reports.topics.systems import section as systems
 
 
 def compose(results: Results) -> Document:

@@ -8,10 +8,18 @@ from qgeval.analysis.data import Estimate, Ratings, group_means
 from qgeval.analysis.raters import RaterProfile, noise_ceilings, rater_profiles, self_agreement
 from qgeval.reports.dataset import KEY, Dataset, build_dataset
 from qgeval.reports.draws import Draws
-from qgeval.reports.rows import Rows
+from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.reports.sources import Sources
 from qgeval.specs.manifest import Scale
 from qgeval.tables.records import Reason
+
+COLUMNS = {
+    "agreement": f"criterion statistic {ESTIMATE}",
+    "distribution": "criterion system value label count share",
+    "rater_profiles": "criterion rater ratings mean n severity severity_low severity_high "
+    "agreement agreement_low agreement_high correlation note",
+    "self_agreement": f"criterion rater {ESTIMATE} mean_change",
+}
 
 ALL_SYSTEMS = ""
 _MOST_POINTS = 11

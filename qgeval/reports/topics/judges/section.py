@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, Text, with_notes
+from qgeval.reports.layout import heading
 from qgeval.reports.results import Results
-from qgeval.reports.sections.parts import heading
 from qgeval.reports.wording import listed, number, p_value
 
 

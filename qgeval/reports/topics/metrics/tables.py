@@ -17,9 +17,25 @@ from qgeval.analysis.reliability import Noise
 from qgeval.analysis.resampling import no_resamples
 from qgeval.reports.dataset import Dataset
 from qgeval.reports.draws import Draws
-from qgeval.reports.rows import Rows
+from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.report import COEFFICIENTS, ReportSettings
+
+COLUMNS = {
+    "correlations": f"metric criterion level coefficient {ESTIMATE} lower_is_better "
+    "model_labelled "
+    "raters systems resampled_by undefined_inputs undefined_resamples",
+    "corrected_correlations": f"metric criterion {ESTIMATE} uncorrected reliability",
+    "ceilings": "criterion level estimate n note",
+    "accuracy": "metric criterion statistic estimate n note always_tie threshold",
+    "length_controlled": f"metric criterion {ESTIMATE} uncontrolled",
+    "comparisons": "criterion level coefficient metric other difference p p_adjusted "
+    "permutation_p williams_p n undefined_permutations note",
+    "best_metrics": "criterion level coefficient metric estimate rank ties_for_best",
+    "matrices": "matrix first second coefficient estimate n note",
+    "disagreements": "metric criterion overrated_by input_id system rank score rating gap "
+    "question answer",
+}
 
 _DISAGREEMENTS = 5
 # Pearson, Spearman and Kendall.

@@ -17,10 +17,10 @@ from qgeval.reports.document import (
     grid,
     with_notes,
 )
-from qgeval.reports.rater_tables import ALL_SYSTEMS
+from qgeval.reports.layout import figure, file_name, heading
 from qgeval.reports.results import Results
-from qgeval.reports.search import UNPAIRED
-from qgeval.reports.sections.parts import figure, file_name, heading
+from qgeval.reports.topics.ratings.tables import ALL_SYSTEMS
+from qgeval.reports.topics.search.tables import UNPAIRED
 from qgeval.reports.wording import UNDEFINED, interval, p_value, with_interval
 
 

@@ -2,52 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
-import pandas as pd
-
-from qgeval.reports.rows import Rows
+from qgeval.reports.results import Results
+from qgeval.reports.sources import FOR_THIS_REPORT
 from qgeval.reports.wording import listed, plural, spoken
 from qgeval.specs.manifest import Scale
 from qgeval.specs.search import Search
 
-_UNADJUSTED = "Not adjusted for dropping systems, whose means rest on different passages."
-UNPAIRED = "The systems were not all rated on the same passages, nor by the same raters."
 
-
-def add_search(rows: Rows, search: Search | None) -> None:
-    for look in search.looks if search else ():
-        for standing in look.standings:
-            rows.add(
-                "search",
-                stage=look.stage,
-                passages=look.passages,
-                leader=look.leader,
-                system=standing.system,
-                shared_passages=standing.passages,
-                behind=standing.behind,
-                dropped=standing.dropped,
-            )
-
-
-def mark_unadjusted(tables: dict[str, pd.DataFrame]) -> None:
-    """Note it on the figures that compare systems without allowing for the search."""
-    for name, rows, note in (
-        ("correlations", "level == 'system'", _UNADJUSTED),
-        ("comparisons", "level == 'system'", _UNADJUSTED),
-        ("ceilings", "level == 'system'", _UNADJUSTED),
-        ("accuracy", "statistic == 'soft_pairwise'", _UNADJUSTED),
-        ("mixed_model", "term == 'system'", _UNADJUSTED),
-        ("systems", "n > 0", UNPAIRED),
-        ("pass_rates", "n > 0", UNPAIRED),
-        ("slices", "statistic == 'mean'", UNPAIRED),
-        ("exclusions", "statistic == 'mean'", UNPAIRED),
-    ):
-        if len(table := tables[name]):
-            noted = (table["note"] + f" {note}").str.strip()
-            table["note"] = table["note"].mask(table.index.isin(table.query(rows).index), noted)
-
-
-def search_findings(search: Search, *, other_raters: bool) -> Iterator[str]:
-    """`other_raters`: this report leaves out raters whom the study counted."""
+def search_findings(results: Results) -> Iterator[str]:
+    search = results.manifest.search
+    assert search
     if not search.looks:
         yield "The search for the best system has not completed its first stage."
         return
@@ -74,7 +38,7 @@ def search_findings(search: Search, *, other_raters: bool) -> Iterator[str]:
             "were excluded or withdrew. The confidence holds only if that had nothing to do with "
             "the result."
         )
-    if other_raters:
+    if any(one.reason == FOR_THIS_REPORT for one in results.manifest.exclusions):
         yield "This verdict is the study's own, and counts the raters whom this report leaves out."
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from qgeval.reports.document import Block, Table, grid, with_notes
+from qgeval.reports.layout import file_name, heading
 from qgeval.reports.results import Results
-from qgeval.reports.sections.parts import file_name, heading
 from qgeval.reports.wording import spoken, with_interval
 
 

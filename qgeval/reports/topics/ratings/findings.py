@@ -1,0 +1,63 @@
+"""The findings on ratings: how far the raters agree."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from qgeval.reports.results import Results
+from qgeval.reports.wording import interval, listed, number, percent, spoken
+
+# Krippendorff's (2004) bounds for firm and for tentative conclusions.
+_RELIABLE, _TENTATIVE = 0.8, 0.667
+_SKEWED = 0.8
+
+
+def rating_findings(results: Results) -> Iterator[str]:
+    bands: dict[str, list[str]] = {}
+    undefined: dict[str, list[str]] = {}
+    skewed, unsure = [], []
+    for criterion in results.criteria:
+        found = results.select("agreement", criterion=criterion).set_index("statistic")
+        alpha, name = found["estimate"]["alpha_ordinal"], spoken(criterion)
+        if np.isnan(alpha):
+            note = found["note"]["alpha_ordinal"]
+            undefined[note] = [*undefined.get(note, []), name]
+            continue
+        low, high = found["low"]["alpha_ordinal"], found["high"]["alpha_ordinal"]
+        band = "well" if alpha >= _RELIABLE else "fairly" if alpha >= _TENTATIVE else "poorly"
+        if np.isnan(low) or (low < _TENTATIVE and high >= _RELIABLE):
+            band = "unknown"
+            unsure.append(criterion)
+        bands.setdefault(band, []).append(f"{name} ({interval(alpha, low, high)})")
+        values = pd.Series(results.dataset.ratings[criterion].once.value)
+        commonest = values.value_counts(normalize=True).max()
+        if band == "poorly" and commonest >= _SKEWED:
+            skewed.append((name, commonest, found["estimate"]["raw_agreement"]))
+    for band, opening in (
+        ("well", "Raters agree well, by ordinal alpha, on"),
+        ("fairly", "Raters agree enough for tentative conclusions, by ordinal alpha, on"),
+        ("poorly", "Single ratings are unreliable, by ordinal alpha, on"),
+        ("unknown", "The ratings are too few to rely on ordinal alpha for"),
+    ):
+        if band in bands:
+            yield f"{opening} {listed(bands[band])}."
+    if skewed:
+        names, shares, raw = zip(*skewed, strict=True)
+        yield (
+            f"On {listed(names)}, {_span(shares)} of ratings take one value and {_span(raw)} of "
+            "pairs agree exactly. Alpha is low all the same, since it discounts the agreement that "
+            "chance would give, and raters often split on the rare other values."
+        )
+    for note, criteria in undefined.items():
+        yield f"Agreement on {listed(criteria)} is undefined: {note[0].lower()}{note[1:]}"
+    # A ceiling has no interval, and is no surer than the agreement that it rests on.
+    rows = results.select("ceilings", level="item")
+    ceilings = rows.loc[~rows["criterion"].isin(unsure), "estimate"].dropna()
+    if len(ceilings) and results.dataset.scores:
+        reach = " to ".join(dict.fromkeys(map(number, (ceilings.min(), ceilings.max()))))
+        yield f"On these mean ratings, a flawless metric would reach about r = {reach}."
+
+
+def _span(shares: tuple[float, ...]) -> str:
+    return " to ".join(dict.fromkeys(map(percent, (min(shares), max(shares)))))
