@@ -45,7 +45,7 @@ def single_ratings(world, truths, studies, rng):
     first, second = np.array(list(combinations(systems, 2))).T
     for study in range(studies):
         draws = world.draw(rng, PASSAGES)
-        workloads = allocate(draws[0].cards, spec_for(draws[0].scale), Random(study))
+        workloads = allocate(draws[0].tasks, spec_for(draws[0].scale), Random(study))
         for draw, truth, own in zip(draws, truths, found, strict=True):
             ratings = draw.ratings([draw.collect(workloads, systems)])
             errors = ratings.item_means.reshape(PASSAGES, -1).mean(0) - truth

@@ -39,7 +39,7 @@ def search(draw, stages, truth, found, rng):
     """One search from its first stage to its end, as `domain.searches` runs it."""
     spec, looks = stages.spec, len(stages.ends)
     stage, staying = stages.first(rng), stages.systems
-    minutes = ceil(longest_seconds(stage.workloads, stage.cards, spec) / 60)
+    minutes = ceil(longest_seconds(stage.workloads, stage.tasks, spec) / 60)
     parts, raters, spent, alone = [], 0, 0, 0
     while True:
         parts.append(draw.collect(stage.workloads, staying, raters))
@@ -64,7 +64,7 @@ def searches(world, truths, margin, passages, studies, rng):
     found = [defaultdict(list) for _ in truths]
     for study in range(studies):
         draws = world.draw(rng, passages)
-        stages = Stages(draws[0].cards, spec_for(draws[0].scale, goal="best", margin=margin))
+        stages = Stages(draws[0].tasks, spec_for(draws[0].scale, goal="best", margin=margin))
         for draw, truth, own in zip(draws, truths, found, strict=True):
             search(draw, stages, truth, own, Random(study))
     return found

@@ -1,6 +1,6 @@
 """What `cheaper_designs` rates: QGEval's passages drawn with replacement, and simulated crowds.
 
-A world draws a study's questions as cards, and rates whatever workloads are dealt from them.
+A world draws a study's questions as tasks, and rates whatever workloads are dealt from them.
 """
 
 import csv
@@ -14,14 +14,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from qgeval.allocation.dealing import Card
+from qgeval.allocation.dealing import TaskInfo
 from qgeval.analysis.data import Design, Ratings
 
 
 @dataclass(frozen=True)
 class Draw:
-    cards: list[Card]
-    # By passage and system: the id of the card, which duplicate questions share.
+    tasks: list[TaskInfo]
+    # By passage and system: the id of the task, which duplicate questions share.
     questions: np.ndarray
     # From passages, masks of the systems that asked, and raters, to ratings.
     rate: Callable
@@ -56,13 +56,13 @@ def design_of(passages, systems):
     return Design(passage, passage, system)
 
 
-def cards_of(name, same_as, characters, ids):
-    """One passage's cards, and each system's. `same_as` is equal for duplicate questions."""
-    cards = {}
+def tasks_of(name, same_as, characters, ids):
+    """One passage's tasks, and each system's. `same_as` is equal for duplicate questions."""
+    tasks = {}
     for key in dict.fromkeys(same_as):
         askers = frozenset(system for system, own in enumerate(same_as) if own == key)
-        cards[key] = Card(next(ids), name, name, 0, characters, askers)
-    return list(cards.values()), [cards[key].id for key in same_as]
+        tasks[key] = TaskInfo(next(ids), name, name, 0, characters, askers)
+    return list(tasks.values()), [tasks[key].id for key in same_as]
 
 
 class Replay:
@@ -91,11 +91,11 @@ class Replay:
         """The same passages, duplicates and raters for each criterion."""
         drawn = rng.integers(len(self.texts), size=passages)
         used = [0] * len(self.texts)
-        cards, questions = [], []
+        tasks, questions = [], []
         for passage in drawn.tolist():
             own, ids = self._copy(passage, used[passage])
             used[passage] += 1
-            cards += own
+            tasks += own
             questions.append(ids)
         # Neighbours share questions, so they must be different people.
         annotator = (rng.integers(3) + rng.integers(1, 3, size=10 * passages).cumsum()) % 3
@@ -109,14 +109,14 @@ class Replay:
             return rate
 
         questions = np.array(questions)
-        return [Draw(cards, questions, rating(values), (1, 3)) for values in self.values]
+        return [Draw(tasks, questions, rating(values), (1, 3)) for values in self.values]
 
     def _copy(self, passage, number):
         """A passage that is drawn again counts as a new one."""
         copies = self._copies[passage]
         if number == len(copies):
             texts, characters = self.texts[passage].tolist(), self.characters[passage]
-            copies.append(cards_of(f"{passage}-{number}", texts, characters, self._ids))
+            copies.append(tasks_of(f"{passage}-{number}", texts, characters, self._ids))
         return copies[number]
 
 
@@ -162,18 +162,18 @@ class Crowd:
             felt = quality[passage, system] + bias[rater, system]
             return 1.0 + np.searchsorted(self.cuts, felt + 0.6 * rng.normal(size=len(felt)))
 
-        cards, questions = [], []
+        tasks, questions = [], []
         for passage, is_shared in enumerate((rng.random(passages) < self.duplicates).tolist()):
             own, at = self._passage(passage, is_shared)
-            cards += own
+            tasks += own
             questions.append(at)
-        return [Draw(cards, np.array(questions), rate, self.scale)]
+        return [Draw(tasks, np.array(questions), rate, self.scale)]
 
     def _passage(self, passage, is_shared):
         if (passage, is_shared) not in self._made:
             same_as = [0] * self.systems if is_shared else range(self.systems)
             ids = count(passage * self.systems)
-            self._made[passage, is_shared] = cards_of(str(passage), same_as, 800, ids)
+            self._made[passage, is_shared] = tasks_of(str(passage), same_as, 800, ids)
         return self._made[passage, is_shared]
 
     @cached_property

@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from harness.plan_worlds import World, as_ratings, cards, dealt, rows_of
+from harness.plan_worlds import World, as_ratings, dealt, rows_of, tasks
 from qgeval.allocation.interim import take_look
 from qgeval.allocation.workloads import Stages, longest_seconds
 from qgeval.analysis.correlations import corrected_correlation
@@ -50,8 +50,8 @@ def candidate(world, pilot, keys, scores=None, **settings):
 def informed(world, rng, pair=(), **settings):
     """A brief from a pilot so large that hardly any luck is left. It skips the tables."""
     systems, times = len(world.systems), HUGE_PILOT // LARGE_PILOT
-    card, rater = dealt(LARGE_PILOT, systems, StudySpec(name="Pilot", questions_per_rater=30), rng)
-    rows = [(one + np.arange(times)[:, None] * (one.max() + 1)).ravel() for one in (card, rater)]
+    task, rater = dealt(LARGE_PILOT, systems, StudySpec(name="Pilot", questions_per_rater=30), rng)
+    rows = [(one + np.arange(times)[:, None] * (one.max() + 1)).ravel() for one in (task, rater)]
     value = world.rate(world.questions(HUGE_PILOT, rng), *rows, rng)
     noise = Pilot(as_ratings(world, HUGE_PILOT, *rows, value), pair).fit()
     spec = StudySpec.parse(study_keys(world))
@@ -92,16 +92,16 @@ def achieved_half_width(world, keys, count, rng):
 def achieved_search(world, means, keys, count, rng):
     """How often a good enough system was named, and the raters that a search took on average."""
     spec, passages = StudySpec.parse(study_keys(world) | keys), keys["sample_inputs"]
-    stages, dealer = Stages(cards(passages, len(world.systems)), spec), Random(0)
+    stages, dealer = Stages(tasks(passages, len(world.systems)), spec), Random(0)
     first = stages.first(dealer)
-    minutes = int(np.ceil(longest_seconds(first.workloads, first.cards, spec) / 60))
+    minutes = int(np.ceil(longest_seconds(first.workloads, first.tasks, spec) / 60))
     outcomes = []
     for _ in range(count):
         questions, stage, raters, parts = world.questions(passages, rng), first, 0, []
         alone = 0
         while True:
-            card, rater = rows_of(stage.workloads)
-            parts.append((card, raters + rater, world.rate(questions, card, rater, rng)))
+            task, rater = rows_of(stage.workloads)
+            parts.append((task, raters + rater, world.rate(questions, task, rater, rng)))
             raters += len(stage.workloads)
             ratings = as_ratings(world, passages, *map(np.concatenate, zip(*parts, strict=True)))
             verdict = take_look(ratings, spec.margin, len(stages.ends))

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from qgeval.allocation.dealing import Card
+from qgeval.allocation.dealing import TaskInfo
 from qgeval.allocation.workloads import allocate
 from qgeval.analysis.data import Design, Ratings
 from qgeval.specs.study import StudySpec
@@ -38,11 +38,11 @@ class World:
         own = 0.5 * rng.standard_t(5, (passages, 1)) + 0.7 * (2 - rng.gamma(2, size=shape))
         return np.array(self.systems) + own - 4 * (rng.random(shape) < self.failures)
 
-    def rate(self, questions, card, rater, rng):
-        count, size = rater.max() + 1, len(card)
+    def rate(self, questions, task, rater, rng):
+        count, size = rater.max() + 1, len(task)
         bias = self.severity * rng.uniform(-1.7, 1.7, (count, 1))
         bias = bias + self.taste * rng.normal(size=(count, len(self.systems)))
-        felt = questions.ravel()[card] + bias[rater, card % len(self.systems)]
+        felt = questions.ravel()[task] + bias[rater, task % len(self.systems)]
         felt = rng.lognormal(0, 0.15, count)[rater] * felt
         felt += self.noise * rng.logistic(0, 0.55, size)
         value = 1 + np.round((self.points - 1) * expit(felt))
@@ -59,8 +59,8 @@ class World:
         """The systems' means, and the metric's correlation with what endless raters would say."""
         rng = np.random.default_rng(0)
         questions = self.questions(200_000, rng)
-        card = np.arange(questions.size)
-        first, second = (self.rate(questions, card, card // 20, rng) for _ in range(2))
+        task = np.arange(questions.size)
+        first, second = (self.rate(questions, task, task // 20, rng) for _ in range(2))
         scores = self.metric(questions, rng)
         correlation = np.corrcoef(scores, first)[0, 1] / np.sqrt(np.corrcoef(first, second)[0, 1])
         return (first + second).reshape(questions.shape).mean(0) / 2, correlation
@@ -94,11 +94,11 @@ class Replay:
     def questions(self, passages, rng):
         return rng.integers(len(self.values), size=passages)
 
-    def rate(self, questions, card, rater, rng):
+    def rate(self, questions, task, rater, rng):
         # A question's further ratings come from the other raters.
-        turn = pd.Series(card).groupby(card).cumcount().to_numpy()
-        first = pd.Series(rater).groupby(card).transform("first").to_numpy()
-        passage, system = np.divmod(card, len(self.systems))
+        turn = pd.Series(task).groupby(task).cumcount().to_numpy()
+        first = pd.Series(rater).groupby(task).transform("first").to_numpy()
+        passage, system = np.divmod(task, len(self.systems))
         return self.values[questions[passage], system, (first + turn + rng.integers(3)) % 3]
 
     def metric(self, questions, rng):
@@ -106,40 +106,40 @@ class Replay:
 
     def pilot(self):
         passage, system, rater = np.indices(self.values.shape).reshape(3, -1)
-        card = passage * len(self.systems) + system
-        return table(card, rater, self.values.ravel(), len(self.systems))
+        task = passage * len(self.systems) + system
+        return table(task, rater, self.values.ravel(), len(self.systems))
 
 
-def cards(passages, systems):
+def tasks(passages, systems):
     return [
-        Card(at * systems + system, str(at), str(at), at, 750, frozenset({system}))
+        TaskInfo(at * systems + system, str(at), str(at), at, 750, frozenset({system}))
         for at in range(passages)
         for system in range(systems)
     ]
 
 
 def dealt(passages, systems, spec, rng):
-    return rows_of(allocate(cards(passages, systems), spec, Random(int(rng.integers(2**32)))))
+    return rows_of(allocate(tasks(passages, systems), spec, Random(int(rng.integers(2**32)))))
 
 
 def rows_of(workloads):
     """Each rating's question and rater."""
-    pairs = [(card, rater) for rater, (_, own) in enumerate(workloads) for card in own]
+    pairs = [(task, rater) for rater, (_, own) in enumerate(workloads) for task in own]
     return tuple(np.array(pairs).T)
 
 
-def as_ratings(world, passages, card, rater, value):
+def as_ratings(world, passages, task, rater, value):
     passage, system = np.divmod(np.arange(passages * len(world.systems)), len(world.systems))
-    return Ratings(card, card, rater, value, Design(passage, passage, system), 1, world.points)
+    return Ratings(task, task, rater, value, Design(passage, passage, system), 1, world.points)
 
 
-def table(card, rater, value, systems):
-    return _items(card, systems).assign(rater=rater.astype(str), criterion="quality", value=value)
+def table(task, rater, value, systems):
+    return _items(task, systems).assign(rater=rater.astype(str), criterion="quality", value=value)
 
 
 def scores_table(scores, systems):
     return _items(np.arange(len(scores)), systems).assign(metric_a=scores)
 
 
-def _items(card, systems):
-    return pd.DataFrame({"input_id": card // systems, "system": card % systems}).astype(str)
+def _items(task, systems):
+    return pd.DataFrame({"input_id": task // systems, "system": task % systems}).astype(str)

@@ -12,10 +12,10 @@ from typing_extensions import TypedDict
 from annotations.domain.accounts.access import has_role
 from annotations.domain.jobs import job_control
 from annotations.domain.results import dashboard
-from annotations.domain.studies.estimates import sketch_study
+from annotations.domain.studies.estimates import estimate_study
 from annotations.domain.studies.lifecycle import entry_link
 from annotations.domain.studies.searches import search_of
-from annotations.domain.studies.selection import PlanSummary
+from annotations.domain.studies.selection import AllocationSummary
 from annotations.models import Job, Project, Report, Role, Study, System, Training
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Language, Spec
@@ -88,10 +88,10 @@ class StudyDetail(StudyData):
 
     settings: Annotated[Data, shaped(StudySpec | Manifest)]
     codes: NotRequired[dict[str, str]]
-    plan: NotRequired[PlanSummary]
+    plan: NotRequired[AllocationSummary]
     plan_is_estimate: NotRequired[bool]
     problem: NotRequired[str]
-    progress: NotRequired[Annotated[Data, shaped(dashboard.Progress)]]
+    progress: NotRequired[Annotated[Data, shaped(dashboard.StudyProgress)]]
     agreement: NotRequired[list[dashboard.AgreementRow]]
     search: NotRequired[Annotated[Data, shaped(Search)]]
     winner: NotRequired[str | None]
@@ -182,8 +182,8 @@ def describe_study_fully(user: User, study: Study) -> StudyDetail:
             data["search"], data["winner"] = search.model_dump(mode="json"), search.winner
     elif study.state == Study.State.DRAFT:
         try:
-            sketch = sketch_study(study.project, study.spec)
-            data["plan"], data["plan_is_estimate"] = sketch.summary(), sketch.scale is not None
+            estimate = estimate_study(study.project, study.spec)
+            data["plan"], data["plan_is_estimate"] = estimate.summary(), estimate.scale is not None
         except QgevalError as error:
             data["problem"] = str(error)
     return data

@@ -96,7 +96,7 @@ class Stage(models.Model):
     passages_left = models.PositiveIntegerField()
     # The names of the systems that it rates.
     systems = models.JSONField()
-    # Each a `Look`. The last holds; it is taken again if the raters who count have changed.
+    # Each an `InterimAnalysis`. The last holds; it is repeated if the raters who count change.
     looks = models.JSONField(default=list)
     # A digest of the raters who counted at that look.
     raters = models.CharField(max_length=32, default="")

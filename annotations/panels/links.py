@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from annotations.domain.database import digest
-from annotations.domain.rating.launched import Frozen, frozen_study
+from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.raters import Entrant, TurnedAway
 from annotations.models import Rater, Study
 from annotations.panels.prolific import entry as prolific
@@ -23,7 +23,7 @@ class Exit:
 
 def identify(study: Study, parameters: Mapping[str, str]) -> Entrant:
     """Raises `TurnedAway` if the link does not say what the study's panel must say."""
-    recruiting = frozen_study(study.pk).spec.recruiting
+    recruiting = launched_study(study.pk).spec.recruiting
     if recruiting.panel == "link":
         return Entrant()
     if recruiting.panel == "prolific":
@@ -36,7 +36,7 @@ def identify(study: Study, parameters: Mapping[str, str]) -> Entrant:
     return Entrant(_checked(parameters.get(recruiting.id_parameter)))
 
 
-def exit_for(study: Frozen, outcome: str, panel_id: str, rater: Rater | None = None) -> Exit:
+def exit_for(study: LaunchedStudy, outcome: str, panel_id: str, rater: Rater | None = None) -> Exit:
     """`outcome` is one of `launch.CODE_NAMES`, or anything else for leaving without a code."""
     recruiting = study.spec.recruiting
     completed = outcome in ("finished", "failed_attention")

@@ -1,4 +1,4 @@
-"""Dividing a study's questions into workloads of near-equal length."""
+"""Dividing a study's tasks into workloads of near-equal length."""
 
 import heapq
 from collections import defaultdict
@@ -15,8 +15,8 @@ _EVEN_ENOUGH = 0.75
 
 
 @dataclass(frozen=True, slots=True)
-class Card:
-    """What dealing needs to know of a question."""
+class TaskInfo:
+    """What dealing needs to know of a task."""
 
     id: int
     document: str
@@ -24,138 +24,145 @@ class Card:
     input: int
     # The length of the passage.
     characters: int = 0
-    # Those that asked this question.
+    # Those whose items share this task.
     systems: frozenset[int] = frozenset()
 
 
-Block = list[Card]
-Hand = list[Block]
-# Each workload's round and questions, in the order in which to hand them out.
+# Tasks that stay together.
+Block = list[TaskInfo]
+# One workload, while it is being put together.
+Workload = list[Block]
+# Each workload's round and tasks, in the order in which to give them out.
 Workloads = list[tuple[int, list[int]]]
 
 
 def deal(
-    cards: Sequence[Card], *, rounds: range, cap: int, by_document: bool, rng: Random
+    tasks: Sequence[TaskInfo], *, rounds: range, cap: int, by_document: bool, rng: Random
 ) -> Workloads:
-    """Every question is in exactly one workload of each round."""
-    hands = _hands(cards, cap, by_document, rng)
-    workloads = []
-    for start in range(0, len(hands), _GROUP):
-        group = hands[start : start + _GROUP]
+    """Every task is in exactly one workload of each round."""
+    workloads = _divide(tasks, cap, by_document, rng)
+    dealt = []
+    for start in range(0, len(workloads), _GROUP):
+        group = workloads[start : start + _GROUP]
         for number in rounds:
-            again = _spread([block for hand in group for block in hand], len(group), rng)
-            lengths, before = _lengths(again), _lengths(group)
-            as_even = max(lengths) <= cap and min(lengths) >= 0.9 * min(before)
-            for hand in again if as_even and not by_document else group:
-                workloads.append((number, _ids(hand)))
-    return workloads
+            again = _spread([block for workload in group for block in workload], len(group), rng)
+            lengths = _lengths(again)
+            as_even = max(lengths) <= cap and min(lengths) >= 0.9 * min(_lengths(group))
+            for workload in again if as_even and not by_document else group:
+                dealt.append((number, _ids(workload)))
+    return dealt
 
 
 def deal_overlapping(
-    cards: Sequence[Card], *, share: float, extra: int, cap: int, by_document: bool, rng: Random
+    tasks: Sequence[TaskInfo], *, share: float, extra: int, cap: int, by_document: bool, rng: Random
 ) -> Workloads:
-    """A first round in which `share` of the questions are in `extra` more workloads.
+    """A first round in which `share` of the tasks are in `extra` more workloads.
 
-    Each workload passes some of its questions on to the next ones, in a ring. So every rater is
-    linked to every other through shared questions, and all workloads grow alike.
+    Each workload passes some of its tasks on to the next ones, in a ring. So every rater is
+    linked to every other through shared tasks, and all workloads grow alike.
     """
 
     def passed_on(length: int) -> int:
         return max(1, round(share * length))
 
     if by_document:
-        hands = _hands(cards, cap, by_document, rng)
-        times = [1 + extra * (at < passed_on(len(hands))) for at in range(len(hands))]
-        return [(1, _ids(hand)) for hand, n in zip(hands, times, strict=True) for _ in range(n)]
-    if len(cards) <= extra:
-        return [(1, _ids([list(cards)]))] * (1 + extra)
+        workloads = _divide(tasks, cap, by_document, rng)
+        overlap = passed_on(len(workloads))
+        repeated = [workload for workload in workloads[:overlap] for _ in range(1 + extra)]
+        return [(1, _ids(workload)) for workload in repeated + workloads[overlap:]]
+    if len(tasks) <= extra:
+        return [(1, _ids([list(tasks)]))] * (1 + extra)
     own = next(length for length in range(cap, 0, -1) if length + extra * passed_on(length) <= cap)
-    # The ring must be longer than a question's way along it.
-    hands = _hands(cards, min(own, len(cards) // (1 + extra)), by_document, rng)
-    passed = [_some_of(hand, passed_on(sum(map(len, hand))), rng) for hand in hands]
-    return [
-        (1, _ids([*hand, *(passed[at - back] for back in range(1, extra + 1))]))
-        for at, hand in enumerate(hands)
-    ]
+    # The ring must be longer than a task's way along it.
+    workloads = _divide(tasks, min(own, len(tasks) // (1 + extra)), by_document, rng)
+    passed = [_some_of(workload, passed_on(sum(map(len, workload))), rng) for workload in workloads]
+    dealt = []
+    for at, workload in enumerate(workloads):
+        received = [passed[at - back] for back in range(1, extra + 1)]
+        dealt.append((1, _ids(workload + received)))
+    return dealt
 
 
-def _some_of(hand: Hand, count: int, rng: Random) -> Block:
-    """From as few passages as will do, each drawn in proportion to its questions."""
-    blocks = sorted(hand, key=lambda block: rng.expovariate(len(block)))
+def _some_of(workload: Workload, count: int, rng: Random) -> Block:
+    """From as few passages as will do, each drawn in proportion to its tasks."""
+    blocks = sorted(workload, key=lambda block: rng.expovariate(len(block)))
     chosen: Block = []
     for block in blocks:
         if len(chosen) >= count:
             break
-        inputs = grouped(rng.sample(block, len(block)), lambda card: card.input)
-        chosen += [card for one in inputs for card in one]
+        inputs = grouped(rng.sample(block, len(block)), lambda task: task.input)
+        chosen += [task for one in inputs for task in one]
     return chosen[:count]
 
 
-def _ids(hand: Hand) -> list[int]:
-    return [card.id for block in hand for card in block]
+def _ids(workload: Workload) -> list[int]:
+    return [task.id for block in workload for task in block]
 
 
-def _hands(cards: Sequence[Card], cap: int, by_document: bool, rng: Random) -> list[Hand]:
+def _divide(tasks: Sequence[TaskInfo], cap: int, by_document: bool, rng: Random) -> list[Workload]:
     if by_document:
-        hands = [[block] for block in grouped(cards, lambda card: card.document)]
+        workloads = [[block] for block in grouped(tasks, lambda task: task.document)]
     else:
-        hands = _first_round(cards, cap, rng)
-    rng.shuffle(hands)
-    return hands
+        workloads = _first_round(tasks, cap, rng)
+    rng.shuffle(workloads)
+    return workloads
 
 
-def _first_round(cards: Sequence[Card], cap: int, rng: Random) -> list[Hand]:
-    passages = grouped(cards, lambda card: card.passage)
+def _first_round(tasks: Sequence[TaskInfo], cap: int, rng: Random) -> list[Workload]:
+    passages = grouped(tasks, lambda task: task.passage)
     whole = _pack([block for passage in passages for block in _split(passage, cap, rng)], cap, rng)
     if _evenness(whole) >= _EVEN_ENOUGH:
         return whole
-    inputs = grouped(cards, lambda card: (card.passage, card.input))
+    inputs = grouped(tasks, lambda task: (task.passage, task.input))
     finer = _pack([block for one in inputs for block in _split(one, cap, rng)], cap, rng)
     return max(whole, finer, key=_evenness)
 
 
 def _split(block: Block, cap: int, rng: Random) -> list[Block]:
-    """Even parts within the cap. The systems' questions for one input part last."""
+    """Even parts within the cap. The tasks of one input part last."""
     if len(block) <= cap:
         return [block]
-    inputs = grouped(block, lambda card: card.input)
+    inputs = grouped(block, lambda task: task.input)
     if len(inputs) == 1:
-        shuffled, parts = rng.sample(block, len(block)), ceil(len(block) / cap)
+        shuffled = rng.sample(block, len(block))
+        parts = ceil(len(block) / cap)
         return [shuffled[part::parts] for part in range(parts)]
     pieces = [piece for one in inputs for piece in _split(one, cap, rng)]
-    return [[card for piece in hand for card in piece] for hand in _pack(pieces, cap, rng)]
+    return [[task for piece in workload for task in piece] for workload in _pack(pieces, cap, rng)]
 
 
-def _pack(blocks: list[Block], cap: int, rng: Random) -> list[Hand]:
-    """Few hands, none longer than the cap."""
+def _pack(blocks: list[Block], cap: int, rng: Random) -> list[Workload]:
+    """Few workloads, none longer than the cap."""
     count = ceil(sum(map(len, blocks)) / cap)
-    while max(_lengths(hands := _spread(blocks, count, rng))) > cap:
+    while True:
+        workloads = _spread(blocks, count, rng)
+        if max(_lengths(workloads)) <= cap:
+            return workloads
         count = min(len(blocks), count + 1 + count // 20)
-    return hands
 
 
-def _spread(blocks: list[Block], count: int, rng: Random) -> list[Hand]:
-    """Longest block first, each to the shortest hand."""
-    hands: list[Hand] = [[] for _ in range(count)]
-    shortest = [(0, rng.random(), hand) for hand in range(count)]
+def _spread(blocks: list[Block], count: int, rng: Random) -> list[Workload]:
+    """Longest block first, each to the shortest workload."""
+    workloads: list[Workload] = [[] for _ in range(count)]
+    shortest = [(0, rng.random(), workload) for workload in range(count)]
     heapq.heapify(shortest)
     for block in sorted(rng.sample(blocks, len(blocks)), key=len, reverse=True):
-        length, _, hand = shortest[0]
-        hands[hand].append(block)
-        heapq.heapreplace(shortest, (length + len(block), rng.random(), hand))
-    return hands
+        length, _, workload = shortest[0]
+        workloads[workload].append(block)
+        heapq.heapreplace(shortest, (length + len(block), rng.random(), workload))
+    return workloads
 
 
-def grouped(cards: Iterable[Card], key: Callable[[Card], Hashable]) -> list[Block]:
+def grouped(tasks: Iterable[TaskInfo], key: Callable[[TaskInfo], Hashable]) -> list[Block]:
     groups = defaultdict(list)
-    for card in cards:
-        groups[key(card)].append(card)
+    for task in tasks:
+        groups[key(task)].append(task)
     return list(groups.values())
 
 
-def _lengths(hands: list[Hand]) -> list[int]:
-    return [sum(map(len, hand)) for hand in hands]
+def _lengths(workloads: list[Workload]) -> list[int]:
+    return [sum(map(len, workload)) for workload in workloads]
 
 
-def _evenness(hands: list[Hand]) -> float:
-    return min(_lengths(hands)) / max(_lengths(hands))
+def _evenness(workloads: list[Workload]) -> float:
+    return min(_lengths(workloads)) / max(_lengths(workloads))

@@ -9,25 +9,25 @@ from random import Random
 
 import numpy as np
 
-from qgeval.allocation.dealing import Block, Card, Workloads, deal, deal_overlapping, grouped
+from qgeval.allocation.dealing import Block, TaskInfo, Workloads, deal, deal_overlapping, grouped
 from qgeval.allocation.interim import passages_for_a_tie
 from qgeval.allocation.timing import workload_seconds
 from qgeval.errors import QgevalError
 from qgeval.specs.study import StudySpec
 
-# From one look to the next, the passages rated grow by about this factor.
+# From one interim analysis to the next, the passages rated grow by about this factor.
 _GROWTH = 1.35
 # A stage fills this many workloads, so that none of them is much shorter than the others.
 _FEWEST_WORKLOADS = 3
 
 
-def allocate(cards: Sequence[Card], spec: StudySpec, rng: Random) -> Workloads:
-    """Every question `ratings_per_item` times, and the overlap more often."""
+def allocate(tasks: Sequence[TaskInfo], spec: StudySpec, rng: Random) -> Workloads:
+    """Every task `ratings_per_item` times, and the overlap more often."""
     if not spec.overlap_share:
-        return deal_rounds(cards, spec, range(1, spec.ratings_per_item + 1), rng)
-    _check_documents(cards, spec)
+        return deal_rounds(tasks, spec, range(1, spec.ratings_per_item + 1), rng)
+    _check_documents(tasks, spec)
     first = deal_overlapping(
-        cards,
+        tasks,
         share=spec.overlap_share,
         extra=spec.extra_ratings,
         cap=spec.questions_per_rater,
@@ -35,32 +35,34 @@ def allocate(cards: Sequence[Card], spec: StudySpec, rng: Random) -> Workloads:
         rng=rng,
     )
     rest = range(2, spec.ratings_per_item + 1)
-    return first + (deal_rounds(cards, spec, rest, rng) if rest else [])
+    return first + (deal_rounds(tasks, spec, rest, rng) if rest else [])
 
 
-def deal_rounds(cards: Sequence[Card], spec: StudySpec, rounds: range, rng: Random) -> Workloads:
-    """Every question once in each of these rounds."""
-    _check_documents(cards, spec)
+def deal_rounds(
+    tasks: Sequence[TaskInfo], spec: StudySpec, rounds: range, rng: Random
+) -> Workloads:
+    """Every task once in each of these rounds."""
+    _check_documents(tasks, spec)
     cap, by_document = spec.questions_per_rater, spec.workload == "document"
-    return deal(cards, rounds=rounds, cap=cap, by_document=by_document, rng=rng)
+    return deal(tasks, rounds=rounds, cap=cap, by_document=by_document, rng=rng)
 
 
-def longest_seconds(workloads: Workloads, cards: Iterable[Card], spec: StudySpec) -> float:
-    by_id = {card.id: card for card in cards}
+def longest_seconds(workloads: Workloads, tasks: Iterable[TaskInfo], spec: StudySpec) -> float:
+    by_id = {task.id: task for task in tasks}
     return max(_seconds([by_id[one] for one in ids], spec) for _, ids in workloads)
 
 
-def shuffle_passages(cards: Sequence[Card], spec: StudySpec, rng: Random) -> list[Card]:
-    """The order in which stages take the questions."""
-    units = _units(cards, spec)
-    return [card for unit in rng.sample(units, len(units)) for card in unit]
+def shuffle_passages(tasks: Sequence[TaskInfo], spec: StudySpec, rng: Random) -> list[TaskInfo]:
+    """The order in which stages take the tasks."""
+    units = _units(tasks, spec)
+    return [task for unit in rng.sample(units, len(units)) for task in unit]
 
 
 @dataclass(frozen=True)
 class Stage:
     # The passages of this stage and all before it.
     passages: int
-    cards: list[Card]
+    tasks: list[TaskInfo]
     workloads: Workloads
 
 
@@ -68,35 +70,36 @@ class Stage:
 class Stages:
     """A search's passages, or its documents if workloads are documents, in a random order."""
 
-    cards: Sequence[Card]
+    tasks: Sequence[TaskInfo]
     spec: StudySpec
 
     @cached_property
     def units(self) -> list[Block]:
-        return _units(self.cards, self.spec)
+        return _units(self.tasks, self.spec)
 
     @cached_property
     def systems(self) -> set[int]:
-        return {system for card in self.cards for system in card.systems}
+        return {system for task in self.tasks for system in task.systems}
 
     @cached_property
     def ends(self) -> list[int]:
-        """After how many passages each look is planned. A stage may run on past some of these."""
+        """After how many passages each interim analysis is planned. A stage may run past some."""
         if len(self.systems) < 2:
             raise QgevalError("Finding the best system takes questions from at least two.")
         assert self.spec.margin
-        total, scale = len(self.units), self.spec.deciding[0]
+        total = len(self.units)
+        scale = self.spec.deciding[0]
         for_a_tie = passages_for_a_tie(len(self.systems), scale.high - scale.low, self.spec.margin)
         first = min(for_a_tie / 3, total)
-        looks = 1 + ceil(log(total / first) / log(_GROWTH))
-        return sorted({ceil(round(end, 6)) for end in np.geomspace(total, first, looks)})
+        analyses = 1 + ceil(log(total / first) / log(_GROWTH))
+        return sorted({ceil(round(end, 6)) for end in np.geomspace(total, first, analyses)})
 
     def check_comparable(self, names: list[str]) -> None:
         """A rival that the leader hardly meets is never cleared, however much is paid."""
         fewest = self.ends[0] / 2
         has = np.zeros((len(self.units), len(names)))
         for row, unit in zip(has, self.units, strict=True):
-            row[[system for card in unit for system in card.systems]] = 1
+            row[[system for task in unit for system in task.systems]] = 1
         shared = has.T @ has + np.diag(np.full(len(names), np.inf))
         first, second = np.unravel_index(shared.argmin(), shared.shape)
         if shared[first, second] < fewest:
@@ -106,7 +109,7 @@ class Stages:
             )
 
     def first(self, rng: Random) -> Stage:
-        _check_documents(self.cards, self.spec)
+        _check_documents(self.tasks, self.spec)
         return self._stage(0, self.ends[0], self.systems, self.spec, rng)
 
     def following(
@@ -132,40 +135,41 @@ class Stages:
     ) -> Stage:
         own = spec.questions_per_rater / (1 + spec.overlap_share * spec.extra_ratings)
         enough = 1 if spec.workload == "document" else int(_FEWEST_WORKLOADS * own)
-        cards, end = self._fill(_of(systems, self.units[done:end]), end, systems, enough)
+        tasks, end = self._fill(_of(systems, self.units[done:end]), end, systems, enough)
         rest, last = self._fill([], end, systems, enough)
         if len(rest) < enough:
-            cards, end = cards + rest, last
-        return Stage(end, cards, allocate(cards, spec, rng) if cards else [])
+            tasks, end = tasks + rest, last
+        return Stage(end, tasks, allocate(tasks, spec, rng) if tasks else [])
 
     def _fill(
-        self, cards: list[Card], end: int, systems: Collection[int], enough: int
-    ) -> tuple[list[Card], int]:
-        while len(cards) < enough and end < len(self.units):
-            cards += _of(systems, [self.units[end]])
+        self, tasks: list[TaskInfo], end: int, systems: Collection[int], enough: int
+    ) -> tuple[list[TaskInfo], int]:
+        while len(tasks) < enough and end < len(self.units):
+            tasks += _of(systems, [self.units[end]])
             end += 1
-        return cards, end
+        return tasks, end
 
 
-def _units(cards: Sequence[Card], spec: StudySpec) -> list[Block]:
+def _units(tasks: Sequence[TaskInfo], spec: StudySpec) -> list[Block]:
     by_document = spec.workload == "document"
-    return grouped(cards, lambda card: card.document if by_document else card.passage)
+    return grouped(tasks, lambda task: task.document if by_document else task.passage)
 
 
-def _of(systems: Collection[int], units: list[Block]) -> list[Card]:
-    return [card for unit in units for card in unit if not card.systems.isdisjoint(systems)]
+def _of(systems: Collection[int], units: list[Block]) -> list[TaskInfo]:
+    return [task for unit in units for task in unit if not task.systems.isdisjoint(systems)]
 
 
-def _seconds(cards: Sequence[Card], spec: StudySpec) -> float:
-    passages = {card.passage: card.characters for card in cards}
-    return workload_seconds(sum(passages.values()), len(cards), spec)
+def _seconds(tasks: Sequence[TaskInfo], spec: StudySpec) -> float:
+    passages = {task.passage: task.characters for task in tasks}
+    return workload_seconds(sum(passages.values()), len(tasks), spec)
 
 
-def _check_documents(cards: Sequence[Card], spec: StudySpec) -> None:
+def _check_documents(tasks: Sequence[TaskInfo], spec: StudySpec) -> None:
     if spec.workload != "document":
         return
     cap = spec.questions_per_rater
-    if (most := max(Counter(card.document for card in cards).values())) > cap:
+    most = max(Counter(task.document for task in tasks).values())
+    if most > cap:
         raise QgevalError(
             f"One document has {most} questions, but a rater may get at most {cap}. "
             "Raise questions_per_rater, or let workloads be passages."

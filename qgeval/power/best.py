@@ -29,7 +29,7 @@ class Search:
 
     @classmethod
     def deal(cls, sample: Sample, spec: StudySpec, rng: Random) -> "Search":
-        stages = Stages(shuffle_passages(sample.cards, spec, rng), spec)
+        stages = Stages(shuffle_passages(sample.tasks, spec, rng), spec)
         return cls(sample, spec, stages, stages.first(rng))
 
     @cached_property
@@ -62,8 +62,8 @@ def searches(
     sample, stages, margin = search.sample, search.stages, search.spec.margin
     assert margin
     systems = max(stages.systems) + 1
-    place = {card.id: at for at, cards in enumerate(stages.units) for card in cards}
-    unit = np.array([place[card] for card in sample.card])
+    place = {task.id: at for at, tasks in enumerate(stages.units) for task in tasks}
+    unit = np.array([place[task] for task in sample.task])
 
     @cache
     def prepared(done: int, count: int, alone: int) -> tuple[int, Layout, _Rated | None]:

@@ -101,7 +101,7 @@ class Candidate:
             design=self.title,
             keys={"goal": goal, **own, "sample_inputs": inputs, **keys},
             inputs=inputs,
-            passages=len({card.passage for card in layout.sample.cards}),
+            passages=len({task.passage for task in layout.sample.tasks}),
             raters=raters,
             ratings=ratings,
             cost=brief.cost(raters, minutes),

@@ -31,34 +31,34 @@ class Layout:
     ) -> "Layout":
         """Workloads are shortened if they are too few, and lengthened if they are too many."""
         if spec.workload == "document":
-            return cls(spec, sample, allocate(sample.cards, spec, rng))
+            return cls(spec, sample, allocate(sample.tasks, spec, rng))
         each = spec.ratings_per_item + spec.overlap_share * spec.extra_ratings
-        ratings, state = len(sample.cards) * each, rng.getstate()
+        ratings, state = len(sample.tasks) * each, rng.getstate()
         cap = min(spec.questions_per_rater, ceil(ratings / FEWEST_RATERS))
         cap = max(cap, ceil(ratings / (most_raters or ratings)), 1 + spec.extra_ratings)
         while True:
             spec = spec.model_copy(update={"questions_per_rater": min(cap, LONGEST_WORKLOAD)})
             rng.setstate(state)
-            workloads = allocate(sample.cards, spec, rng)
+            workloads = allocate(sample.tasks, spec, rng)
             if not most_raters or len(workloads) <= most_raters or cap >= LONGEST_WORKLOAD:
                 return cls(spec, sample, workloads)
             cap = ceil(cap * 1.1)
 
     @property
     def minutes(self) -> int:
-        return ceil(longest_seconds(self.workloads, self.sample.cards, self.spec) / 60)
+        return ceil(longest_seconds(self.workloads, self.sample.tasks, self.spec) / 60)
 
     @property
     def ratings(self) -> int:
-        return sum(len(cards) for _, cards in self.workloads)
+        return sum(len(tasks) for _, tasks in self.workloads)
 
     def rows(self, scale: tuple[float, float]) -> Ratings:
         """A row for each item and rater. Its value is its number, so that it can be traced."""
-        card = np.concatenate([cards for _, cards in self.workloads])
+        task = np.concatenate([tasks for _, tasks in self.workloads])
         rater = np.repeat(np.arange(len(self.workloads)), [len(one) for _, one in self.workloads])
-        items, shape = np.arange(len(self.sample.card)), (len(self.sample.cards), rater[-1] + 1)
-        asks = sparse.csr_array((np.ones(len(items)), (items, self.sample.card)))
-        rated_by = sparse.csr_array((np.ones(len(card)), (card, rater)), shape=shape)
+        items, shape = np.arange(len(self.sample.task)), (len(self.sample.tasks), rater[-1] + 1)
+        asks = sparse.csr_array((np.ones(len(items)), (items, self.sample.task)))
+        rated_by = sparse.csr_array((np.ones(len(task)), (task, rater)), shape=shape)
         item, rater = (codes.astype(np.intp) for codes in (asks @ rated_by).nonzero())
         numbers = np.arange(len(item), dtype=np.float64)
         return Ratings(item, item, rater, numbers, self.sample.design, *scale)

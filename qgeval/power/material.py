@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from qgeval.allocation.dealing import Card
+from qgeval.allocation.dealing import TaskInfo
 from qgeval.analysis.data import Codes, Design, recode
 from qgeval.errors import QgevalError
 from qgeval.specs.study import StudySpec
@@ -31,10 +31,10 @@ class _Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
-    cards: list[Card]
+    tasks: list[TaskInfo]
     # These two have an entry for each item.
     design: Design
-    card: Codes
+    task: Codes
 
 
 @dataclass(frozen=True)
@@ -105,10 +105,10 @@ class Material:
                 rows.append((number, codes[entry.system], question[0]))
         if not rows:
             raise QgevalError("Too few of the inputs have a question to rate.")
-        cards = [Card(*one[:-1], frozenset(one[-1])) for one in questions.values()]
-        inputs, systems, card = np.array(rows).T
-        documents = _first_seen([one.document for one in cards])
-        return Sample(cards, Design(documents[card], recode(inputs), systems), card)
+        tasks = [TaskInfo(*one[:-1], frozenset(one[-1])) for one in questions.values()]
+        inputs, systems, task = np.array(rows).T
+        documents = _first_seen([one.document for one in tasks])
+        return Sample(tasks, Design(documents[task], recode(inputs), systems), task)
 
 
 def _first_seen(names: Iterable[str]) -> Codes:

@@ -92,7 +92,7 @@ def _check(brief: Brief) -> None:
     if settings.goal == "best" and material.available:
         sample, _ = material.sample(min(material.available, brief.most_inputs), brief.spec.seed)
         spec = brief.spec.model_copy(update={"margin": settings.precision or brief.widest})
-        Stages(sample.cards, spec).check_comparable(material.systems)
+        Stages(sample.tasks, spec).check_comparable(material.systems)
 
 
 def _largest(candidate: Candidate) -> int | None:

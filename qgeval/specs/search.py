@@ -9,7 +9,7 @@ from qgeval.specs.base import Spec
 Outcome = Literal["running", "answered", "ran_out", "stopped"]
 
 
-class Standing(Spec):
+class Contender(Spec):
     """A system against the leader, on the passages on which both were rated."""
 
     system: str
@@ -20,14 +20,14 @@ class Standing(Spec):
     dropped: bool
 
 
-class Look(Spec):
+class InterimAnalysis(Spec):
     stage: int
     # In this stage and all before it.
     passages: int
     # The systems that this stage rated.
     systems: tuple[str, ...]
     leader: str
-    standings: tuple[Standing, ...]
+    standings: tuple[Contender, ...]
 
     @property
     def rivals(self) -> list[str]:
@@ -44,7 +44,7 @@ class Search(Spec):
     planned_looks: int
     outcome: Outcome
     # The last that was taken after each stage.
-    looks: tuple[Look, ...] = ()
+    looks: tuple[InterimAnalysis, ...] = ()
     # How often one was taken again, because a rater was excluded or withdrew after it.
     repeated_looks: int = 0
 

@@ -128,7 +128,7 @@ def test_on_qgeval_a_search_finds_a_system_within_the_margin(public_data):
     spec = design_checks.spec_for((1, 3), goal="best", margin=0.1)
     for seed in range(20):
         draw = replay.draw(np.random.default_rng(seed), 1000)[at]
-        stages = Stages(draw.cards, spec)
+        stages = Stages(draw.tasks, spec)
         design_checks.search(draw, stages, replay.truth[at], found, Random(seed))
     assert all(found["answered"])
     assert not any(found["wrong"])
@@ -138,7 +138,7 @@ def test_on_qgeval_a_search_finds_a_system_within_the_margin(public_data):
 def test_means_keep_their_coverage_with_one_rating_each_from_ten_unlike_raters():
     crowd, rng = CROWDS[2], np.random.default_rng(4)
     spec, hits = design_checks.spec_for(crowd.scale), []
-    workloads = allocate(crowd.draw(rng, 100)[0].cards, spec, Random(0))
+    workloads = allocate(crowd.draw(rng, 100)[0].tasks, spec, Random(0))
     for _ in range(600):
         (draw,) = crowd.draw(rng, 100)
         mean = system_means(draw.ratings([draw.collect(workloads, [1])]))[1]

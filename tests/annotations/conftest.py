@@ -8,7 +8,7 @@ from annotations.domain.accounts.projects import create_project
 from annotations.domain.accounts.users import issue_token
 from annotations.domain.archives.contents import carried_models
 from annotations.domain.items.importing.imports import import_files
-from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.launched import launched_study
 from annotations.domain.studies import launch, lifecycle
 from tests.annotations.archives.whole_project import FIRST_ID
 from tests.annotations.world import world  # noqa: F401
@@ -18,7 +18,7 @@ from tests.bot import items_table
 @pytest.fixture(autouse=True)
 def _forget_studies():
     """Ids are reused between tests."""
-    frozen_study.cache_clear()
+    launched_study.cache_clear()
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ SHORTEST_LEASE_MINUTES = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Frozen:
+class LaunchedStudy:
     id: int
     slug: str
     spec: StudySpec
@@ -33,9 +33,9 @@ class Frozen:
 
 
 @lru_cache(maxsize=256)
-def frozen_study(study_id: int) -> Frozen:
+def launched_study(study_id: int) -> LaunchedStudy:
     study = Study.objects.get(pk=study_id, launched_at__isnull=False)
-    return Frozen(
+    return LaunchedStudy(
         id=study.pk,
         slug=study.slug,
         spec=study.spec,

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from annotations.domain.rating import places
 from annotations.domain.rating.entries import Invalid, read_ratings, read_text
-from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.raters import FIRST_PAGE, RATING, rejoin
 from annotations.models import Assignment, Rater, Release
 from qgeval.specs.criteria import Criterion
@@ -53,7 +53,7 @@ def answer_page(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
     assignment = Assignment.objects.select_related("rater").filter(rater=rater).first()
     if assignment is None or page != current_page(assignment) or page in (RATING, places.DONE):
         return
-    spec = frozen_study(rater.study_id).spec
+    spec = launched_study(rater.study_id).spec
     answers = _read(spec, page, entries)
     if page == "feedback":
         places.finish(rater)

@@ -11,7 +11,7 @@ from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotations.domain.database import digest, insert_rows
-from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.quality import measure_quality
 from annotations.models import Assignment, Rater, Release, Step, Study, Workload
 from qgeval.allocation.dealing import Workloads
@@ -105,7 +105,7 @@ def finish(rater: Rater) -> None:
     assignment = lock_assignment(rater)
     if assignment is None or assignment.cursor <= assignment.length:
         return
-    quality = measure_quality([assignment.pk], frozen_study(rater.study_id).spec)[assignment.pk]
+    quality = measure_quality([assignment.pk], launched_study(rater.study_id).spec)[assignment.pk]
     Assignment.objects.filter(pk=assignment.pk).update(quality=quality)
     Rater.objects.filter(pk=rater.pk, finished_at=None).update(
         finished_at=last_activity(assignment.pk)
@@ -147,7 +147,7 @@ def sparing_others(study_id: int) -> Iterator[None]:
 
 
 def overdue(study_id: int) -> QuerySet[Assignment]:
-    cutoff = timezone.now() - frozen_study(study_id).lease
+    cutoff = timezone.now() - launched_study(study_id).lease
     idle = holders(study_id).filter(rater__finished_at=None, active_at__lt=cutoff)
     return idle.exclude(
         Exists(Step.objects.filter(assignment=OuterRef("pk"), answered_at__gte=cutoff))

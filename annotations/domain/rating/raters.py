@@ -14,7 +14,7 @@ from annotations.domain.accounts.access import require
 from annotations.domain.database import insert_rows
 from annotations.domain.rating import places
 from annotations.domain.rating.derived_results import erase_reports, outdate_reports
-from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.screens import plan_screens
 from annotations.domain.rating.search_state import may_need_more_raters
 from annotations.models import Assignment, Rater, Release, Step, Study, Workload
@@ -162,7 +162,7 @@ def _check_entrant(study: Study, entrant: Entrant) -> None:
         raise TurnedAway("paused" if study.state == Study.State.PAUSED else "closed")
     if entrant.is_simulated != (study.source == Study.Source.SIMULATED):
         raise TurnedAway("closed")
-    if entrant.panel_id and frozen_study(study.pk).spec.recruiting.keep_out_earlier_raters:
+    if entrant.panel_id and launched_study(study.pk).spec.recruiting.keep_out_earlier_raters:
         earlier = Rater.objects.filter(study__project=study.project_id, panel_id=entrant.panel_id)
         if earlier.exists():
             raise TurnedAway("took_part")
@@ -184,7 +184,7 @@ def _enrol(study: Study, entrant: Entrant, workload: Workload, key: str) -> Rate
         workload=workload,
         active_at=timezone.now(),
         page=FIRST_PAGE,
-        answers=[["consent", frozen_study(study.pk).wording["agree"], "yes"]],
+        answers=[["consent", launched_study(study.pk).wording["agree"], "yes"]],
         length=0,
     )
     _store_steps(assignment, workload)
@@ -192,7 +192,7 @@ def _enrol(study: Study, entrant: Entrant, workload: Workload, key: str) -> Rate
 
 
 def _store_steps(assignment: Assignment, workload: Workload) -> None:
-    study = frozen_study(workload.study_id)
+    study = launched_study(workload.study_id)
     screens = plan_screens(study, workload, Random(f"{study.spec.seed} {assignment.rater.number}"))
     assignment.length = len(screens)
     assignment.save(update_fields=["length"])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import F
 
-from annotations.domain.rating.launched import Frozen
+from annotations.domain.rating.launched import LaunchedStudy
 from annotations.models import Question, Workload
 from qgeval.specs.study import StudySpec
 
@@ -33,7 +33,7 @@ class _Source(NamedTuple):
     text: str
 
 
-def plan_screens(study: Frozen, workload: Workload, rng: Random) -> list[Screen]:
+def plan_screens(study: LaunchedStudy, workload: Workload, rng: Random) -> list[Screen]:
     """Also stores this rater's attention checks and degraded questions."""
     spec = study.spec
     real = _sources(pk__in=workload.question_ids)
@@ -82,7 +82,7 @@ def _screens(spec: StudySpec, block: list[_Source], *, is_repeat: bool) -> Itera
 _Check = tuple[_Source, dict[str, list[int]]]
 
 
-def _attention_checks(study: Frozen, real: list[_Source], rng: Random) -> Iterator[_Check]:
+def _attention_checks(study: LaunchedStudy, real: list[_Source], rng: Random) -> Iterator[_Check]:
     criteria = study.spec.criteria
     common = sorted(set.intersection(*(set(criterion.points) for criterion in criteria)))
     # Careless raters favour the top of a scale, or one value throughout; checks avoid both.
@@ -93,7 +93,7 @@ def _attention_checks(study: Frozen, real: list[_Source], rng: Random) -> Iterat
         yield check, {criterion.name: [value] for criterion in criteria}
 
 
-def _degraded_questions(study: Frozen, real: list[_Source], rng: Random) -> Iterator[_Check]:
+def _degraded_questions(study: LaunchedStudy, real: list[_Source], rng: Random) -> Iterator[_Check]:
     sees_passage = any("passage" not in criterion.hides for criterion in study.spec.criteria)
     for number in range(study.spec.degraded_questions):
         host = rng.choice(real)
@@ -111,7 +111,7 @@ def _shuffled(text: str, rng: Random) -> str | None:
     return " ".join(shuffled)
 
 
-def _foreign(study: Frozen, host: _Source, rng: Random) -> str | None:
+def _foreign(study: LaunchedStudy, host: _Source, rng: Random) -> str | None:
     others = Question.objects.filter(study=study.id, kind=Question.Kind.ITEM).exclude(
         passage__digest=host.digest
     )
@@ -120,7 +120,7 @@ def _foreign(study: Frozen, host: _Source, rng: Random) -> str | None:
     return rng.choice(drawn) if drawn else None
 
 
-def _stored(study: Frozen, checks: list[_Check]) -> list[_Source]:
+def _stored(study: LaunchedStudy, checks: list[_Check]) -> list[_Source]:
     questions = Question.objects.bulk_create(
         Question(
             study_id=study.id,

@@ -3,7 +3,7 @@
 from annotations.domain.database import digest
 from annotations.domain.rating import places
 from annotations.models import Stage, Study
-from qgeval.specs.search import Look, Outcome
+from qgeval.specs.search import InterimAnalysis, Outcome
 
 
 def may_need_more_raters(study: Study) -> bool:
@@ -16,7 +16,7 @@ def last_stage(study: Study) -> Stage:
 
 def search_outcome(study: Study, last: Stage) -> Outcome:
     if last.looks and last.raters == digest(str(counting_raters(study))):
-        if not Look.model_validate(last.looks[-1]).rivals:
+        if not InterimAnalysis.model_validate(last.looks[-1]).rivals:
             return "answered"
         if not last.passages_left and not _has_free_places(study):
             return "ran_out"

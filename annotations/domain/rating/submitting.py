@@ -18,7 +18,7 @@ from django.utils import timezone
 from annotations.domain.database import run_prepared
 from annotations.domain.rating import places
 from annotations.domain.rating.entries import read_ratings, read_text
-from annotations.domain.rating.launched import Frozen, frozen_study
+from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.pages import answer_page
 from annotations.domain.rating.raters import RATING
 from annotations.models import Assignment, Rater, Release, Step
@@ -83,7 +83,7 @@ def view_step(key: str, number: int) -> View:
 def rate(key: str, number: int, entries: Mapping[str, str]) -> View:
     """Durably store the ratings of one screen, and return what follows it."""
     position, (screen, *following) = _read(key, number, number + 2)
-    study = frozen_study(position.study_id)
+    study = launched_study(position.study_id)
     if not screen.criteria:
         _reveal(study, position, number)
         position, following = _read(key, number + 1, number + 2, may_end=True)
@@ -125,7 +125,7 @@ def _sendable(screens: list[Screen]) -> list[Screen]:
     return screens[: len(list(takewhile(lambda screen: screen.criteria, screens))) + 1]
 
 
-def _seconds(study: Frozen, position: Position, entries: Mapping[str, str]) -> float:
+def _seconds(study: LaunchedStudy, position: Position, entries: Mapping[str, str]) -> float:
     """The script's own timing, which a slow connection does not distort; else the server's."""
     try:
         seconds = float(entries.get("_seconds", ""))
@@ -156,7 +156,7 @@ def _revise(
 
 
 @transaction.atomic
-def _reveal(study: Frozen, position: Position, number: int) -> None:
+def _reveal(study: LaunchedStudy, position: Position, number: int) -> None:
     """Lock the ratings so far, and take out of the next passes what they have ruled out."""
     assignment = _locked_at(position, number)
     assignment.floor = number + 1
@@ -166,7 +166,7 @@ def _reveal(study: Frozen, position: Position, number: int) -> None:
     assignment.save(update_fields=["floor", "length", "active_at"])
 
 
-def _drop_unasked(study: Frozen, assignment: Assignment, number: int) -> int:
+def _drop_unasked(study: LaunchedStudy, assignment: Assignment, number: int) -> int:
     spec = study.spec
     given: dict[tuple[int | None, bool], dict[str, int | None]] = defaultdict(dict)
     for step in assignment.steps.filter(number__lt=number):

@@ -1,6 +1,6 @@
 """How a study's ratings are collected, beyond what its settings say."""
 
-from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.wording import wording_of
 from annotations.models import Study, StudyPlan
 from annotations.models.prolific import Listing
@@ -26,7 +26,7 @@ def collection_of(study: Study) -> Collection:
     return Collection(
         instructions=instructions,
         minutes=study.minutes,
-        lease_minutes=round(frozen_study(study.pk).lease.total_seconds() / 60),
+        lease_minutes=round(launched_study(study.pk).lease.total_seconds() / 60),
         pay_per_place=listing.reward / 100 if listing else None,
         screened_for_language=options.get("screen_language", False),
         power_analysis=power,

@@ -25,7 +25,7 @@ RECENT_RATERS = 50
 
 
 @dataclass(frozen=True)
-class Progress:
+class StudyProgress:
     places: int
     finished: int
     working: int
@@ -66,7 +66,7 @@ class RaterRow(TypedDict):
     decisions: NotRequired[list[list[str]]]
 
 
-def progress_of(study: Study) -> Progress:
+def progress_of(study: Study) -> StudyProgress:
     done = Q(rater__finished_at__isnull=False)
     held = places.holders(study.pk).aggregate(
         finished=Count("pk", filter=done),
@@ -78,7 +78,7 @@ def progress_of(study: Study) -> Progress:
     recent = list(_finished(study).select_related("rater")[:RECENT_RATERS])
     minutes = _median([assignment.rater.minutes for assignment in recent])
     reward = planned_reward(study) / 100
-    return Progress(
+    return StudyProgress(
         places=total,
         unopened=max(total - (study.open_places or total), 0),
         median_seconds_per_question=_median([one.quality["seconds"] for one in recent]),

@@ -11,7 +11,7 @@ from django.db.models import Count
 from annotations.domain.accounts.access import require
 from annotations.domain.items.systems import item_counts
 from annotations.domain.results.export import manifest_of
-from annotations.domain.studies.estimates import sketch_study
+from annotations.domain.studies.estimates import estimate_study
 from annotations.domain.studies.searches import new_search
 from annotations.models import Role, Study
 from qgeval.errors import QgevalError
@@ -43,9 +43,9 @@ def _files(user: User, study: Study) -> dict[str, str]:
 def _drafted(study: Study) -> Facts:
     """A large draft is not planned here, so what depends on its plan waits for the launch."""
     spec, manifest = study.spec, manifest_of(study)
-    sketch = sketch_study(study.project, spec)
-    plan, has_answers = sketch.plan, any(question.answer for question in sketch.plan.questions)
-    if sketch.scale is not None:
+    estimate = estimate_study(study.project, spec)
+    plan, has_answers = estimate.plan, any(question.answer for question in estimate.plan.questions)
+    if estimate.scale is not None:
         is_counted = not (spec.sample_inputs or spec.shared_inputs)
         return Facts(manifest, _all_items(study), None, has_answers, is_counted=is_counted)
     if plan.search:

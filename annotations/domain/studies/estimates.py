@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from annotations.domain.items import item_storage
-from annotations.domain.studies.selection import Plan, PlanSummary, chosen_items, plan_items
+from annotations.domain.studies.selection import (
+    Allocation,
+    AllocationSummary,
+    allocate_items,
+    chosen_items,
+)
 from annotations.models import Item, Project
 from qgeval.errors import QgevalError
 from qgeval.specs.study import StudySpec
@@ -17,12 +22,12 @@ MOST_ITEMS_LISTED = 60_000
 
 
 @dataclass(frozen=True)
-class Sketch:
-    plan: Plan
+class Estimate:
+    plan: Allocation
     # How many times as large the study is; None if this is the study's own plan.
     scale: float | None = None
 
-    def summary(self) -> PlanSummary:
+    def summary(self) -> AllocationSummary:
         summary, scale = self.plan.summary(), self.scale or 1
         summary["items"] = round(summary["items"] * scale)
         summary["questions"] = round(summary["questions"] * scale)
@@ -32,7 +37,7 @@ class Sketch:
         return summary
 
 
-def sketch_study(project: Project, spec: StudySpec) -> Sketch:
+def estimate_study(project: Project, spec: StudySpec) -> Estimate:
     items, chosen = item_storage.items_of(project, spec.systems), chosen_items(project, spec)
     # Only several workloads tell how long they all are.
     can_estimate = 4 * spec.questions_per_rater <= MOST_ITEMS_READ
@@ -40,7 +45,7 @@ def sketch_study(project: Project, spec: StudySpec) -> Sketch:
         # The first inputs may lack what the study needs. Only the whole can be refused.
         with suppress(QgevalError):
             return _from_first_inputs(items, chosen, spec, total)
-    return Sketch(plan_items(chosen, spec))
+    return Estimate(allocate_items(chosen, spec))
 
 
 def _is_quick(project: Project, spec: StudySpec, total: int) -> bool:
@@ -53,11 +58,11 @@ def _is_quick(project: Project, spec: StudySpec, total: int) -> bool:
 
 def _from_first_inputs(
     items: QuerySet[Item], chosen: QuerySet[Item], spec: StudySpec, total: int
-) -> Sketch:
+) -> Estimate:
     last = items.order_by("input").values_list("input", flat=True)[MOST_ITEMS_READ - 1]
     first = chosen.filter(input__lte=last)
-    plan = plan_items(first, spec)
+    plan = allocate_items(first, spec)
     found = first.values("input").distinct().count()
     in_all = found * total / items.filter(input__lte=last).count()
     wanted = min(spec.sample_inputs or in_all, in_all)
-    return Sketch(plan, wanted / min(wanted, found))
+    return Estimate(plan, wanted / min(wanted, found))

@@ -17,7 +17,7 @@ def look_ratings(
     study: Study, raters: list[int], units: list[Block], systems: list[str]
 ) -> Ratings:
     """From the raters so numbered. Clusters and systems are coded by their places in the lists."""
-    unit_of = {card.id: code for code, unit in enumerate(units) for card in unit}
+    unit_of = {task.id: code for code, unit in enumerate(units) for task in unit}
     code_of = {name: code for code, name in enumerate(systems)}
     members = study.study_items.exclude(question=None).order_by("pk")
     items_of = defaultdict(list)

@@ -14,9 +14,9 @@ from annotations.domain.items import item_storage
 from annotations.domain.rating import places
 from annotations.domain.rating.wording import wording_of
 from annotations.domain.studies import searches
-from annotations.domain.studies.estimates import sketch_study
+from annotations.domain.studies.estimates import estimate_study
 from annotations.domain.studies.lifecycle import locked_draft
-from annotations.domain.studies.selection import Plan, frozen_questions, plan_study
+from annotations.domain.studies.selection import Allocation, allocate_study, launched_tasks
 from annotations.models import Job, Question, Role, Study, StudyItem
 from qgeval.allocation.workloads import deal_rounds
 from qgeval.errors import QgevalError
@@ -38,7 +38,7 @@ def launch_study(user: User, study: Study) -> Study:
     if generating.exists():
         raise QgevalError("A system is still generating. Launch when its job has ended.")
     study.previews.all().delete()
-    _freeze(study, plan_study(project, study.spec))
+    _freeze(study, allocate_study(project, study.spec))
     return Study.objects.get(pk=study.pk)
 
 
@@ -52,15 +52,15 @@ def preview_study(user: User, study: Study) -> Study:
     older = study.previews.order_by("-pk").values_list("pk", flat=True)[_PREVIEWS_KEPT:]
     study.previews.filter(pk__in=list(older)).delete()
     if first := study.workloads.order_by("number").first():
-        questions = list(frozen_questions(study, pk__in=first.question_ids).values())
+        questions = list(launched_tasks(study, pk__in=first.question_ids).values())
         minutes = study.minutes
     else:
-        plan = sketch_study(project, study.spec).plan
+        plan = estimate_study(project, study.spec).plan
         questions, minutes = [plan.questions[i] for i in plan.workloads[0][1]], plan.minutes
     preview = study.previews.create(
         project=project, name=study.name, settings=study.settings | {"recruiting": {}}
     )
-    _freeze(preview, Plan(questions, [], [(1, list(range(len(questions))))], minutes))
+    _freeze(preview, Allocation(questions, [], [(1, list(range(len(questions))))], minutes))
     return preview
 
 
@@ -76,10 +76,10 @@ def add_ratings(user: User, study: Study, *, count: int) -> Study:
     before = study.spec.ratings_per_item
     if not 1 <= count <= MOST_RATINGS_PER_ITEM - before:
         raise QgevalError(f"Add between 1 and {MOST_RATINGS_PER_ITEM - before} ratings per item.")
-    cards = [shown.card(pk) for pk, shown in frozen_questions(study).items()]
+    tasks = [shown.task(pk) for pk, shown in launched_tasks(study).items()]
     rounds = range(before + 1, before + count + 1)
     rng = Random(f"{study.spec.seed} {before}")
-    places.add_places(study, deal_rounds(cards, study.spec, rounds, rng))
+    places.add_places(study, deal_rounds(tasks, study.spec, rounds, rng))
     study.settings["ratings_per_item"] = before + count
     if study.spec.overlap_share:
         study.settings["overlap_ratings"] += count
@@ -87,7 +87,7 @@ def add_ratings(user: User, study: Study, *, count: int) -> Study:
     return Study.objects.get(pk=study.pk)
 
 
-def _freeze(study: Study, plan: Plan) -> None:
+def _freeze(study: Study, plan: Allocation) -> None:
     spec = study.spec
     insert_rows(
         Question,
@@ -109,8 +109,8 @@ def _freeze(study: Study, plan: Plan) -> None:
     workloads = [(n, [ids[i] for i in indices]) for n, indices in plan.workloads]
     if plan.search:
         stages, first, systems = plan.search
-        cards = [replace(card, id=ids[card.id]) for card in first.cards]
-        first = replace(first, cards=cards, workloads=workloads)
+        tasks = [replace(task, id=ids[task.id]) for task in first.tasks]
+        first = replace(first, tasks=tasks, workloads=workloads)
         searches.open_stage(study, first, total=len(stages.units), systems=systems)
         study.planned_looks = len(stages.ends)
     else:

@@ -17,11 +17,11 @@ from annotations.domain.rating.search_state import (
     search_outcome,
 )
 from annotations.domain.studies.interim_ratings import look_ratings
-from annotations.domain.studies.selection import frozen_stages
+from annotations.domain.studies.selection import launched_stages
 from annotations.models import Stage, Study
 from qgeval.allocation import workloads
 from qgeval.allocation.interim import Verdict, take_look
-from qgeval.specs.search import Look, Search, Standing
+from qgeval.specs.search import Contender, InterimAnalysis, Search
 from qgeval.specs.study import StudySpec
 
 
@@ -32,7 +32,7 @@ def search_of(study: Study) -> Search | None:
     taken = [stage.looks for stage in stages if stage.looks]
     progress = {
         "outcome": search_outcome(study, stages[-1]),
-        "looks": tuple(Look.model_validate(looks[-1]) for looks in taken),
+        "looks": tuple(InterimAnalysis.model_validate(looks[-1]) for looks in taken),
         "repeated_looks": sum(len(looks) - 1 for looks in taken),
     }
     return new_search(study.spec, study.planned_looks).model_copy(update=progress)
@@ -61,7 +61,7 @@ def open_stage(
         raters=raters,
     )
     members = study.study_items.filter(item__system__name__in=systems)
-    for questions in batches([card.id for card in stage.cards]):
+    for questions in batches([task.id for task in stage.tasks]):
         members.filter(question__in=questions).update(stage=number)
     places.add_places(study, stage.workloads)
 
@@ -83,7 +83,7 @@ def advance(study: Study) -> bool:
     last, counting = last_stage(study), counting_raters(study)
     if (raters := digest(str(counting))) == last.raters or not (counting and is_quiet(study)):
         return False
-    stages, names = frozen_stages(study)
+    stages, names = launched_stages(study)
     ratings = look_ratings(study, counting, stages.units, names)
     verdict = take_look(ratings, study.spec.margin or 0, study.planned_looks)
     look = _look(last, len(set(ratings.cluster.tolist())), verdict, names)
@@ -115,9 +115,9 @@ def _passages_alone(study: Study) -> int:
     return sum(end - start for (start, _), (end, systems) in stages if len(systems) == 1)
 
 
-def _look(stage: Stage, passages: int, verdict: Verdict, names: list[str]) -> Look:
+def _look(stage: Stage, passages: int, verdict: Verdict, names: list[str]) -> InterimAnalysis:
     standings = [
-        Standing(
+        Contender(
             system=name,
             passages=int(verdict.passages[code]),
             behind=round(float(verdict.behind[code]), 12) if verdict.passages[code] else None,
@@ -127,7 +127,7 @@ def _look(stage: Stage, passages: int, verdict: Verdict, names: list[str]) -> Lo
         if code != verdict.leader
     ]
     standings.sort(key=lambda standing: (standing.dropped, standing.behind or 0))
-    return Look(
+    return InterimAnalysis(
         stage=stage.number,
         passages=passages,
         systems=stage.systems,

@@ -15,7 +15,7 @@ from typing_extensions import TypedDict
 from annotations.domain.database import batches
 from annotations.domain.items import item_storage
 from annotations.models import Item, Project, Question, Study
-from qgeval.allocation.dealing import Card, Workloads
+from qgeval.allocation.dealing import TaskInfo, Workloads
 from qgeval.allocation.workloads import Stage, Stages, allocate, longest_seconds, shuffle_passages
 from qgeval.errors import QgevalError
 from qgeval.specs.study import StudySpec
@@ -36,10 +36,10 @@ class Shown(NamedTuple):
     answer_start: int | None
     text: str
 
-    def card(self, number: int, systems: frozenset[int] = frozenset()) -> Card:
+    def task(self, number: int, systems: frozenset[int] = frozenset()) -> TaskInfo:
         passage = self.passage_digest
         document = self.document or passage
-        return Card(number, document, passage, self.input_id, self.passage_length, systems)
+        return TaskInfo(number, document, passage, self.input_id, self.passage_length, systems)
 
 
 class Member(NamedTuple):
@@ -55,7 +55,7 @@ class PlannedSearch(NamedTuple):
     systems: list[str]
 
 
-class PlanSummary(TypedDict):
+class AllocationSummary(TypedDict):
     items: int
     questions: int
     # As planned, should the search not end sooner. Ratings and places are those of the first.
@@ -68,7 +68,7 @@ class PlanSummary(TypedDict):
 
 
 @dataclass(frozen=True)
-class Plan:
+class Allocation:
     questions: list[Shown]
     items: list[Member]
     # They hold the questions' indices. In a search, these are the first stage's.
@@ -76,7 +76,7 @@ class Plan:
     minutes: int
     search: PlannedSearch | None = None
 
-    def summary(self) -> PlanSummary:
+    def summary(self) -> AllocationSummary:
         lengths = [len(questions) for _, questions in self.workloads]
         return {
             "items": sum(item.question is not None for item in self.items),
@@ -90,9 +90,9 @@ class Plan:
         }
 
 
-def plan_study(project: Project, spec: StudySpec) -> Plan:
+def allocate_study(project: Project, spec: StudySpec) -> Allocation:
     """The same project and settings always give the same plan."""
-    return plan_items(chosen_items(project, spec), spec)
+    return allocate_items(chosen_items(project, spec), spec)
 
 
 def chosen_items(project: Project, spec: StudySpec) -> QuerySet[Item]:
@@ -106,15 +106,15 @@ def chosen_items(project: Project, spec: StudySpec) -> QuerySet[Item]:
     return items
 
 
-def plan_items(chosen: QuerySet[Item], spec: StudySpec) -> Plan:
+def allocate_items(chosen: QuerySet[Item], spec: StudySpec) -> Allocation:
     rng = Random(spec.seed)
     questions, items = _select(chosen, spec, rng)
-    cards = [question.card(index) for index, question in enumerate(questions)]
+    tasks = [question.task(index) for index, question in enumerate(questions)]
     if spec.goal != "best":
-        workloads = allocate(cards, spec, rng)
-        return Plan(questions, items, workloads, _minutes(workloads, cards, spec))
+        workloads = allocate(tasks, spec, rng)
+        return Allocation(questions, items, workloads, _minutes(workloads, tasks, spec))
     # The questions are stored in this order, so later stages need no record of it.
-    place = {card.id: at for at, card in enumerate(shuffle_passages(cards, spec, rng))}
+    place = {task.id: at for at, task in enumerate(shuffle_passages(tasks, spec, rng))}
     questions = [questions[index] for index in place]
     items = [
         item if item.question is None else item._replace(question=place[item.question])
@@ -125,13 +125,15 @@ def plan_items(chosen: QuerySet[Item], spec: StudySpec) -> Plan:
     stages.check_comparable(names)
     first = stages.first(rng)
     # Later workloads are cut to the first stage's length, which a document cannot be.
-    documents = ((1, [card.id for card in unit]) for unit in stages.units)
+    documents = ((1, [task.id for task in unit]) for unit in stages.units)
     timed = list(documents) if spec.workload == "document" else first.workloads
-    minutes = _minutes(timed, stages.cards, spec)
-    return Plan(questions, items, first.workloads, minutes, PlannedSearch(stages, first, names))
+    minutes = _minutes(timed, stages.tasks, spec)
+    return Allocation(
+        questions, items, first.workloads, minutes, PlannedSearch(stages, first, names)
+    )
 
 
-def frozen_questions(study: Study, **where: object) -> dict[int, Shown]:
+def launched_tasks(study: Study, **where: object) -> dict[int, Shown]:
     """A launched study's questions, by id."""
     questions = study.questions.filter(kind=Question.Kind.ITEM, **where).order_by("pk")
     rows = questions.annotate(first_input=Min("study_items__item__input")).values_list(
@@ -140,10 +142,10 @@ def frozen_questions(study: Study, **where: object) -> dict[int, Shown]:
     return {pk: Shown(*fields) for pk, *fields in rows}
 
 
-def frozen_stages(study: Study) -> tuple[Stages, list[str]]:
+def launched_stages(study: Study) -> tuple[Stages, list[str]]:
     """A launched search's stages, and its systems' names in the order of their codes."""
     asked = study.study_items.exclude(question=None).values_list("question", "item__system__name")
-    return _stages(frozen_questions(study), asked, study.spec)
+    return _stages(launched_tasks(study), asked, study.spec)
 
 
 def _stages(
@@ -154,15 +156,15 @@ def _stages(
         askers[question].add(system)
     names = sorted(set().union(*askers.values()))
     codes = {name: code for code, name in enumerate(names)}
-    cards = [
-        shown.card(key, frozenset(codes[name] for name in askers[key]))
+    tasks = [
+        shown.task(key, frozenset(codes[name] for name in askers[key]))
         for key, shown in questions.items()
     ]
-    return Stages(cards, spec), names
+    return Stages(tasks, spec), names
 
 
-def _minutes(workloads: Workloads, cards: Iterable[Card], spec: StudySpec) -> int:
-    return ceil(longest_seconds(workloads, cards, spec) / 60)
+def _minutes(workloads: Workloads, tasks: Iterable[TaskInfo], spec: StudySpec) -> int:
+    return ceil(longest_seconds(workloads, tasks, spec) / 60)
 
 
 def _select(

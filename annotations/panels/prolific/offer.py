@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.pay import planned_reward
 from annotations.domain.studies.lifecycle import entry_link, links_are_local
 from annotations.models import Study
@@ -42,11 +42,11 @@ def completion_codes(study: Study) -> dict[str, dict[str, Any]]:
 
 
 def title_of(listing: Listing) -> str:
-    return options_of(listing).title or frozen_study(listing.study_id).wording["title"]
+    return options_of(listing).title or launched_study(listing.study_id).wording["title"]
 
 
 def description_of(listing: Listing) -> str:
-    study = frozen_study(listing.study_id)
+    study = launched_study(listing.study_id)
     opening = study.wording["consent"].split("\n\n")[0].replace("{minutes}", str(study.minutes))
     return options_of(listing).description or opening
 

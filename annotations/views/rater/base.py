@@ -10,7 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from annotations.domain.rating.entries import Invalid
-from annotations.domain.rating.launched import Frozen
+from annotations.domain.rating.launched import LaunchedStudy
 from annotations.domain.rating.raters import key_of
 from annotations.panels.links import Exit
 
@@ -39,7 +39,11 @@ def see(address: str) -> HttpResponse:
 
 
 def page(
-    study: Frozen, template: str, home: str = "", invalid: Invalid | None = None, **context: Any
+    study: LaunchedStudy,
+    template: str,
+    home: str = "",
+    invalid: Invalid | None = None,
+    **context: Any,
 ) -> HttpResponse:
     """`home` is the rater's own address, once they have one."""
     shared = {"study": study, "t": study.wording, "home": home}
@@ -48,7 +52,7 @@ def page(
     return HttpResponse(html, status=400 if invalid else 200)
 
 
-def notice(study: Frozen, reason: str, way_out: Exit, home: str = "") -> HttpResponse:
+def notice(study: LaunchedStudy, reason: str, way_out: Exit, home: str = "") -> HttpResponse:
     response = page(study, "notice", home, reason=reason, exit=way_out)
     response.status_code = 403 if reason == "refused" else 200
     return response

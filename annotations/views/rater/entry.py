@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from annotations.domain.rating import raters
-from annotations.domain.rating.launched import frozen_study
+from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.raters import Entrant, TurnedAway
 from annotations.models import Rater, Study
 from annotations.models.studies import new_key
@@ -25,7 +25,7 @@ _COOKIE_SECONDS = 30 * 24 * 3600
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
     launched = Study.objects.defer("settings").filter(launched_at__isnull=False)
     study = get_object_or_404(launched, slug=slug)
-    frozen, entrant = frozen_study(study.pk), Entrant()
+    frozen, entrant = launched_study(study.pk), Entrant()
     try:
         if request.method == "POST":
             key, entrant = _read_ticket(study, request.POST.get("ticket", ""))

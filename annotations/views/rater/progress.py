@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotations.domain.rating import pages, places, raters
 from annotations.domain.rating.entries import Invalid, as_entries
-from annotations.domain.rating.launched import Frozen, frozen_study
+from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.rater_status import assignment_of, outcome_of
 from annotations.models import Assignment, Rater
 from annotations.panels.links import exit_for
@@ -58,12 +58,14 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
     return see(address)
 
 
-def _find(token: str) -> tuple[Rater, Frozen]:
+def _find(token: str) -> tuple[Rater, LaunchedStudy]:
     rater = get_object_or_404(Rater.objects.select_related("assignment"), key=verified_key(token))
-    return rater, frozen_study(rater.study_id)
+    return rater, launched_study(rater.study_id)
 
 
-def _page_context(study: Frozen, assignment: Assignment, name: str) -> tuple[str, dict[str, Any]]:
+def _page_context(
+    study: LaunchedStudy, assignment: Assignment, name: str
+) -> tuple[str, dict[str, Any]]:
     kind, _, number = name.partition("-")
     if kind in ("comprehension", "questionnaire"):
         return "questions", {"kind": kind, "questions": getattr(study.spec, kind)}

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from annotations.domain.rating import submitting
 from annotations.domain.rating.entries import Invalid, as_entries
-from annotations.domain.rating.launched import Frozen, frozen_study
+from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.submitting import OutOfReach, Position, Screen
 from annotations.views.rater.base import entries_of, page, rater_view, see, verified_key
 
@@ -39,7 +39,7 @@ def step(request: HttpRequest, token: str, number: int) -> HttpResponse:
     except OutOfReach:
         return HttpResponse(status=409) if have else see(home)
     return page(
-        frozen_study(position.study_id),
+        launched_study(position.study_id),
         "step",
         home,
         invalid,
@@ -54,7 +54,7 @@ def _screen(
     screen: Screen,
     refused: tuple[dict[str, str], dict[str, str]] | None = None,
 ) -> Markup:
-    study = frozen_study(position.study_id)
+    study = launched_study(position.study_id)
     stored = {"_comment": screen.comment} | ({"_broken": "on"} if screen.broken else {})
     entries, problems = refused or (stored | as_entries(screen.ratings or {}), {})
     criteria = [study.spec.by_name[name] for name in screen.criteria]
@@ -70,7 +70,7 @@ def _screen(
 
 
 @lru_cache(maxsize=1024)
-def _blank_scales(study: Frozen, names: tuple[str, ...]) -> Markup:
+def _blank_scales(study: LaunchedStudy, names: tuple[str, ...]) -> Markup:
     return Markup(_macros().scales(study, [study.spec.by_name[name] for name in names], {}, {}))
 
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.domain.rating.wording import default_wording, wording_of
 from annotations.domain.studies import lifecycle
-from annotations.domain.studies.estimates import sketch_study
+from annotations.domain.studies.estimates import estimate_study
 from annotations.models import Role, Study
 from annotations.views.researcher.base import act, errors_on, posted, show, study_for, user_of
 from annotations.views.researcher.forms import (
@@ -61,10 +61,10 @@ _MAIN_WORDING = ("title", "consent", "instructions")
 
 def design(request: HttpRequest, pk: int) -> HttpResponse:
     study = _designed(request, pk, Role.VIEWER)
-    sketch, problem = None, ""
+    estimate, problem = None, ""
     if study.state == Study.State.DRAFT:
         try:
-            sketch = sketch_study(study.project, study.spec)
+            estimate = estimate_study(study.project, study.spec)
         except QgevalError as error:
             problem = str(error)
     unused = [
@@ -74,7 +74,7 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
         request,
         "design",
         study,
-        sketch=sketch,
+        estimate=estimate,
         problem=problem,
         sections=SECTIONS,
         presets=unused,

@@ -7,7 +7,7 @@ from annotations.domain.items.importing.imports import import_files
 from annotations.domain.rating.pay import planned_reward
 from annotations.domain.studies import lifecycle
 from annotations.domain.studies.launch import launch_study
-from annotations.domain.studies.selection import plan_study
+from annotations.domain.studies.selection import allocate_study
 from annotations.models import Job
 from qgeval.errors import QgevalError
 from qgeval.power.candidate import STUDIES
@@ -50,7 +50,7 @@ def test_a_searchs_workloads_are_as_long_as_planned(signed_in, owner, draft):
     ask(signed_in, draft, goal="best", precision=0.6, inputs=100)
     option = power_plans.result_of(power_plans.last_plan(owner, draft)).recommended
     study = power_plans.apply_plan(owner, draft)
-    assert plan_study(study.project, study.spec).minutes == option.minutes
+    assert allocate_study(study.project, study.spec).minutes == option.minutes
 
 
 def test_too_few_inputs_are_named_and_cannot_be_filled_in(signed_in, owner, draft):

@@ -1,7 +1,7 @@
 import pytest
 
 from annotations.domain.studies import estimates
-from annotations.domain.studies.selection import plan_study
+from annotations.domain.studies.selection import allocate_study
 from harness.crowd import questions_table
 from qgeval.specs.study import StudySpec
 
@@ -24,14 +24,14 @@ def _small_limits(monkeypatch):
 def test_a_large_drafts_estimate_is_close_to_its_plan(project, add_items, settings):
     add_items(questions_table(1200))
     spec = StudySpec.parse({"name": "Large", **settings})
-    sketch = estimates.sketch_study(project, spec)
-    assert sketch.scale
-    assert sketch.summary() == pytest.approx(plan_study(project, spec).summary(), rel=0.1)
+    estimate = estimates.estimate_study(project, spec)
+    assert estimate.scale
+    assert estimate.summary() == pytest.approx(allocate_study(project, spec).summary(), rel=0.1)
 
 
 def test_a_draft_is_not_refused_for_what_only_its_first_inputs_lack(project, add_items):
     items = questions_table(1200)
     add_items(items[(items.system != "system0") | (items.index >= 1000)])
     spec = StudySpec.parse({"name": "Large", "shared_inputs": True})
-    sketch = estimates.sketch_study(project, spec)
-    assert (sketch.scale, sketch.summary()["items"]) == (None, 200)
+    estimate = estimates.estimate_study(project, spec)
+    assert (estimate.scale, estimate.summary()["items"]) == (None, 200)

@@ -12,7 +12,7 @@ from annotations.domain.results import dashboard
 from annotations.domain.studies import launch, lifecycle, searches, simulation
 from annotations.domain.studies.interim_ratings import look_ratings
 from annotations.domain.studies.searches import advance, advance_searches, search_of
-from annotations.domain.studies.selection import frozen_stages
+from annotations.domain.studies.selection import launched_stages
 from annotations.models import Study
 from qgeval.errors import QgevalError
 from tests.annotations.domain.rating.test_places import counts, in_parallel, time_passes
@@ -213,7 +213,7 @@ def test_a_failed_gate_counts_as_the_lowest_point_and_cannot_judge_as_nothing(la
     bot = Bot(study).start()
     while bot.page.forms:
         bot.submit(fluency=("4", "2", "x")[int(bot.heading.split()[5])], syntax=5)
-    stages, names = frozen_stages(study)
+    stages, names = launched_stages(study)
     ratings = look_ratings(study, [1], stages.units, names)
     assert dict(zip(ratings.design.system[ratings.item], ratings.value, strict=True)) == {
         0: 5,
