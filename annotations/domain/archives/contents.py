@@ -27,7 +27,6 @@ from qgeval.archive import Header
 from qgeval.specs.base import Spec
 
 Progress = Callable[[int, int], None]
-Row = dict[str, Any]
 
 # Accounts and credentials belong to an instance, and uploads that wait are gone within a day.
 LEFT_OUT = (Membership, MemberInvitation, ProlificToken, StagedUpload)
@@ -55,7 +54,9 @@ class Table(Spec):
 class Contents(Header):
     TITLE = "a project archive"
     format: str = "qgeval-project"
-    format_version: int = 1
+    format_version: int = 2
+    # The last migration of the release that wrote it. Format 1 did not say.
+    migration: str = "0003_tally_scores"
     project: ProjectSpec
     tables: dict[str, Table]
 

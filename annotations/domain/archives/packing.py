@@ -18,6 +18,7 @@ from annotations.domain.archives import contents
 from annotations.domain.archives.contents import Contents, Progress, Table
 from annotations.domain.archives.renumbering import Renumbering
 from annotations.domain.archives.stored_files import pack_files
+from annotations.domain.archives.upgrades import migration_names
 from annotations.domain.database import snapshot
 from annotations.models import Project
 from qgeval.archive import MANIFEST, writing
@@ -37,7 +38,8 @@ def pack(project: Project, path: Path, progress: Progress) -> None:
             ]
         pack_files(stored, archive)
         spec = ProjectSpec.parse({"name": project.name, "language": project.language})
-        archive.writestr(MANIFEST, Contents(project=spec, tables=tables).model_dump_json(indent=2))
+        manifest = Contents(migration=migration_names()[-1], project=spec, tables=tables)
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
 
 
 def _pack_tables(project: Project, archive: ZipFile, progress: Progress) -> dict[str, Table]:

@@ -9,7 +9,8 @@ from typing import Any
 
 from django.db.models import Model
 
-from annotations.domain.archives.contents import CARRIED_JOBS, NAMED_BY_ID, Row, columns_of
+from annotations.domain.archives.contents import CARRIED_JOBS, NAMED_BY_ID, columns_of
+from annotations.domain.archives.upgrades import Row
 from annotations.domain.rating.places import workload_digest
 from annotations.models import Chunk, Input, Job, Question, System, Training, Workload
 from annotations.models.prolific import Payment, Submission

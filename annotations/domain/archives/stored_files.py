@@ -11,8 +11,8 @@ from zipfile import ZipFile, ZipInfo
 
 from django.core.files.storage import default_storage
 
-from annotations.domain.archives.contents import Row
 from annotations.domain.archives.tables import ROW_BYTES
+from annotations.domain.archives.upgrades import Row
 from annotations.domain.jobs.job_folders import remove
 from annotations.models import Calibration, Report, Training
 from annotations.models.studies import new_key
@@ -61,7 +61,7 @@ def rename_models(folder: Path, rename: Callable[[str, str], str | None]) -> Non
         (folder / RECORD).write_text(text + "\n", encoding="utf-8")
 
 
-class Arrivals:
+class IncomingFiles:
     """Gives each row's files a new place, names it in the row, and holds them until `store`."""
 
     def __init__(self, archive: ZipFile, waiting: Path) -> None:

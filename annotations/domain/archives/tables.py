@@ -11,13 +11,8 @@ from django.db import models
 from django.db.backends.base.operations import BaseDatabaseOperations
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 
-from annotations.domain.archives.contents import (
-    Contents,
-    Row,
-    carried_models,
-    columns_of,
-    table_file,
-)
+from annotations.domain.archives.contents import Contents, carried_models, columns_of, table_file
+from annotations.domain.archives.upgrades import Row, StoredTable, Tables, upgrade
 from annotations.domain.database import LOOKUP_BATCH
 from qgeval.archive import Damaged, member
 from qgeval.errors import QgevalError
@@ -26,60 +21,83 @@ MOST_ROWS = 50_000_000
 ROW_BYTES = 20_000_000
 _BATCH_BYTES = 500_000
 _TIMES = Field(ge=datetime(2000, 1, 1, tzinfo=UTC), le=datetime(3000, 1, 1, tzinfo=UTC))
+_PLAIN_KINDS = {
+    "BooleanField": bool,
+    "FloatField": float,
+    "DateTimeField": Annotated[AwareDatetime, _TIMES],
+}
 
 
-def check_tables(archive: ZipFile, contents: Contents) -> None:
-    """All that can be told without reading a row."""
-    known = carried_models()
+def check_sizes(archive: ZipFile, contents: Contents) -> None:
     if sum(table.rows for table in contents.tables.values()) > MOST_ROWS:
         raise QgevalError(f"An archive may hold at most {MOST_ROWS:,} rows.")
     for name, table in contents.tables.items():
-        if name not in known or not set(table.columns) <= set(columns_of(known[name])):
-            raise QgevalError(
-                f"This file's table {name[:100]} is from a newer qgeval. Upgrade qgeval to read it."
-            )
         if member(archive, table_file(name)).file_size < table.rows * 2 * len(table.columns):
-            raise Damaged(f"{name} lacks rows")
+            raise Damaged(f"{name[:100]} lacks rows")
 
 
-def read_table(archive: ZipFile, contents: Contents, name: str) -> Iterator[list[Row]]:
+def open_tables(archive: ZipFile, contents: Contents) -> Tables:
+    """With today's names and columns, whichever release wrote them."""
+    tables = Tables()
+    for name, table in contents.tables.items():
+        tables[name] = StoredTable(table.columns, table.rows, partial(_lines, archive, name))
+    upgrade(tables, contents.migration)
+    known = carried_models()
+    for name, stored in tables.items():
+        if name not in known:
+            raise Damaged(f"it has the unknown table {name[:100]}")
+        fields = columns_of(known[name])
+        if unknown := [column for column in stored.columns if column not in fields]:
+            raise Damaged(f"{name} has the unknown column {unknown[0][:100]}")
+        for column, field in fields.items():
+            if column not in stored.columns and not (field.has_default() or field.null):
+                raise Damaged(f"{name} lacks the column {column}")
+    return tables
+
+
+def read_table(tables: Tables, name: str) -> Iterator[list[Row]]:
     """Rows in batches, with their numbers as `id`. Columns added since take their defaults."""
-    table, fields = contents.tables[name], columns_of(carried_models()[name])
-    kinds = tuple(_kind(fields[column], contents) for column in table.columns)
+    table = tables[name]
+    fields = columns_of(carried_models()[name])
+    added = {column: field for column, field in fields.items() if column not in table.columns}
+    kinds = tuple(_kind(fields[column], tables) for column in table.columns)
     parse = TypeAdapter[Any](tuple[kinds]).validate_json  # type: ignore[valid-type]
-    newer = {column: field for column, field in fields.items() if column not in table.columns}
-    if not all(field.has_default() or field.null for field in newer.values()):
-        raise Damaged(f"{name} lacks a column")
     batch: list[Row] = []
-    number = size = 0
-    with BufferedReader(archive.open(table_file(name))) as file:  # type: ignore[type-var]
-        for number, line in enumerate(iter(partial(file.readline, ROW_BYTES), b""), 1):
-            try:
-                row = dict(zip(table.columns, parse(line, strict=True), strict=True), id=number)
-            except ValidationError:
-                raise Damaged(f"row {number:,} of {name} is not valid") from None
-            if number > table.rows:
-                break
-            for column, field in newer.items():
-                row[column] = _default(field)
-            batch.append(row)
-            if (size := size + len(line)) > _BATCH_BYTES or len(batch) == LOOKUP_BATCH:
-                yield batch
-                batch, size = [], 0
-    if number != table.rows:
-        raise Damaged(f"{name} should have {table.rows:,} rows")
+    number = batch_bytes = 0
+    for number, line in enumerate(table.lines(), 1):
+        try:
+            row = dict(zip(table.columns, parse(line, strict=True), strict=True), id=number)
+        except ValidationError:
+            raise Damaged(f"row {number:,} of {name} is not valid") from None
+        if number > table.row_count:
+            break
+        for column, field in added.items():
+            row[column] = _default(field)
+        batch.append(row)
+        batch_bytes += len(line)
+        if batch_bytes > _BATCH_BYTES or len(batch) == LOOKUP_BATCH:
+            yield batch
+            batch, batch_bytes = [], 0
+    if number != table.row_count:
+        raise Damaged(f"{name} should have {table.row_count:,} rows")
     yield batch
+
+
+def _lines(archive: ZipFile, name: str) -> Iterator[bytes]:
+    with BufferedReader(archive.open(table_file(name))) as file:  # type: ignore[type-var]
+        while line := file.readline(ROW_BYTES):
+            yield line
 
 
 def _default(field: "models.Field[Any, Any]") -> Any:
     return field.db_default if field.has_db_default() else field.get_default()  # type: ignore[attr-defined]
 
 
-def _kind(field: "models.Field[Any, Any]", contents: Contents) -> Any:
+def _kind(field: "models.Field[Any, Any]", tables: Tables) -> Any:
     kind: Any
     if isinstance(field, models.ForeignKey):
-        target = contents.tables.get(field.target_field.model.__name__)
-        kind = Annotated[int, Field(ge=1, le=target.rows if target else 0)]
+        target = tables.get(field.target_field.model.__name__)
+        kind = Annotated[int, Field(ge=1, le=target.row_count if target else 0)]
     elif field.choices:
         values = [value for value, _ in field.flatchoices]
         kind = Literal[(*values, *[""] * (field.default == ""))]
@@ -91,8 +109,5 @@ def _kind(field: "models.Field[Any, Any]", contents: Contents) -> Any:
     elif isinstance(field, models.JSONField):
         kind = field.default if field.default in (list, dict) else Any
     else:
-        plain = {"BooleanField": bool, "FloatField": float}
-        kind = (plain | {"DateTimeField": Annotated[AwareDatetime, _TIMES]})[
-            field.get_internal_type()
-        ]
+        kind = _PLAIN_KINDS[field.get_internal_type()]
     return kind | None if field.null else kind

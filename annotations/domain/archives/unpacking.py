@@ -16,10 +16,12 @@ from django.conf import settings
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import DateTimeField, JSONField, Model
 
-from annotations.domain.archives import contents, tables
-from annotations.domain.archives.contents import Contents, Progress, Row
+from annotations.domain.archives import contents
+from annotations.domain.archives.contents import Contents, Progress
 from annotations.domain.archives.renumbering import Renumbering
-from annotations.domain.archives.stored_files import KEY, Arrivals
+from annotations.domain.archives.stored_files import KEY, IncomingFiles
+from annotations.domain.archives.tables import check_sizes, open_tables, read_table
+from annotations.domain.archives.upgrades import SHAPE_ERRORS, Row, Tables, migrations_after
 from annotations.domain.database import insert_rows
 from annotations.models import Calibration, Chunk, Job, Project, Report, Study, Training
 from annotations.models.prolific import Listing, Submission
@@ -51,34 +53,38 @@ def unpack(
     """All is checked and set aside in `scratch` first, so the transaction `commit` is short."""
     with reading(file, Contents) as (archive, found), TemporaryFile(dir=scratch) as waiting:
         _check(archive, found)
-        arrivals, batches = Arrivals(archive, scratch), 0
+        tables = open_tables(archive, found)
+        files = IncomingFiles(archive, scratch)
+        batches = 0
         try:
-            for batch in _batches(archive, found, project, arrivals, progress):
+            for batch in _batches(tables, project, files, progress):
                 pickle.dump(batch, waiting)
                 batches += 1
             waiting.seek(0)
             with commit:
                 for _ in range(batches):
                     insert_rows(*pickle.load(waiting))
-                arrivals.store()
+                files.store()
         except BaseException as error:
-            arrivals.discard()
+            files.discard()
             if isinstance(error, IntegrityError | DataError):
                 raise Damaged("its rows clash with each other, or with the project's") from None
             raise
 
 
 def _check(archive: ZipFile, found: Contents) -> None:
-    tables.check_tables(archive, found)
+    # Refuses the archive of a later release.
+    migrations_after(found.migration)
+    check_sizes(archive, found)
     require_room(archive, settings.MEDIA_ROOT.parent, _ROOM)
 
 
 def _batches(
-    archive: ZipFile, found: Contents, project: Project, arrivals: Arrivals, progress: Progress
+    tables: Tables, project: Project, files: IncomingFiles, progress: Progress
 ) -> Iterator[_Batch]:
-    models = {name: one for name, one in contents.carried_models().items() if name in found.tables}
+    models = {name: one for name, one in contents.carried_models().items() if name in tables}
     ids = {
-        model: _reserve_ids(model, found.tables[name].rows)
+        model: _reserve_ids(model, tables[name].row_count)
         for name, model in models.items()
         if model in contents.linked_models()
     }
@@ -93,26 +99,26 @@ def _batches(
         Study: _check_study,
         Listing: _unlink_listing,
         Submission: _check_remote_id,
-        Report: arrivals.report,
-        Training: arrivals.training,
-        Calibration: partial(arrivals.model_folder, Calibration),
+        Report: files.report,
+        Training: files.training,
+        Calibration: partial(files.model_folder, Calibration),
     }
     renumbering = Renumbering(new_id)
-    done, total = 0, sum(table.rows for table in found.tables.values())
+    done = 0
+    total = sum(table.row_count for table in tables.values())
     for name, model in models.items():
-        steps = [renumbering.of(model), *([settle[model]] if model in settle else [])]
-        for rows in tables.read_table(archive, found, name):
-            try:
-                for step in steps:
-                    for row in rows:
-                        step(row)
-                batch = _batch(model, rows, ids.get(model), project)
-            except (TypeError, ValueError, LookupError, AttributeError, *_PATH_CLASHES):
-                # Some JSON is not of the shape that its column has.
-                raise Damaged(f"a row of {name} is not valid") from None
-            yield batch
-            done += len(rows)
-            progress(done, total)
+        renumber = renumbering.of(model)
+        try:
+            for rows in read_table(tables, name):
+                for row in rows:
+                    renumber(row)
+                    if model in settle:
+                        settle[model](row)
+                yield _batch(model, rows, ids.get(model), project)
+                done += len(rows)
+                progress(done, total)
+        except SHAPE_ERRORS + _PATH_CLASHES as error:
+            raise Damaged(f"a row of {name} is not valid") from error
 
 
 def _batch(

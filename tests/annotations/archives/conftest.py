@@ -28,6 +28,10 @@ class Archive:
         lines = (json.dumps([*(row | values).values()]) + "\n" for row in self.rows(table))
         self.files[f"tables/{table}.jsonl"] = "".join(lines).encode()
 
+    def add_table(self, table):
+        self.manifest["tables"][table] = {"columns": [], "rows": 0}
+        self.files[f"tables/{table}.jsonl"] = b""
+
     def file(self):
         file = BytesIO()
         with ZipFile(file, "w") as archive:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from annotations.domain.accounts.members import set_role
 from annotations.domain.archives import moving, unpacking
 from annotations.domain.archives.contents import carried_models, carried_rows
-from annotations.domain.archives.stored_files import Arrivals
+from annotations.domain.archives.stored_files import IncomingFiles
 from annotations.domain.items import scores
 from annotations.domain.jobs import job_control
 from annotations.domain.rating import raters
@@ -118,7 +118,7 @@ def test_a_killed_import_leaves_no_file_for_long(whole, pack, guest, storage, mo
     job = moving.start_import(guest, Upload("project.zip", archive.file()))
     with monkeypatch.context() as killed:
         killed.setattr(unpacking, "insert_rows", lambda *_: sys.exit())
-        killed.setattr(Arrivals, "discard", lambda self: None)
+        killed.setattr(IncomingFiles, "discard", lambda self: None)
         killed.setattr(moving, "TemporaryDirectory", lambda **where: nullcontext(mkdtemp(**where)))
         with pytest.raises(SystemExit):
             run_job(job.pk)
