@@ -20,10 +20,8 @@ from qgeval.analysis.coefficients import Paired, correlate
 from qgeval.analysis.comparison import compare_metrics
 from qgeval.analysis.correlations import correlations, partial_correlation
 from qgeval.analysis.data import LEVELS, Design
-from qgeval.analysis.mixed_model import fit_mixed_model
 from qgeval.analysis.raters import rater_profiles
 from qgeval.analysis.resampling import Resamples, draw_counts, draw_swaps, no_resamples
-from qgeval.analysis.systems import system_differences, system_means
 from qgeval.reports.dataset import build_dataset
 from qgeval.reports.sources import read_sources
 from qgeval.reports.topics.subsets.tables import question_lengths
@@ -69,15 +67,6 @@ def resamples_for(study, rng, systems=False):
     return Resamples(*(drawn(size, draw_counts, rng.integers(20)) for size in sizes))
 
 
-def of_systems(study):
-    means, pairs = system_means(study.ratings), system_differences(study.ratings)
-    return {("Mean", code): found for code, found in means.items()} | {
-        ("Difference", f"{pair.first}-{pair.second}"): pair.difference
-        for pair in pairs
-        if pair.second == max(means) or pair.second == pair.first + 1
-    }
-
-
 def of_raters(study, resamples, rng):
     found = agreement(study.ratings, resamples.clusters, rng)
     estimates = {("Agreement", name): estimate for name, estimate in found.items()}
@@ -100,26 +89,6 @@ def of_metrics(study, resamples):
         partial = partial_correlation(scores, study.ratings, study.lengths, resamples)
         estimates["Item level", f"partial {metric}"] = partial
     return estimates
-
-
-def systems_part(case, studies, rng, tally):
-    """Every study has new raters, so the truth is about raters in general."""
-    truths = of_systems(case.study(rng, passages=POPULATION))
-    for _ in range(studies):
-        tally.intervals(of_systems(case.study(rng, case.panel(rng))), truths)
-        equal = case.study(rng, case.panel(rng), profile=0 * case.profile)
-        pairs = system_differences(equal.ratings)
-        tally.test(("Test: two systems", ""), pairs[0].p)
-        tally.test(("Test: any systems", ""), min(pair.p_adjusted for pair in pairs))
-        fixed = system_differences(
-            case.study(
-                rng, case.panel(rng)[:, [0] * case.systems], profile=0 * case.profile
-            ).ratings
-        )
-        tally.test(
-            ("Test: any systems", "these raters"),
-            min(pair.p_adjusted_these_raters for pair in fixed),
-        )
 
 
 def fixed_part(measure):
@@ -156,15 +125,6 @@ def comparisons_part(case, studies, rng, tally):
         tally.test(("Test: best metric", ""), min(one.p_adjusted for one in found))
 
 
-def mixed_part(case, studies, rng, tally):
-    if not case.mixed_model:
-        return
-    case = replace(case, systems=3)
-    for _ in range(studies):
-        equal = case.study(rng, case.panel(rng), profile=0 * case.profile)
-        tally.test(("Test: mixed model", ""), fit_mixed_model(equal.ratings).effects[2].p)
-
-
 def new_systems_part(case, studies, rng, tally):
     """With --resample-systems: every study has new systems."""
     if case.failures or case.systems < 10:
@@ -190,11 +150,9 @@ def new_systems_part(case, studies, rng, tally):
 
 
 PARTS = {
-    "systems": systems_part,
     "raters": fixed_part(of_raters),
     "metrics": fixed_part(lambda study, resamples, _: of_metrics(study, resamples)),
     "comparisons": comparisons_part,
-    "mixed": mixed_part,
     "new-systems": new_systems_part,
 }
 
@@ -208,7 +166,7 @@ def replay(folder, criterion, studies, rng, tally):
     scores = [dataset.scores[name] for name in ("GPTScore-src", "RQUGE", "BLEU-4")]
 
     def measure(study, resamples):
-        return of_systems(study) | of_raters(study, resamples, rng) | of_metrics(study, resamples)
+        return of_raters(study, resamples, rng) | of_metrics(study, resamples)
 
     truths = measure(Study(rated, scores, lengths), no_resamples(dataset.design))
     passage, system = np.indices((50, 15)).reshape(2, -1)
