@@ -14,7 +14,8 @@ import click
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from qgeval.specs.formats import INSTRUCTIONS, fill
+from qgeval.languages import profile
+from qgeval.specs.formats import fill
 from qgeval.specs.generation import GenerationSettings
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.records import Input
@@ -27,7 +28,9 @@ def ours(settings: GenerationSettings, inputs: list[Input]) -> list[str]:
 
 
 def prompt(source: Input) -> str:
-    return fill(INSTRUCTIONS["en"][0], {"context": source.context, "answer": source.answer})
+    return fill(
+        profile("en").prompts.with_answer, {"context": source.context, "answer": source.answer}
+    )
 
 
 def theirs(network: Any, tokenizer: Any, beams: int, size: int, inputs: list[Input]) -> list[str]:

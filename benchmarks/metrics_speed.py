@@ -16,7 +16,7 @@ from typing import Any
 import torch
 
 from harness import plain_metrics
-from qgeval.specs.metrics import DEFAULT_MODELS
+from qgeval.languages import profile
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.items import read_items
@@ -40,12 +40,12 @@ def ours(metrics: Sequence[str]) -> Side:
 
 @cache
 def _bert_scorer() -> Any:
-    return plain_metrics.bert_scorer(DEFAULT_MODELS["bertscore"]["en"], 17)
+    return plain_metrics.bert_scorer(profile("en").models["bertscore"], 17)
 
 
 @cache
 def _reader() -> tuple[Any, Any]:
-    return plain_metrics.load(DEFAULT_MODELS["reader"]["en"], "AutoModelForQuestionAnswering")
+    return plain_metrics.load(profile("en").models["reader"], "AutoModelForQuestionAnswering")
 
 
 def bert_score(items: Sequence[Item]) -> Columns:

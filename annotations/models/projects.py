@@ -1,15 +1,19 @@
 from django.conf import settings
 from django.db import models
 
-from qgeval.specs.base import LANGUAGES
+from qgeval.languages import profile
 
 
 class Project(models.Model):
     name = models.CharField(max_length=200)
-    language = models.CharField(max_length=10, choices=list(LANGUAGES.items()), default="en")
+    language = models.CharField(max_length=10, default="en")
     created_at = models.DateTimeField(auto_now_add=True)
     # Set once the project is deleted: when its rows and files may go.
     purge_at = models.DateTimeField(null=True)
+
+    @property
+    def language_name(self) -> str:
+        return profile(self.language).name
 
 
 class Role(models.IntegerChoices):

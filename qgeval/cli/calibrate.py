@@ -11,6 +11,7 @@ from qgeval.cli.platform import answer, find_as_operator, follow, json_option
 from qgeval.cli.progress import progress_bar
 from qgeval.cli.score import model_option
 from qgeval.cli.study import study, study_id
+from qgeval.languages import LANGUAGE_TAGS
 
 if TYPE_CHECKING:
     from qgeval.specs.calibration import Findings
@@ -41,7 +42,7 @@ def _calibration_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--scores", metavar="FILE", help="Learn from these, in place of the default metrics.")
 @click.option("--out", required=True, metavar="DIR", help="The folder to write the metric to.")
 @_calibration_options
-@click.option("--language", type=click.Choice(["en", "pt", "ar"]), help="If no study.json says.")
+@click.option("--language", type=click.Choice(LANGUAGE_TAGS), help="If no study.json says.")
 @columns_option
 def calibrate(ratings: tuple[str, ...], **options: Any) -> None:
     """Learn a metric from RATINGS, and test it on passages that it has not seen.

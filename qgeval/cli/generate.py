@@ -8,6 +8,7 @@ import click
 
 from qgeval.cli.options import columns_option
 from qgeval.cli.progress import progress_bar
+from qgeval.languages import LANGUAGE_TAGS
 
 if TYPE_CHECKING:
     from worker.generation.generate import Run
@@ -86,7 +87,7 @@ def generation_settings(options: Mapping[str, Any]) -> dict[str, Any]:
 @click.argument("inputs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--model", required=True, help="A Hugging Face name, a folder, or endpoint:NAME.")
 @click.option("--out", required=True, type=click.Path(dir_okay=False), help="The items file.")
-@click.option("--language", type=click.Choice(["en", "pt", "ar"]), default="en", show_default=True)
+@click.option("--language", type=click.Choice(LANGUAGE_TAGS), default="en", show_default=True)
 @click.option("--system", help="The system's name in the items file. By default, the model's.")
 @columns_option
 @setting_options

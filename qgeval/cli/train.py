@@ -9,6 +9,7 @@ import click
 from qgeval.cli import generate
 from qgeval.cli.options import columns_option, given_options, role_models
 from qgeval.cli.progress import progress_bar
+from qgeval.languages import LANGUAGE_TAGS
 
 if TYPE_CHECKING:
     from worker.training.task import Point
@@ -52,7 +53,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.argument("data", nargs=-1, type=_FILE)
 @click.option("--model", required=True, help="A Hugging Face name or a folder, to start from.")
 @click.option("--out", required=True, type=click.Path(file_okay=False), help="The new folder.")
-@click.option("--language", type=click.Choice(["en", "pt", "ar"]), default="en", show_default=True)
+@click.option("--language", type=click.Choice(LANGUAGE_TAGS), default="en", show_default=True)
 @click.option("--pairs", type=_FILE, help="For qpp, in place of DATA: question1, question2, label.")
 @click.option(
     "--reward-model",

@@ -17,7 +17,7 @@ from matplotlib.patches import Patch
 
 from qgeval.analysis.data import Floats
 from qgeval.reports.wording import number
-from qgeval.text.tokens import is_mostly_arabic
+from qgeval.text.scripts import is_right_to_left
 
 INK, MUTED, LINE, ACCENT, WARM = "#1c2430", "#566173", "#dde2ea", "#1f5fa8", "#b35806"
 _DIVERGING = LinearSegmentedColormap.from_list("", [WARM, "#f1b26b", "#f2f2f2", "#8db9e2", ACCENT])
@@ -183,4 +183,4 @@ def _short(name: str) -> str:
     """Cut in the middle, since long names often differ only at their ends."""
     name, half = " ".join(name.split()), _LONGEST_LABEL // 2
     name = name if len(name) <= _LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
-    return f"\N{RIGHT-TO-LEFT MARK}{name}" if is_mostly_arabic(name) else name
+    return f"\N{RIGHT-TO-LEFT MARK}{name}" if is_right_to_left(name) else name

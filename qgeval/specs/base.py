@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from qgeval.errors import QgevalError
+from qgeval.languages import LANGUAGE_TAGS
 
 T = TypeVar("T")
-Language = Literal["en", "pt", "ar"]
-LANGUAGES: dict[Language, str] = {"en": "English", "pt": "Portuguese", "ar": "Arabic"}
+if TYPE_CHECKING:
+    Language = str
+else:
+    Language = Literal[LANGUAGE_TAGS]
 # PostgreSQL refuses NUL, and half of a surrogate pair is not UTF-8.
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from qgeval.specs.base import Language
-
 FormatName = Literal[
     "answer_context", "labelled", "tokens", "highlight", "highlight_plain", "boa_eoa", "instruction"
 ]
@@ -19,40 +17,6 @@ TEMPLATES: dict[FormatName, str] = {
     "highlight": "generate question: {before}<hl> {answer} <hl>{after}",
     "highlight_plain": "{before}<hl> {answer} <hl>{after}",
     "boa_eoa": "{before}[BOA] {answer} [EOA]{after}",
-}
-
-# With an answer, and without one.
-INSTRUCTIONS: dict[Language, tuple[str, str]] = {
-    "en": (
-        '{context}\n\nWrite a question about the text above whose answer is "{answer}".',
-        "{context}\n\nWrite a question about the text above.",
-    ),
-    "pt": (
-        '{context}\n\nEscreva uma pergunta sobre o texto acima cuja resposta seja "{answer}".',
-        "{context}\n\nEscreva uma pergunta sobre o texto acima.",
-    ),
-    "ar": (
-        '{context}\n\nاكتب سؤالاً عن النص أعلاه تكون إجابته "{answer}".',
-        "{context}\n\nاكتب سؤالاً عن النص أعلاه.",
-    ),
-}
-
-# Chat models otherwise wrap the question in remarks.
-REPLY_BRIEFLY: dict[Language, str] = {
-    "en": " Reply with the question only.",
-    "pt": " Responda apenas com a pergunta.",
-    "ar": " اكتب السؤال فقط.",
-}
-
-QUESTION_WORDS: dict[Style, dict[Language, str]] = {
-    "who": {"en": "Who", "pt": "Quem", "ar": "من"},
-    "what": {"en": "What", "pt": "O que", "ar": "ما"},
-    "when": {"en": "When", "pt": "Quando", "ar": "متى"},
-    "where": {"en": "Where", "pt": "Onde", "ar": "أين"},
-    "why": {"en": "Why", "pt": "Por que", "ar": "لماذا"},
-    "how": {"en": "How", "pt": "Como", "ar": "كيف"},
-    "which": {"en": "Which", "pt": "Qual", "ar": "أي"},
-    "how_many": {"en": "How many", "pt": "Quantos", "ar": "كم"},
 }
 
 PLACEHOLDERS = ("context", "answer", "before", "after", "sep")

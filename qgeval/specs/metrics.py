@@ -9,7 +9,8 @@ from math import inf
 from typing import Final, Literal
 
 from qgeval.errors import QgevalError
-from qgeval.specs.base import LANGUAGES, Language
+from qgeval.languages import LANGUAGE_TAGS
+from qgeval.specs.base import Language
 
 # "span" is an answer that occurs in the passage.
 Need = Literal["reference", "passage", "answer", "span"]
@@ -39,7 +40,7 @@ class MetricSpec:
     description: str
     group: str = "Your own"
     needs: tuple[Need, ...] = ()
-    languages: tuple[Language, ...] = tuple(LANGUAGES)
+    languages: tuple[Language, ...] = LANGUAGE_TAGS
     range: tuple[float, float] = (0, 1)
     lower_is_better: bool = False
     # Whether one of the papers trains on it. Any metric can serve as a reward.
@@ -67,33 +68,6 @@ class CustomMetric(MetricSpec):
     # Part of the signature: change it whenever the scores change.
     version: str = "1"
 
-
-def _models(english: str, other: str) -> dict[Language, str]:
-    return {"en": english, "pt": other, "ar": other}
-
-
-# A role or language that is missing here needs a model that the researcher trains or names.
-DEFAULT_MODELS: dict[Role, dict[Language, str]] = {
-    "bertscore": _models("FacebookAI/roberta-large", "google-bert/bert-base-multilingual-cased"),
-    "bleurt": _models("lucadiliello/BLEURT-20", "lucadiliello/BLEURT-20"),
-    "reader": _models("deepset/roberta-base-squad2", "deepset/xlm-roberta-base-squad2"),
-    "language_model": {
-        "en": "openai-community/gpt2",
-        "pt": "pierreguillou/gpt2-small-portuguese",
-        "ar": "aubmindlab/aragpt2-base",
-    },
-    "cross_encoder": _models(
-        "cross-encoder/ms-marco-MiniLM-L6-v2", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-    ),
-    "likelihood": _models("google/flan-t5-base", "bigscience/mt0-base"),
-    "answerer": _models("google/flan-t5-base", "bigscience/mt0-base"),
-    "toxicity": {
-        "en": "unitary/toxic-bert",
-        "pt": "unitary/multilingual-toxic-xlm-roberta",
-        "ar": "textdetox/xlmr-large-toxicity-classifier",
-    },
-    "qpp": {"en": "cross-encoder/quora-roberta-base"},
-}
 
 _overlap = partial(MetricSpec, group="Overlap with the references", needs=("reference",))
 _meaning = partial(MetricSpec, group="Similarity to the references", needs=("reference",))

@@ -4,25 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language, Spec
-from qgeval.specs.metrics import DEFAULT_MODELS
 
 Role = Literal["reader", "embedding", "toxicity"]
 
-_MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_DEFAULTS: dict[Role, dict[Language, str]] = {
-    "reader": DEFAULT_MODELS["reader"],
-    "toxicity": DEFAULT_MODELS["toxicity"],
-    "embedding": {
-        "en": "sentence-transformers/all-MiniLM-L6-v2",
-        "pt": _MULTILINGUAL_EMBEDDER,
-        "ar": _MULTILINGUAL_EMBEDDER,
-    },
-}
-
 
 def _default(role: Role) -> str:
-    return f"Leave empty for the language's default; in English, {_DEFAULTS[role]['en']}."
+    return f"Leave empty for the language's default; in English, {profile('en').models[role]}."
 
 
 class PipelineSettings(Spec):
@@ -108,6 +97,5 @@ class PipelineSettings(Spec):
             ("embedding", self.embedding_model, self.keyphrases or self.deduplicate),
             ("toxicity", self.toxicity_model, self.toxicity_filter),
         )
-        return {
-            role: chosen or _DEFAULTS[role][language] for role, chosen, needed in roles if needed
-        }
+        defaults = profile(language).models
+        return {role: chosen or defaults[role] for role, chosen, needed in roles if needed}

@@ -4,9 +4,10 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language, Spec
 from qgeval.specs.criteria import PROTOCOLS, Criterion, expand
-from qgeval.specs.metrics import CALIBRATED, DEFAULT_MODELS, Role, find_metric
+from qgeval.specs.metrics import CALIBRATED, Role, find_metric
 
 
 class ScoringSettings(Spec):
@@ -58,9 +59,7 @@ class ScoringSettings(Spec):
                     f"{name} needs a calibration. Learn one from ratings, and give it as the "
                     f"model for {role}"
                 )
-            if role and not (
-                self.models.get(role) or self.language in DEFAULT_MODELS.get(role, {})
-            ):
+            if role and not (self.models.get(role) or role in profile(self.language).models):
                 raise ValueError(
                     f"{name} has no default model. Train one with the objective {role}, and give "
                     f"it as the model for {role}"
@@ -76,7 +75,7 @@ class ScoringSettings(Spec):
         ]
 
     def model(self, role: Role) -> str:
-        return self.models.get(role) or DEFAULT_MODELS[role][self.language]
+        return self.models.get(role) or profile(self.language).models[role]
 
 
 def judge_column(criterion: Criterion) -> str:

@@ -1,8 +1,9 @@
 """What can be refused about a training run without loading a model."""
 
 from qgeval.errors import QgevalError
+from qgeval.languages import check_language, profile
 from qgeval.specs import formats
-from qgeval.specs.base import LANGUAGES, Language
+from qgeval.specs.base import Language
 from qgeval.specs.calibration import read_record
 from qgeval.specs.metrics import CALIBRATED, Need, find_metric, is_calibrated
 from qgeval.specs.training import TrainingSettings
@@ -12,11 +13,10 @@ from qgeval.tables.records import Input
 
 def check_training(settings: TrainingSettings, splits: Splits, language: Language) -> None:
     """Raise QgevalError if these settings cannot work on this data."""
-    if language not in LANGUAGES:
-        raise QgevalError(f"The language is {language!r}, not one of {', '.join(LANGUAGES)}.")
+    check_language(language)
     for name in settings.reward_weights:
         if language not in find_metric(name).languages:
-            raise QgevalError(f"The reward {name} is not defined for {LANGUAGES[language]}.")
+            raise QgevalError(f"The reward {name} is not defined for {profile(language).name}.")
     # A reward that has no default model raises here.
     settings.model_names(language)
     if any(map(is_calibrated, settings.reward_weights)):

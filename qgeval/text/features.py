@@ -8,7 +8,8 @@ from typing import Any
 import regex
 import snowballstemmer
 
-from qgeval.specs.base import LANGUAGES, Language
+from qgeval.languages import profile
+from qgeval.specs.base import Language
 from qgeval.text.question_types import QUESTION_TYPES, is_question_word, question_type
 from qgeval.text.sentences import sentence_spans
 from qgeval.text.stopwords import is_stop_word
@@ -20,7 +21,6 @@ VERSION = 1
 _QUESTION_MARK = regex.compile(r"[?؟]")
 _COMMA = regex.compile(r"[,;،؛]")
 _FULL_STOP = regex.compile(r"\p{Ll}{3}[.!:]\s|[\p{Script=Arabic}]{3}[.!:]\s")
-_CONJUNCTIONS = {"en": ("and", "or"), "pt": ("e", "ou"), "ar": ("و", "أو")}
 
 
 def text_features(question: str, passage: str, answer: str, language: Language) -> dict[str, float]:
@@ -42,7 +42,7 @@ def _form(question: str, language: Language) -> dict[str, float]:
     tokens = words(question, language)
     asking = [i for i, word in enumerate(tokens) if is_question_word(word, language, first=not i)]
     singles, pairs, *_ = ngram_counts(tokens)
-    both, either = _CONJUNCTIONS[language]
+    rules = profile(language).text
     kind = question_type(question, language)
     return {
         "words": len(tokens),
@@ -59,8 +59,8 @@ def _form(question: str, language: Language) -> dict[str, float]:
         "repeated_pairs": 1 - _share(len(pairs), pairs.total(), 1),
         "stop_words": _share(sum(is_stop_word(word, language) for word in tokens), len(tokens)),
         "names": log1p(len(_names(question, language))),
-        "says_and": both in tokens,
-        "says_or": either in tokens,
+        "says_and": rules.and_word in tokens,
+        "says_or": rules.or_word in tokens,
         **{f"asks_{name}": name == kind for name in QUESTION_TYPES},
     }
 
@@ -130,4 +130,5 @@ def _padded_words(passage: str, language: Language) -> str:
 
 @cache
 def _stemmer(language: Language) -> Any:
-    return lru_cache(maxsize=2**15)(snowballstemmer.stemmer(LANGUAGES[language].lower()).stemWord)
+    stemmer = snowballstemmer.stemmer(profile(language).text.stemmer)
+    return lru_cache(maxsize=2**15)(stemmer.stemWord)

@@ -3,62 +3,29 @@
 from collections.abc import Iterator
 from functools import cache
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.text.tokens import words
 
 Words = tuple[str, ...]
 
-# Phrases are separated by commas.
-_PHRASES: dict[Language, dict[str, str]] = {
-    "en": {
-        "what": "what",
-        "which": "which",
-        "who": "who, whom, whose",
-        "when": "when, what year, which year, what date, what day, what time, what month, "
-        "what century, which century, what decade, which decade",
-        "where": "where",
-        "why": "why, how come, what reason",
-        "how": "how",
-        "how many": "how many, how much",
-    },
-    "pt": {
-        "what": "que, quê",
-        "which": "qual, quais",
-        "who": "quem",
-        "when": "quando, que ano, qual ano, que data, qual data, que dia, que mês, que século, "
-        "que década",
-        "where": "onde, aonde",
-        "why": "por que, por quê, porque, porquê, por qual motivo, por qual razão",
-        "how": "como, quão, de que forma, de que maneira, de que modo",
-        "how many": "quanto, quanta, quantos, quantas",
-    },
-    "ar": {
-        "what": "ما, ماذا, فما, فماذا, ماهو, ماهي, ماسم, مالذي, بماذا, بم, مم, مما, عم, عما, فيم",
-        "which": "أي, أية, بأي, لأي, من أي, أيهما",
-        "who": "من هو, من هي, من هم, من الذي, مع من, لمن, ممن",
-        "when": "متى, أي عام, أي سنة, أي تاريخ, أي يوم, أي شهر, أي قرن",
-        "where": "أين, من أين",
-        "why": "لماذا, ما سبب, ما السبب",
-        "how": "كيف",
-        "how many": "كم, بكم, ما عدد, ما هو عدد",
-    },
-}
-# Words that ask only at the start. Further on, the Arabic "who" nearly always means "from".
-_OPENERS: dict[Language, dict[str, str]] = {
-    "en": {
-        "yes/no": "is, are, was, were, am, do, does, did, has, have, had, can, could, will, "
-        "would, should, may, might, must, isn, aren, wasn, weren, don, doesn, didn"
-    },
-    "pt": {"yes/no": "é, são, foi, foram, era, eram, há, existe, existem, será, pode, podem"},
-    "ar": {"yes/no": "هل, أليس, ألم", "who": "من"},
-}
 _BARE_ALEF = str.maketrans("أإآ", "ااا")
-_CONJUNCTIONS = {("when",), ("quando",)}
 _LONGEST_PHRASE = 3
 # The words that may precede an opening question word: "In which", "O que".
 _LEAD_IN = 1
 
-QUESTION_TYPES = (*_PHRASES["en"], "yes/no", "other")
+QUESTION_TYPES = (
+    "what",
+    "which",
+    "who",
+    "when",
+    "where",
+    "why",
+    "how",
+    "how many",
+    "yes/no",
+    "other",
+)
 
 
 def question_type(question: str, language: Language) -> str:
@@ -71,7 +38,8 @@ def question_type(question: str, language: Language) -> str:
     tokens = _tokens(question, language)
     found = list(_phrases_in(tokens, phrases))
     after_comma = _tokens(question.partition(",")[2], language)
-    if tokens[:1] in _CONJUNCTIONS and after_comma[:1] in phrases:
+    conjunctions = profile(language).text.conjunctions_that_ask
+    if tokens and tokens[0] in conjunctions and after_comma[:1] in phrases:
         # "When the war ended, who was king?"
         return next(_phrases_in(after_comma, phrases))[1]
     start, kind = found[0] if found else (len(tokens), "other")
@@ -103,11 +71,12 @@ def _tokens(text: str, language: Language) -> Words:
 
 @cache
 def _lookups(language: Language) -> list[dict[Words, str]]:
+    rules = profile(language).text
     return [
         {
             _tokens(phrase, language): kind
-            for kind, phrases in table[language].items()
+            for kind, phrases in table.items()
             for phrase in phrases.split(",")
         }
-        for table in (_PHRASES, _OPENERS)
+        for table in (rules.question_phrases, rules.question_openers)
     ]

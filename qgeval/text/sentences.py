@@ -5,18 +5,13 @@ from collections.abc import Iterator
 
 import sentencex
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language
 
 Span = tuple[int, int]
 
 # A passage ends at the first paragraph break after the shorter length, and before the longer.
 PASSAGE_CHARACTERS = (400, 1200)
-# Abbreviations at which sentencex ends a sentence: Arabic's "Dr." and "Prof."; in Portuguese,
-# initials ("D. Dinis"), "a.C.", "n.º", "Av." and "séc.".
-_ABBREVIATIONS: dict[Language, re.Pattern[str]] = {
-    "ar": re.compile(r"(?<!\S)(أ\.)?[دأ]\.$"),
-    "pt": re.compile(r"(?<![^\s(])([A-Zadn]|Av|[Ss]écs?)\.$"),
-}
 
 
 def sentence_spans(text: str, language: Language) -> list[Span]:
@@ -34,9 +29,10 @@ def sentence_spans(text: str, language: Language) -> list[Span]:
 
 def _continues(text: str, stop: int, start: int, language: Language) -> bool:
     """Whether the piece from `start` belongs to the sentence that seemed to end at `stop`."""
-    if language not in _ABBREVIATIONS or text.count("\n", stop, start) > 1:
+    abbreviations = profile(language).text.abbreviations
+    if not abbreviations or text.count("\n", stop, start) > 1:
         return False
-    abbreviated = _ABBREVIATIONS[language].search(text, max(0, stop - 5), stop)
+    abbreviated = re.compile(abbreviations).search(text, max(0, stop - 5), stop)
     return bool(abbreviated) or text[start].islower()
 
 

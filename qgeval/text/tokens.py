@@ -1,25 +1,24 @@
 """Normalising text and splitting it into words."""
 
+import re
 import unicodedata
 from collections import Counter
 
 import regex
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language
 
 # Byte-order marks, direction marks, soft hyphens and their kind: unseen, yet they split words.
 _INVISIBLE = regex.compile(r"\p{Cf}")
-# Short vowels and the stretching stroke, which writers of Arabic add or omit at will.
-_ARABIC_OPTIONAL = regex.compile(r"[\u064b-\u0652\u0670\u0640]")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
-_ARABIC_LETTER = regex.compile(r"\p{Script=Arabic}")
-_LATIN_LETTER = regex.compile(r"\p{Script=Latin}")
 
 
 def normalise(text: str, language: Language) -> str:
     """One spelling for texts that a reader would call the same. Case and accents are kept."""
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return _ARABIC_OPTIONAL.sub("", text) if language == "ar" else text
+    optional_marks = profile(language).text.optional_marks
+    return re.sub(optional_marks, "", text) if optional_marks else text
 
 
 def cased_words(text: str, language: Language) -> list[str]:
@@ -38,7 +37,3 @@ def ngram_counts(tokens: list[str]) -> list[Counter[str]]:
         Counter(" ".join(tokens[start : start + n]) for start in range(len(tokens) - n + 1))
         for n in range(1, 5)
     ]
-
-
-def is_mostly_arabic(text: str) -> bool:
-    return len(_ARABIC_LETTER.findall(text)) > len(_LATIN_LETTER.findall(text))

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qgeval.text.tokens import is_mostly_arabic, ngram_counts, normalise, words
+from qgeval.text.scripts import is_right_to_left
+from qgeval.text.tokens import ngram_counts, normalise, words
 
 
 @pytest.mark.parametrize(
@@ -38,5 +39,5 @@ def test_ngram_counts():
 
 
 def test_a_quoted_word_does_not_change_the_script():
-    assert is_mostly_arabic("NASA متى تأسست في 1958؟")
-    assert not is_mostly_arabic("What does كتاب mean?")
+    assert is_right_to_left("NASA متى تأسست في 1958؟")
+    assert not is_right_to_left("What does كتاب mean?")

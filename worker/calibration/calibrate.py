@@ -12,10 +12,10 @@ import pandas as pd
 
 from qgeval.analysis.data import Codes, Floats
 from qgeval.errors import QgevalError
+from qgeval.languages import profile
 from qgeval.reports.folder import make_folder
 from qgeval.reports.sources import read_sources
 from qgeval.reports.wording import listed, plural
-from qgeval.specs.base import LANGUAGES
 from qgeval.specs.calibration import OUT_OF_FOLD, VALIDATION, CalibrationSettings
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.report import ReportSettings
@@ -155,7 +155,7 @@ def _summary(rated: Rated, calibration: Calibration) -> str:
     record, dataset = calibration.record, rated.dataset
     return (
         f"Trained on {record.source} ratings of {plural(len(rated.items), 'question')} in "
-        f"{LANGUAGES[record.language]}, from {listed(['text features', *record.metrics], 20)}. "
+        f"{profile(record.language).name}, from {listed(['text features', *record.metrics], 20)}. "
         f"Cross-validated over {plural(dataset.clusters, dataset.unit)} in "
         f"{len(calibration.predictors) - 1} folds."
     )

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import mode
 
 import numpy as np
 
 from qgeval.analysis.data import Floats
 from qgeval.errors import QgevalError
+from qgeval.languages import LANGUAGE_TAGS, profile
 from qgeval.reports.sources import Sources
-from qgeval.specs.base import LANGUAGES, Language
+from qgeval.specs.base import Language
 from qgeval.specs.calibration import DEFAULT_METRICS, CalibrationSettings, check_features
 from qgeval.specs.metrics import METRICS, Role, find_metric, is_calibrated
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.columns import fold
-from qgeval.text.tokens import is_mostly_arabic
+from qgeval.text.scripts import language_by_script
 from worker.calibration.probes import Probed, probe_metrics
 from worker.calibration.rated import Rated
 from worker.metrics.scoring import Scorer
@@ -35,18 +37,19 @@ def language_of(
 ) -> Language:
     manifest = sources.manifest
     signatures = "".join(info.signature for info in manifest.metrics.values())
-    signed = (code for code in LANGUAGES if f"|lang:{code}|" in signatures)
+    signed = next((tag for tag in LANGUAGE_TAGS if f"|lang:{tag}|" in signatures), None)
     stated = manifest.language if "language" in manifest.model_fields_set else None
-    arabic = 2 * sum(is_mostly_arabic(item.question) for item in rated.items) > len(rated.items)
-    language = asked or stated or next(signed, "ar" if arabic else None)
-    if language is None:
-        notes.append("Assumed that the language is English; --language sets another.")
-        return "en"
-    if arabic and language != "ar":
+    known = asked or stated or signed
+    assumed = known or "en"
+    written = mode(language_by_script(item.question, assumed) for item in rated.items)
+    if known and written != known:
         raise QgevalError(
-            f"The questions are in Arabic, but the language is {LANGUAGES[language]}."
+            f"The questions are in {profile(written).name}, "
+            f"but the language is {profile(known).name}."
         )
-    return language
+    if not known and written == assumed:
+        notes.append("Assumed that the language is English; --language sets another.")
+    return written
 
 
 def metric_features(

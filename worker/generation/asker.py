@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from qgeval.errors import QgevalError
+from qgeval.languages import profile
 from qgeval.specs.base import Language
-from qgeval.specs.formats import QUESTION_WORDS
 from qgeval.specs.generation import GenerationSettings
 from qgeval.tables.answers import locate_answer
 from qgeval.tables.records import Input, Item
@@ -28,7 +28,9 @@ class Asker:
             top_k=settings.top_k,
             top_p=settings.top_p,
             temperature=settings.temperature,
-            prefix=QUESTION_WORDS[settings.style][language] if settings.style else "",
+            prefix=profile(language).prompts.question_words[settings.style]
+            if settings.style
+            else "",
         )
         self._limit = min(settings.max_input_tokens, self._model.prompt_limit(self._decoding))
         if self._limit < 1:

@@ -11,7 +11,8 @@ import pandas as pd
 
 from qgeval.analysis.funnel import Funnel, funnel
 from qgeval.errors import QgevalError
-from qgeval.specs.base import LANGUAGES, Language
+from qgeval.languages import check_language
+from qgeval.specs.base import Language
 from qgeval.specs.generation import GenerationSettings
 from qgeval.tables.documents import holds_text, read_documents
 from qgeval.tables.inputs import read_inputs
@@ -96,8 +97,7 @@ def generate(
 def _check(
     sources: Sequence[Source], spec: GenerationSettings, language: str, out: str | Path | None
 ) -> None:
-    if language not in LANGUAGES:
-        raise QgevalError(f"The language is {language!r}, not one of {', '.join(LANGUAGES)}.")
+    check_language(language)
     if not sources or (len(sources) > 1 and not spec.pipeline):
         raise QgevalError("Give one table of inputs, or one or more documents.")
     paths = (Path(source).resolve() for source in sources if isinstance(source, str | Path))

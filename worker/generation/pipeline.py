@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from qgeval.errors import QgevalError
-from qgeval.specs.base import LANGUAGES, Language
+from qgeval.languages import profile
+from qgeval.specs.base import Language
 from qgeval.specs.pipeline import PipelineSettings
 from qgeval.tables.documents import MARKUP
 from qgeval.tables.inputs import passage_id_of
 from qgeval.tables.records import Input, Item
 from qgeval.text.markdown import Prose, markdown_prose, plain_prose
+from qgeval.text.scripts import wrong_language
 from qgeval.text.sentences import Span, passage_sentences, sentence_spans
-from qgeval.text.tokens import is_mostly_arabic
 from worker.generation import filters
 from worker.generation.asker import Asker, signed
 from worker.generation.coreference import ReaderResolver, Resolver
@@ -41,8 +42,8 @@ class Pipeline:
         for role, model in self._models.items():
             if not covers(model, language):
                 raise QgevalError(
-                    f"The {role} model {model.name} does not read {LANGUAGES[language]}. Choose a "
-                    "multilingual one, or switch off the stages that need it."
+                    f"The {role} model {model.name} does not read {profile(language).name}. "
+                    "Choose a multilingual one, or switch off the stages that need it."
                 )
         if resolver is None and settings.resolves_pronouns(language):
             reader = Reader(self._models["reader"])
@@ -73,10 +74,8 @@ class Pipeline:
         is_markdown = document.extra.get(MARKUP) == "markdown"
         prose = (markdown_prose if is_markdown else plain_prose)(document.context)
         # The helper models were checked for the stated language only.
-        if self._language != "ar" and is_mostly_arabic(prose.text):
-            raise PromptError(
-                f"the document is in Arabic, but the language is {LANGUAGES[self._language]}"
-            )
+        if problem := wrong_language(prose.text, self._language):
+            raise PromptError(f"the document is {problem}")
         grouped = passage_sentences(prose.text, self._language)
         passages = [(spans[0][0], spans[-1][1]) for spans in grouped]
         topics = self._topics(prose.text, list(self._sentences(prose.text, grouped, passages)))

@@ -2,6 +2,7 @@
 
 import re
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language
 
 _SPACE_BEFORE_CLOSING = re.compile(r" (?=[,;:!،؛)\]»”%]|\.(?!\w))")
@@ -21,4 +22,4 @@ def tidy(output: str, language: Language) -> str:
     # A closing full stop gives way to the question mark; that of "U.S." stays.
     if not re.search(r"\.\w\.$", text):
         text = text.rstrip(" .,;:!،؛")
-    return text and text + ("؟" if language == "ar" else "?")
+    return text and text + profile(language).text.question_mark

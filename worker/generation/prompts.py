@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from qgeval.errors import QgevalError
+from qgeval.languages import profile
 from qgeval.specs import formats
 from qgeval.specs.base import Language
 from qgeval.specs.generation import GenerationSettings
@@ -81,8 +82,10 @@ def choose_prompter(settings: GenerationSettings, model: Prompted, language: Lan
         if "answer" not in formats.placeholders(template) and not _marks_answer(template):
             answerless = template
     elif name == "instruction":
-        ending = formats.REPLY_BRIEFLY[language] if model.chat else ""
-        template, answerless = (text + ending for text in formats.INSTRUCTIONS[language])
+        prompts = profile(language).prompts
+        ending = f" {prompts.reply_briefly}" if model.chat else ""
+        template = prompts.with_answer + ending
+        answerless = prompts.without_answer + ending
     else:
         template = formats.TEMPLATES[name]
     return Prompter(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.text.sentences import Span
 from worker.runtime.generator import load_text_model
@@ -10,11 +11,6 @@ from worker.runtime.generator_types import Decoding, PromptError
 _DECODING = Decoding(max_tokens=142, beams=4)
 # Sankar and Dong's size of a chunk.
 _CHUNK_TOKENS = 512
-_INSTRUCTIONS: dict[Language, str] = {
-    "en": "Summarize this text:\n\n",
-    "pt": "Resuma este texto:\n\n",
-    "ar": "لخص هذا النص:\n\n",
-}
 
 
 class Summarizer:
@@ -23,7 +19,8 @@ class Summarizer:
         self.signature = self._model.signature.removeprefix("model:").replace("|", ",")
         tasks = self._model.config.get("task_specific_params") or {}
         own_prefix: str = tasks.get("summarization", {}).get("prefix", "")
-        self._prefix = _INSTRUCTIONS[language] if self._model.chat else own_prefix
+        instruction = f"{profile(language).prompts.summarize}\n\n"
+        self._prefix = instruction if self._model.chat else own_prefix
 
     def summaries(self, text: str, passages: Sequence[Span]) -> list[tuple[Span, str]]:
         """Stretches of whole passages, each with its summary."""

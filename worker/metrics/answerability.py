@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import exp, sqrt
 
 from qgeval.specs.metrics import Case
-from worker.metrics import sacre
+from qgeval.text import overlap
 from worker.metrics.answers import answer_f1, exact_match
 from worker.metrics.family import TOO_LONG, ModelFamily, Result
 from worker.metrics.precision import PRECISION_VARIANT, ngram_precision
@@ -16,7 +16,7 @@ class Answerability(ModelFamily):
     method = f"longest-answer:{MAX_ANSWER_TOKENS}"
 
     def variant(self, column: str) -> str:
-        own = {"bleu_a": sacre.bleu_variant(self.language), "anss": PRECISION_VARIANT}.get(column)
+        own = {"bleu_a": overlap.bleu_variant(self.language), "anss": PRECISION_VARIANT}.get(column)
         return "|".join(filter(None, [super().variant(column), own]))
 
     def compute(self, cases: Sequence[Case]) -> list[Result]:
@@ -35,7 +35,7 @@ class Answerability(ModelFamily):
             "qa_margin": best.margin if abstains else never,
             "answer_f1": answer_f1(best.text, case.answer, language),
             "answer_em": exact_match(best.text, case.answer, language),
-            "bleu_a": sacre.bleu(sacre.bleu_counts(best.text, (case.answer,), language)),
+            "bleu_a": overlap.bleu(overlap.bleu_counts(best.text, (case.answer,), language)),
             "anss": ngram_precision(best.text, case.answer, language),
         }
         if case.answer_start is not None:

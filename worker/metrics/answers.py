@@ -5,16 +5,12 @@ from collections import Counter
 
 import regex
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.text.tokens import normalise
 
 _ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _PUNCTUATION = regex.compile(r"\p{P}")
-_ARTICLES: dict[Language, regex.Pattern[str]] = {
-    "en": regex.compile(r"\b(a|an|the)\b"),
-    "pt": regex.compile(r"\b(o|a|os|as|um|uma|uns|umas)\b"),
-    "ar": regex.compile(r"\bال"),
-}
 
 
 def exact_match(found: str, expected: str, language: Language) -> float:
@@ -28,8 +24,8 @@ def answer_f1(found: str, expected: str, language: Language) -> float:
 
 
 def _tokens(answer: str, language: Language) -> list[str]:
+    rules = profile(language).text
     text = normalise(answer, language).lower().translate(_ASCII_PUNCTUATION)
-    # SQuAD's script knows only ASCII punctuation, and English scores should equal its own.
-    if language != "en":
+    if not rules.squad_punctuation:
         text = _PUNCTUATION.sub("", text)
-    return _ARTICLES[language].sub(" ", text).split()
+    return regex.sub(rules.articles, " ", text).split()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from qgeval.errors import QgevalError
+from qgeval.signatures import definition, tools, versions
 from qgeval.specs.metrics import CALIBRATED, METRICS, Case
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.records import Input, Item
@@ -14,7 +15,7 @@ from qgeval.text.features import VERSION
 from worker.calibration.features import feature_table, text_table
 from worker.calibration.probes import TEXT, probe_metrics, probe_text, reproduce
 from worker.calibration.saved import load
-from worker.metrics.family import Family, Result, definition, tools, versions
+from worker.metrics.family import Family, Result
 
 if TYPE_CHECKING:
     from worker.metrics.scoring import Scorer

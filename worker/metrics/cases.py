@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Collection
 
-from qgeval.specs.base import LANGUAGES, Language
+from qgeval.languages import profile
+from qgeval.specs.base import Language
 from qgeval.specs.metrics import Case, MetricSpec, Need
 from qgeval.tables.answers import locate_answer
 from qgeval.tables.records import Item
@@ -31,7 +32,7 @@ def case_of(item: Item, reads: Collection[Need]) -> Case:
 def lack(spec: MetricSpec, case: Case, language: Language) -> str:
     """Why the metric does not apply to the case; empty if it does."""
     if language not in spec.languages:
-        return f"not defined for {LANGUAGES[language]}"
+        return f"not defined for {profile(language).name}"
     if "reference" in spec.needs and not case.references:
         return "no reference"
     if "passage" in spec.needs and not case.context.strip():

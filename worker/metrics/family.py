@@ -1,17 +1,15 @@
 """A family is the metrics that one pass over a case gives together."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import cache
-from importlib.metadata import version
-from typing import Literal, get_args
 
-from qgeval.specs.base import LANGUAGES, Language
+from qgeval.languages import profile
+from qgeval.signatures import versions
+from qgeval.specs.base import Language
 from qgeval.specs.metrics import METRICS, Case, MetricSpec, Need, Role
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.records import Item
-from qgeval.text.tokens import is_mostly_arabic
+from qgeval.text.scripts import wrong_language
 from worker.metrics.cases import case_of
 from worker.runtime.hub import fetch
 from worker.runtime.vocabulary import covers
@@ -20,11 +18,6 @@ from worker.runtime.vocabulary import covers
 Result = Mapping[str, float | str]
 
 TOO_LONG = "the question is too long for the model"
-
-Package = Literal["qgeval", "transformers", "sacrebleu", "nltk", "snowballstemmer"]
-_VERSION = re.compile(rf"\b({'|'.join(get_args(Package))}):[^|]*")
-_MODEL = re.compile(r"\bmodel:[^|]*@([^|]*)")
-_version = cache(version)
 
 
 class Family(ABC):
@@ -54,9 +47,8 @@ class Family(ABC):
 
     def obstacle(self, case: Case) -> str:
         """Why no column of the family can score the case, if so."""
-        if self.language != "ar" and is_mostly_arabic(case.question):
-            return f"the question is in Arabic, but the language is {LANGUAGES[self.language]}"
-        return ""
+        problem = wrong_language(case.question, self.language)
+        return problem and f"the question is {problem}"
 
     def signature(self, column: str) -> str:
         return f"{column}|lang:{self.language}|{self.variant(column)}|{versions('qgeval')}"
@@ -84,7 +76,7 @@ class ModelFamily(Family):
         if reason := super().obstacle(case):
             return reason
         if not self.reads_language():
-            return f"the model {self.checkpoint.name} does not read {LANGUAGES[self.language]}"
+            return f"the model {self.checkpoint.name} does not read {profile(self.language).name}"
         return ""
 
     def reads_language(self) -> bool:
@@ -92,17 +84,3 @@ class ModelFamily(Family):
 
     def all_missing(self, reason: str) -> Result:
         return dict.fromkeys(self.specs, reason)
-
-
-def versions(*packages: Package) -> str:
-    return "|".join(f"{package}:{_version(package)}" for package in packages)
-
-
-def definition(signature: str) -> str:
-    """Without what can change while the scores stay: packages' versions, and a model's name."""
-    return _MODEL.sub(r"model:\1", _VERSION.sub(r"\1", signature))
-
-
-def tools(signature: str) -> list[str]:
-    """The models and the packages' versions that a signature names."""
-    return [found[0] for pattern in (_MODEL, _VERSION) for found in pattern.finditer(signature)]

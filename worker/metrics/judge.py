@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from qgeval.judging import REPLY_TOKENS, judge_prompt, read_rating
+from qgeval.languages import profile
+from qgeval.signatures import versions
 from qgeval.specs import operator
-from qgeval.specs.base import LANGUAGES
 from qgeval.specs.criteria import Criterion
 from qgeval.specs.metrics import METRICS, Case, Need
 from qgeval.specs.scoring import ScoringSettings, judge_column
 from qgeval.tables.records import Input
 from worker.generation.window import window_passage
-from worker.metrics.family import TOO_LONG, Family, Result, versions
+from worker.metrics.family import TOO_LONG, Family, Result
 from worker.runtime.generator import load_text_model
 from worker.runtime.generator_types import Decoding, Outcome, PromptError, TextModel
 from worker.runtime.hub import fetch
@@ -49,7 +50,7 @@ class Judge(Family):
 
     def obstacle(self, case: Case) -> str:
         if self._checkpoint and not covers(self._checkpoint, self.language):
-            return f"the model {self._checkpoint.name} does not read {LANGUAGES[self.language]}"
+            return f"the model {self._checkpoint.name} does not read {profile(self.language).name}"
         return super().obstacle(case) if case.question else "the question is empty"
 
     def compute(self, cases: Sequence[Case]) -> list[Result]:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from qgeval.specs.base import Language
 from qgeval.specs.metrics import METRICS, Case
-from qgeval.text.tokens import is_mostly_arabic, words
-from worker.metrics import sacre
+from qgeval.text import overlap
+from qgeval.text.scripts import language_by_script
+from qgeval.text.tokens import words
+from worker.metrics.cases import lack
 from worker.metrics.family import Family, Result
 from worker.metrics.precision import PRECISION_VARIANT, ngram_precision
 from worker.metrics.q_metrics import Q_VARIANT, q_metric
@@ -24,11 +27,10 @@ class Lexical(Family):
 
     def __init__(self, names: Sequence[str], language: Language) -> None:
         super().__init__({name: METRICS[name] for name in names}, language)
-        self._formulas = {name: _formula(name, language) for name in names}
-        self._arabic = {n: _formula(n, "ar") for n in names if "ar" in METRICS[n].languages}
+        self._formula = cache(_formula)
 
     def variant(self, column: str) -> str:
-        return self._formulas[column].variant
+        return self._formula(column, self.language).variant
 
     def obstacle(self, case: Case) -> str:
         return ""
@@ -37,12 +39,11 @@ class Lexical(Family):
         return [self._result(case) for case in cases]
 
     def _result(self, case: Case) -> Result:
-        formulas = self._arabic if is_mostly_arabic(case.question) else self._formulas
-        return {
-            name: formulas[name].value(case) if name in formulas else "not defined for Arabic"
-            for name, spec in self.specs.items()
-            if case.references or "reference" not in spec.needs
-        }
+        language = language_by_script(case.question, self.language)
+        result: dict[str, float | str] = {}
+        for name, spec in self.specs.items():
+            result[name] = lack(spec, case, language) or self._formula(name, language).value(case)
+        return result
 
 
 def _formula(name: str, language: Language) -> _Formula:
@@ -55,9 +56,9 @@ def _formula(name: str, language: Language) -> _Formula:
     if name.startswith("bleu"):
         order = int(name.removeprefix("bleu"))
         return _Formula(
-            sacre.bleu_variant(language),
-            lambda case: sacre.bleu(
-                sacre.bleu_counts(case.question, case.references, language), order
+            overlap.bleu_variant(language),
+            lambda case: overlap.bleu(
+                overlap.bleu_counts(case.question, case.references, language), order
             ),
         )
     if name.startswith("meteor"):
@@ -71,8 +72,10 @@ def _formula(name: str, language: Language) -> _Formula:
         )
     return {
         "chrf": _Formula(
-            sacre.chrf_variant(),
-            lambda case: sacre.chrf(sacre.chrf_counts(case.question, case.references, language)),
+            overlap.chrf_variant(),
+            lambda case: overlap.chrf(
+                overlap.chrf_counts(case.question, case.references, language)
+            ),
         ),
         "rouge_l": _Formula(
             "tok:words|stem:none|f1", lambda case: rouge_l(case.question, case.references, language)

@@ -11,10 +11,13 @@ from nltk.stem import PorterStemmer
 from nltk.translate.meteor_score import meteor_score
 
 from qgeval.errors import QgevalError
-from qgeval.specs.base import LANGUAGES, Language
+from qgeval.languages import profile
+from qgeval.signatures import versions
+from qgeval.specs.base import Language
+from qgeval.specs.metrics import METRICS
 from qgeval.text.tokens import words
-from worker.metrics.family import versions
 
+_WORDNET_LANGUAGES = METRICS["meteor_wordnet"].languages
 _NO_SYNONYMS = SimpleNamespace(synsets=lambda word: ())
 
 
@@ -31,8 +34,10 @@ def meteor(
 
 
 def meteor_variant(language: Language, *, synonyms: bool = False) -> str:
-    stemmer = "porter" if language == "en" else versions("snowballstemmer")
-    source = f"wordnet-{_wordnet_version()}" if synonyms and language == "en" else "none"
+    stemmer = "porter" if profile(language).text.porter_stemmer else versions("snowballstemmer")
+    source = (
+        f"wordnet-{_wordnet_version()}" if synonyms and language in _WORDNET_LANGUAGES else "none"
+    )
     return f"tok:words|stem:{stemmer}|synonyms:{source}|{versions('nltk')}"
 
 
@@ -49,8 +54,9 @@ def _wordnet_version() -> str:
 
 @cache
 def _stemmer(language: Language) -> Any:
-    if language == "en":
+    rules = profile(language).text
+    if rules.porter_stemmer:
         stem = PorterStemmer().stem
     else:
-        stem = snowballstemmer.stemmer(LANGUAGES[language].lower()).stemWord
+        stem = snowballstemmer.stemmer(rules.stemmer).stemWord
     return SimpleNamespace(stem=lru_cache(maxsize=2**15)(stem))

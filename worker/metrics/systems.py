@@ -7,9 +7,9 @@ from math import log2
 
 from qgeval.specs.base import Language
 from qgeval.tables.records import Item
+from qgeval.text import overlap
 from qgeval.text.question_types import QUESTION_TYPES, question_type
 from qgeval.text.tokens import words
-from worker.metrics import sacre
 from worker.metrics.cases import case_of
 from worker.metrics.distinct import Distinct
 
@@ -63,9 +63,9 @@ class _Sums:
             self._with_reference += 1
             texts = case.question, case.references, self._language
             if any(name.startswith("bleu") for name in self._metrics):
-                self._bleu = _summed(self._bleu, sacre.bleu_counts(*texts))
+                self._bleu = _summed(self._bleu, overlap.bleu_counts(*texts))
             if "chrf" in self._metrics:
-                self._chrf = _summed(self._chrf, sacre.chrf_counts(*texts))
+                self._chrf = _summed(self._chrf, overlap.chrf_counts(*texts))
 
     def figures(self) -> Figures:
         count = self._types.total()
@@ -86,8 +86,8 @@ class _Sums:
         if not self._with_reference:
             return None
         if name == "chrf":
-            return sacre.chrf(self._chrf)
-        return sacre.bleu(self._bleu, int(name.removeprefix("bleu")))
+            return overlap.chrf(self._chrf)
+        return overlap.bleu(self._bleu, int(name.removeprefix("bleu")))
 
 
 def _summed(first: list[int], second: list[int]) -> list[int]:

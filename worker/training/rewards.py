@@ -7,6 +7,7 @@ from statistics import fmean
 import torch
 
 from qgeval.errors import QgevalError
+from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.specs.metrics import find_metric
 from qgeval.specs.scoring import judge_column
@@ -14,8 +15,6 @@ from qgeval.specs.training import TrainingSettings
 from qgeval.tables.records import Input, Item
 from worker.metrics.scoring import Scorer
 from worker.runtime.devices import device
-
-_PROBES: dict[Language, str] = {"en": "What is it?", "pt": "O que é?", "ar": "ما هو؟"}
 
 
 class Reward:
@@ -39,7 +38,8 @@ class Reward:
 
     def check(self, inputs: Sequence[Input]) -> None:
         """Refuse a metric that scores nothing, such as one whose model lacks the language."""
-        probes = [(*source.references, _PROBES[self._language])[0] for source in inputs]
+        stand_in = profile(self._language).samples.shortest_question
+        probes = [next(iter(source.references), stand_in) for source in inputs]
         for column, scores in self._scorer.score(as_items(inputs, probes)).items():
             if all(score.value is None for score in scores):
                 raise QgevalError(f"{column} cannot serve as a reward here: {scores[0].note}.")

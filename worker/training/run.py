@@ -9,12 +9,12 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from qgeval.errors import QgevalError
+from qgeval.signatures import versions
 from qgeval.specs.base import Language, parse_json
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import Splits
 from qgeval.splits.training_checks import check_training
 from qgeval.tables.writing import write_csv
-from worker.metrics.family import versions
 from worker.runtime.devices import device
 from worker.runtime.generator_memory import reuse_freed_memory
 from worker.runtime.hub import require_models

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -28,7 +28,7 @@ DOCUMENTS_PER_CHUNK = 2
 
 
 def language_of(project: Project) -> Language:
-    return cast(Language, project.language)
+    return project.language
 
 
 def checked_settings(project: Project, values: Any) -> GenerationSettings:

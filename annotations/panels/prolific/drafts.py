@@ -17,7 +17,7 @@ from annotations.panels.prolific.client import Client, ProlificError
 from annotations.panels.prolific.listings import listing_for, mirror, money, options_of, store
 from annotations.panels.prolific.tokens import client_of
 from qgeval.errors import QgevalError
-from qgeval.specs.base import LANGUAGES
+from qgeval.languages import profile
 
 _LANGUAGE_FILTER = "fluent-languages"
 # Longer than a client's calls can last.
@@ -109,7 +109,7 @@ def _values(client: Client, listing: Listing) -> dict[str, Any]:
 def _filters(client: Client, listing: Listing) -> dict[str, list[str]]:
     study, filters = listing.study, {}
     if options_of(listing).screen_language:
-        language = LANGUAGES[study.spec.language]
+        language = profile(study.spec.language).name
         if (choice := client.choices(_LANGUAGE_FILTER).get(language)) is None:
             raise QgevalError(
                 f"Prolific offers no screening for {language}. Turn it off in the options."

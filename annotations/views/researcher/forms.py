@@ -7,12 +7,13 @@ from typing import Any, Literal, Union, get_args, get_origin
 from django import forms
 from pydantic.fields import FieldInfo
 
-from qgeval.specs.base import LANGUAGES, Spec
+from qgeval.languages import language_names
+from qgeval.specs.base import Spec
 from qgeval.specs.criteria import PROTOCOL_TITLES
 
 _LONG_TEXTS = {"template", "context", "definition", "feedback"}
 CHOICE_TITLES: dict[Any, str] = {
-    **LANGUAGES,
+    **language_names(),
     **PROTOCOL_TITLES,
     "link": "By an open link",
     "invitations": "By personal invitations",

@@ -10,7 +10,8 @@ from annotations.domain.items.model_names import learned_metrics, trained_models
 from annotations.domain.items.systems import language_of
 from annotations.models import Project
 from annotations.views.researcher.forms import checkboxes
-from qgeval.specs.metrics import CALIBRATED, DEFAULT_MODELS, Role, available_metrics
+from qgeval.languages import profile
+from qgeval.specs.metrics import CALIBRATED, Role, available_metrics
 from qgeval.specs.operator import endpoint_names, model_folders
 
 
@@ -33,7 +34,7 @@ def role_fields(project: Project) -> dict[str, forms.Field]:
             label=role.replace("_", " ").capitalize(),
             required=False,
             initial=latest.get(role),
-            widget=forms.TextInput({"placeholder": DEFAULT_MODELS.get(role, {}).get(language, "")}),
+            widget=forms.TextInput({"placeholder": profile(language).models.get(role, "")}),
         )
         for role in get_args(Role)
     }

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
+from qgeval.languages import profile
 from qgeval.reports.datasheet.form import Answer, Facts
 from qgeval.reports.topics.search.findings import search_method
 from qgeval.reports.wording import RATERS, WARNINGS, listed, plural, spoken
-from qgeval.specs.base import LANGUAGES
 from qgeval.specs.study import StudySpec
 
-_LANGUAGES = {"ar": 7, "en": 41, "pt": 129}
 _AT_LAUNCH = "This draft is large, so the numbers are filled in once it is launched."
 _PANELS = {
     "link": ("Anyone with the study's link can take part.", "Say who was sent the link."),
@@ -33,7 +32,9 @@ def general_answers(facts: Facts) -> dict[str, Answer]:
         if planned.power is not None:
             answers["3.1.3.2"] = Answer(f"{planned.power:.2f}")
     if "language" in manifest.model_fields_set:
-        answers["2.4"] = answers["2.5"] = Answer(options=(_LANGUAGES[manifest.language],))
+        answers["2.4"] = answers["2.5"] = Answer(
+            options=(profile(manifest.language).datasheet_option,)
+        )
     if facts.raters is not None:
         todo = "" if facts.measured else "This is the number of places. Update it afterwards."
         answers["3.2.1"] = Answer(str(facts.raters), todo=todo)
@@ -102,7 +103,7 @@ def _seen(spec: StudySpec) -> str:
     locked = " Those that hide more come first, and are locked before the rest is shown."
     return (
         f"One question at a time, in random order and grouped by passage, on pages in "
-        f"{LANGUAGES[spec.language]}, with each criterion's name, definition and scale. The "
+        f"{profile(spec.language).name}, with each criterion's name, definition and scale. The "
         "passage is shown with any answer highlighted"
         f"{f', but raters judge {listed(hidden, len(hidden))}' * bool(hidden)}."
         f"{locked * (len(spec.passes) > 1)} No system's name, reference or score is shown."
@@ -152,7 +153,7 @@ def _people(facts: Facts, spec: StudySpec) -> dict[str, Answer]:
     panel, collection = spec.recruiting.panel, facts.manifest.collection
     (recruited, todo), has_ids = _PANELS[panel], panel in ("generic", "prolific")
     if collection.screened_for_language:
-        recruited += f" They must be fluent in {LANGUAGES[spec.language]}."
+        recruited += f" They must be fluent in {profile(spec.language).name}."
     if collection.minutes:
         recruited += f" The work is estimated at {plural(collection.minutes, 'minute')}."
     if collection.pay_per_place:

@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from qgeval.reports.document import Document, Figure
 from qgeval.templating import TEMPLATES
-from qgeval.text.tokens import is_mostly_arabic
+from qgeval.text.scripts import is_right_to_left
 
 _PIXELS_PER_POINT = 4 / 3
 
@@ -27,7 +27,7 @@ def render_html(document: Document) -> str:
 
 def _direction(text: str) -> str:
     # A browser would go by the first letter, and an Arabic question may start with "NASA".
-    return "rtl" if is_mostly_arabic(text) else "auto"
+    return "rtl" if is_right_to_left(text) else "auto"
 
 
 def _image(figure: Figure) -> dict[str, object]:

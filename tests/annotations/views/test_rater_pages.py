@@ -7,7 +7,7 @@ from annotations.domain.results import dashboard, reports
 from annotations.domain.studies import invitations, lifecycle
 from annotations.models import Assignment, Rater, Step
 from qgeval.errors import QgevalError
-from qgeval.specs.base import LANGUAGES
+from qgeval.languages import LANGUAGE_TAGS
 from qgeval.specs.criteria import presets
 from tests.bot import Bot, exported
 from worker.tasks import run_job
@@ -154,7 +154,7 @@ def test_wording_can_be_edited_until_launch_and_never_after(launched, owner):
         lifecycle.edit_study(owner, study, {"wording": {}})
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", LANGUAGE_TAGS)
 def test_each_language_has_all_the_wording_and_presets(language):
     def placeholders(wording):
         return {key: sorted(re.findall(r"{\w+}", text)) for key, text in wording.items()}

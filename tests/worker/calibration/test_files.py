@@ -9,7 +9,7 @@ from scipy import stats
 import qgeval
 from qgeval.cli import main
 from qgeval.errors import QgevalError
-from qgeval.specs import metrics
+from qgeval.languages import profile
 from qgeval.specs.calibration import read_record
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import Splits
@@ -159,8 +159,8 @@ def test_transfer_to_a_system_learns_from_neither_it_nor_its_passages(tmp_path):
 
 
 def test_a_default_model_that_cannot_be_had_is_left_out(tmp_path, monkeypatch):
-    for role in metrics.DEFAULT_MODELS:
-        monkeypatch.setitem(metrics.DEFAULT_MODELS, role, {"en": str(tmp_path / "absent")})
+    for role in profile("en").models:
+        monkeypatch.setitem(profile("en").models, role, str(tmp_path / "absent"))
     result = calibrate(tmp_path, RATINGS.drop(columns="luck"))
     assert [*read_record(tmp_path).metrics] == ["qss"]
     assert any(note.startswith("Left out cross_encoder: ") for note in result.notes)

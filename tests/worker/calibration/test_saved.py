@@ -9,12 +9,13 @@ import pandas as pd
 import pytest
 
 import qgeval
+from qgeval import signatures
 from qgeval.errors import QgevalError
-from qgeval.specs.metrics import DEFAULT_MODELS
-from qgeval.text import features
+from qgeval.languages import profile
+from qgeval.text import features, overlap
 from tests.worker.calibration.simulated import study
 from worker.calibration import saved
-from worker.metrics import calibrated, family, sacre
+from worker.metrics import calibrated, family
 
 # Learned from `study()` with chrf, meteor and qss in two folds. Never regenerate it.
 STORED = Path(__file__).parents[2] / "stored" / "calibration-1"
@@ -25,7 +26,7 @@ COLUMNS = ["calibrated", "calibrated_fluency", "calibrated_luck"]
 
 @pytest.fixture
 def upgraded(monkeypatch):
-    monkeypatch.setattr(family, "_version", lambda package: "99.0")
+    monkeypatch.setattr(signatures, "_version", lambda package: "99.0")
 
 
 @pytest.fixture
@@ -53,10 +54,11 @@ def test_an_upgrade_that_moves_no_score_is_accepted_and_signed(request):
 
 
 def test_it_keeps_its_model_when_a_release_chooses_another(tmp_path, request, monkeypatch):
-    (items, ratings), models = study(7), dict(DEFAULT_MODELS["cross_encoder"])
+    items, ratings = study(7)
+    models = {tag: profile(tag).models["cross_encoder"] for tag in ("en", "pt")}
     learned = qgeval.calibrate(ratings, items=items, out=tmp_path, metrics="cross_encoder", folds=2)
     request.getfixturevalue("upgraded")
-    monkeypatch.setitem(DEFAULT_MODELS["cross_encoder"], "en", models["pt"])
+    monkeypatch.setitem(profile("en").models, "cross_encoder", models["pt"])
     result = qgeval.score(items[:3], metrics=[tmp_path])
     assert [*result.scores["calibrated_luck"]] == pytest.approx([*learned.out_of_fold["luck"][:3]])
     assert f"|model:{models['en']}@" in result.infos["calibrated"].signature
@@ -65,8 +67,8 @@ def test_it_keeps_its_model_when_a_release_chooses_another(tmp_path, request, mo
 
 
 def test_an_upgrade_that_moves_a_metric_is_refused(upgraded, monkeypatch):
-    chrf = sacre.chrf
-    monkeypatch.setattr(sacre, "chrf", lambda counts: chrf(counts) + 0.005)
+    chrf = overlap.chrf
+    monkeypatch.setattr(overlap, "chrf", lambda counts: chrf(counts) + 0.005)
     with pytest.raises(QgevalError, match=r"from chrf \(.*different here \(.*sacrebleu:99"):
         score()
 
@@ -80,7 +82,7 @@ def test_an_upgrade_that_moves_a_text_feature_is_refused(monkeypatch):
 @pytest.mark.parametrize(
     ("module", "name", "value", "message"),
     [
-        (sacre, "chrf_variant", lambda: "case:lower", "learned from chrf as"),
+        (overlap, "chrf_variant", lambda: "case:lower", "learned from chrf as"),
         (calibrated, "VERSION", 2, "learned from text features as"),
     ],
 )

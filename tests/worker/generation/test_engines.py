@@ -6,7 +6,8 @@ import transformers
 from scipy.stats import chisquare
 
 from qgeval.errors import QgevalError
-from qgeval.specs.formats import INSTRUCTIONS, REPLY_BRIEFLY, fill
+from qgeval.languages import profile
+from qgeval.specs.formats import fill
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.records import Input
 from worker.runtime.generator import load_text_model
@@ -23,7 +24,9 @@ INPUTS = [
 
 
 def instruction(source):
-    return fill(INSTRUCTIONS["en"][0], {"context": source.context, "answer": source.answer})
+    return fill(
+        profile("en").prompts.with_answer, {"context": source.context, "answer": source.answer}
+    )
 
 
 def reference(model, kind, prompts, beams=1, count=1, tokens=96):
@@ -61,7 +64,7 @@ def test_both_engines_write_what_transformers_writes(system, public_data, beams,
 
 
 def test_a_chat_model_writes_what_transformers_writes(system):
-    prompts = [instruction(source) + REPLY_BRIEFLY["en"] for source in INPUTS]
+    prompts = [instruction(source) + " " + profile("en").prompts.reply_briefly for source in INPUTS]
     expected = reference(CHAT, "AutoModelForCausalLM", prompts, tokens=12)
     assert questions(system(CHAT, max_question_tokens=12)) == expected
     assert questions(system(CHAT, max_question_tokens=12, top_k=1)) == expected

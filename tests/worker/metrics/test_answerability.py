@@ -5,7 +5,8 @@ import torch
 import transformers
 
 from harness import plain_metrics
-from qgeval.specs.metrics import DEFAULT_MODELS, METRICS
+from qgeval.languages import profile
+from qgeval.specs.metrics import METRICS
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.records import Item
 from tests.worker.metrics.examples import FILLER, PASSAGE, SMALL, item
@@ -15,7 +16,7 @@ READ = [name for name, spec in METRICS.items() if spec.role == "reader"]
 WHO = "Who built the lighthouse?"
 
 
-@pytest.mark.parametrize("name", [DEFAULT_MODELS["reader"]["en"], SMALL["reader"]])
+@pytest.mark.parametrize("name", [profile("en").models["reader"], SMALL["reader"]])
 def test_matches_a_plain_transformers_loop(score, rated, name):
     items = [i for i in rated[::211] if i.input.answer_start is not None]
     reader = plain_metrics.load(name, "AutoModelForQuestionAnswering")
@@ -37,7 +38,7 @@ def test_matches_a_plain_transformers_loop(score, rated, name):
 @pytest.mark.parametrize(("language", "file"), [("pt", "faquad.pt.json"), ("ar", "xquad.ar.json")])
 def test_matches_it_in_other_languages(score, public_data, tmp_path, language, file):
     """With random weights, but the architecture and vocabulary of their default reader."""
-    vocabulary = DEFAULT_MODELS["cross_encoder"][language]
+    vocabulary = profile(language).models["cross_encoder"]
     tokenizer = transformers.AutoTokenizer.from_pretrained(vocabulary)
     config = transformers.AutoConfig.from_pretrained(
         vocabulary, hidden_size=12, num_hidden_layers=1, initializer_range=0.5

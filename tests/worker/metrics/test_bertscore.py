@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from harness import plain_metrics
-from qgeval.specs.metrics import DEFAULT_MODELS
+from qgeval.languages import profile
 from qgeval.tables.inputs import read_inputs
 from tests.worker.metrics.examples import FILLER, SMALL, item
 
@@ -19,7 +19,7 @@ def test_matches_the_published_column(score, rated, public_data):
 def test_matches_bert_score_with_several_references(score, public_data, language, file):
     texts = [r.references[0] for r in read_inputs(public_data / "squad-format" / file)][:24]
     questions, references = texts[::3], list(zip(texts[1::3], texts[2::3], strict=True))
-    scorer = plain_metrics.bert_scorer(DEFAULT_MODELS["bertscore"][language], 9)
+    scorer = plain_metrics.bert_scorer(profile(language).models["bertscore"], 9)
     expected = scorer.score(questions, references)
     items = [item(text, *others) for text, others in zip(questions, references, strict=True)]
     assert score(COLUMNS, items, language=language) == {

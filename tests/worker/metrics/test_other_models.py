@@ -4,7 +4,7 @@ import pytest
 
 from harness import plain_metrics
 from qgeval.errors import QgevalError
-from qgeval.specs.metrics import DEFAULT_MODELS
+from qgeval.languages import profile
 from tests.worker.metrics.examples import FILLER, PASSAGE, SMALL, item
 
 QUESTIONS = ["Who built the lighthouse at Farol?", "built who Farol the at?", "You stupid idiot?"]
@@ -37,7 +37,7 @@ def test_question_likelihood_matches_transformers(score):
     ],
 )
 def test_the_cross_encoder_matches_transformers(score, language, question, passage):
-    name = DEFAULT_MODELS["cross_encoder"][language]
+    name = profile(language).models["cross_encoder"]
     model = plain_metrics.load(name, "AutoModelForSequenceClassification")
     passages = [passage, FILLER.strip()]
     items = [item(question, context=text) for text in passages]
@@ -55,7 +55,7 @@ def test_the_end_of_a_long_passage_counts(score, metric):
 
 
 def test_toxicity_matches_transformers(score):
-    name = DEFAULT_MODELS["toxicity"]["en"]
+    name = profile("en").models["toxicity"]
     model = plain_metrics.load(name, "AutoModelForSequenceClassification")
     expected = [1 / (1 + math.exp(-plain_metrics.logits(model, text)[0])) for text in QUESTIONS]
     found = score("toxicity", ITEMS)["toxicity"]

@@ -11,15 +11,17 @@ from qgeval.analysis.correlations import correlations
 from qgeval.analysis.data import Floats
 from qgeval.analysis.systems import system_means
 from qgeval.errors import QgevalError
+from qgeval.languages import LANGUAGE_TAGS, profile
 from qgeval.reports.dataset import KEY, Dataset, build_dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.reports.sources import Sources, check_names
-from qgeval.specs.base import LANGUAGES, Language
+from qgeval.specs.base import Language
 from qgeval.specs.report import COEFFICIENTS, ReportSettings
 from qgeval.tables.records import Reason
 from qgeval.text.question_types import question_type
-from qgeval.text.tokens import is_mostly_arabic, words
+from qgeval.text.scripts import language_by_script
+from qgeval.text.tokens import words
 
 COLUMNS = {
     "slices": f"slice_by value criterion statistic name {ESTIMATE}",
@@ -99,10 +101,10 @@ def _add_summary(
 def _languages(items: pd.DataFrame, study: Language) -> Iterator[Language]:
     """From a `language` column, else the study's; Arabic is told by its script."""
     blank = [""] * len(items)
-    known: dict[str, Language] = {code: code for code in LANGUAGES}
-    known |= {name.lower(): code for code, name in LANGUAGES.items()}
+    known = {tag: tag for tag in LANGUAGE_TAGS}
+    known |= {profile(tag).name.lower(): tag for tag in LANGUAGE_TAGS}
     for named, question in zip(
         items.get("language", blank), items.get("question", blank), strict=True
     ):
-        guess: Language = "ar" if not question.isascii() and is_mostly_arabic(question) else study
+        guess = language_by_script(question, study)
         yield known.get(named.lower().partition("-")[0], guess)
