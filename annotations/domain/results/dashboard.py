@@ -1,9 +1,10 @@
 """How a running study is going: places, time, pay, agreement, and each rater's signs of care."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
-from typing import Any, NotRequired
+from typing import Any, NamedTuple, NotRequired
 
 import numpy as np
 from django.db.models import Count, Q, QuerySet, Sum
@@ -18,7 +19,7 @@ from annotations.models import Assignment, Question, Rater, Step, Study
 from annotations.models.raters import REMARKED
 from qgeval.analysis.agreement import agreement
 from qgeval.analysis.data import Design, Ratings, recode
-from qgeval.analysis.raters import rater_profiles
+from qgeval.specs.criteria import Criterion
 
 # The live figures come from the questions of this many recent raters; a report uses all.
 RECENT_RATERS = 50
@@ -66,6 +67,13 @@ class RaterRow(TypedDict):
     decisions: NotRequired[list[list[str]]]
 
 
+class _Rating(NamedTuple):
+    question_id: int
+    assignment_id: int
+    value: int
+    counts: bool
+
+
 def progress_of(study: Study) -> StudyProgress:
     done = Q(rater__finished_at__isnull=False)
     held = places.holders(study.pk).aggregate(
@@ -92,7 +100,8 @@ def progress_of(study: Study) -> StudyProgress:
 def agreement_so_far(study: Study) -> list[AgreementRow]:
     recent = list(_finished(study).values_list("pk", flat=True)[:RECENT_RATERS])
     rows: list[AgreementRow] = []
-    for name, ratings in _shared_ratings(study, recent).items():
+    for name, given in _shared_ratings(study, recent).items():
+        ratings = _as_arrays(given, study.spec.by_name[name])
         found = agreement(ratings, np.ones((1, 1), np.uint8), np.random.default_rng(0))
         alpha, raw = found["alpha_ordinal"], found["raw_agreement"]
         rows.append(
@@ -117,8 +126,8 @@ def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
     unmeasured = [pk for pk, one in assignments.items() if not one.quality]
     quality = measure_quality(unmeasured, study.spec)
     answered = _answered(assignments)
-    places_in_list = {pk: place for place, pk in enumerate(assignments)}
-    profiles = [rater_profiles(r) for r in _shared_ratings(study, list(assignments)).values()]
+    by_criterion = _shared_ratings(study, list(assignments)).values()
+    agreements = [_agreement_with_others(ratings) for ratings in by_criterion]
     rows = []
     for rater in raters:
         row: RaterRow = {
@@ -129,8 +138,7 @@ def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
             "minutes": rater.minutes,
         }
         if assignment := assignment_of(rater):
-            place = places_in_list[assignment.pk]
-            shares = [p[place].agreement.estimate for p in profiles if place in p]
+            shares = [one[assignment.pk] for one in agreements if assignment.pk in one]
             own: Quality = quality.get(assignment.pk, assignment.quality)
             row = {
                 **row,
@@ -161,31 +169,51 @@ def _finished(study: Study) -> QuerySet[Assignment]:
     return finished.order_by("-rater__finished_at")
 
 
-def _shared_ratings(study: Study, assignment_ids: list[int]) -> dict[str, Ratings]:
-    """By criterion: these raters' ratings, and those of the others on the same questions.
+def _shared_ratings(study: Study, assignment_ids: list[int]) -> dict[str, list[_Rating]]:
+    """By criterion: these raters' ratings, and others' that count, on the same questions."""
+    counts = Q(assignment__released="", assignment__rater__finished_at__isnull=False)
+    answered = Step.objects.filter(is_repeat=False, ratings__isnull=False).annotate(counts=counts)
+    fields = ("question", "assignment", "ratings", "counts")
+    own = answered.filter(assignment__in=assignment_ids, question__kind=Question.Kind.ITEM)
+    steps = list(own.values_list(*fields, named=True))
+    others = answered.filter(counts, question__in=listed({step.question for step in steps}))
+    steps += others.exclude(assignment__in=assignment_ids).values_list(*fields, named=True)
 
-    These raters are numbered from 0 in their order, since arrays are as long as the highest number.
-    """
-    real = Step.objects.filter(is_repeat=False, ratings__isnull=False)
-    own = real.filter(assignment__in=assignment_ids, question__kind=Question.Kind.ITEM)
-    fields = ("question", "assignment", "ratings")
-    steps = list(own.values_list(*fields))
-    others = real.filter(assignment__released="").exclude(assignment__in=assignment_ids)
-    steps += others.filter(question__in=listed({step[0] for step in steps})).values_list(*fields)
-    everyone = dict.fromkeys([*assignment_ids, *(step[1] for step in steps)])
-    number = {pk: place for place, pk in enumerate(everyone)}
     found = {}
-    for criterion in study.spec.criteria:
-        name = criterion.name
-        rows = [(q, number[r], given[name]) for q, r, given in steps if given.get(name) is not None]
-        if rows:
-            questions, raters, values = np.array(rows).T
-            codes = recode(questions)
-            each = np.arange(codes.max() + 1)
-            design = Design(cluster=0 * each, input=each, system=0 * each)
-            scale = criterion.low, criterion.high
-            found[name] = Ratings(codes, codes, raters, values.astype(float), design, *scale)
+    for name in study.spec.by_name:
+        ratings = [
+            _Rating(step.question, step.assignment, step.ratings[name], step.counts)
+            for step in steps
+            if step.ratings.get(name) is not None
+        ]
+        if ratings:
+            found[name] = ratings
     return found
+
+
+def _agreement_with_others(ratings: list[_Rating]) -> dict[int, float]:
+    """By assignment: the share of the others' counting ratings that equal its own."""
+    counting = [rating for rating in ratings if rating.counts]
+    per_question = Counter(rating.question_id for rating in counting)
+    per_value = Counter((rating.question_id, rating.value) for rating in counting)
+    shares = defaultdict(list)
+    for rating in ratings:
+        own = int(rating.counts)
+        others = per_question[rating.question_id] - own
+        same = per_value[rating.question_id, rating.value] - own
+        if others:
+            shares[rating.assignment_id].append(same / others)
+    return {assignment_id: fmean(own) for assignment_id, own in shares.items()}
+
+
+def _as_arrays(ratings: list[_Rating], criterion: Criterion) -> Ratings:
+    questions = recode(np.array([rating.question_id for rating in ratings]))
+    raters = recode(np.array([rating.assignment_id for rating in ratings]))
+    values = np.array([rating.value for rating in ratings], dtype=float)
+    inputs = np.arange(questions.max() + 1)
+    one_group = np.zeros_like(inputs)
+    design = Design(cluster=one_group, input=inputs, system=one_group)
+    return Ratings(questions, questions, raters, values, design, criterion.low, criterion.high)
 
 
 def _median(values: Sequence[float | None]) -> float | None:

@@ -1,0 +1,29 @@
+from annotations.domain.rating import raters
+from annotations.domain.results import dashboard
+from tests.bot import Bot, items_table
+
+
+def agreement_by_rater(study):
+    rows = dashboard.describe_raters(study, list(dashboard.raters_of(study)))
+    return {row["pseudonym"]: row["agreement"] for row in rows}
+
+
+def test_raters_are_compared_only_with_those_who_count(launched, owner):
+    study = launched(items_table(1), criteria=["fluency"], ratings_per_item=4)
+    for value in (4, 4, 1):
+        Bot(study).start().finish(value)
+    Bot(study).start().rate(1)
+    assert agreement_by_rater(study) == {"r1": 0.5, "r2": 0.5, "r3": 0, "r4": 1 / 3}
+
+    raters.exclude_rater(owner, study.raters.get(number=3), reason="Careless")
+    assert agreement_by_rater(study) == {"r1": 1, "r2": 1, "r3": 0, "r4": 0}
+    (alone,) = dashboard.describe_raters(study, [study.raters.get(number=1)])
+    assert alone["agreement"] == 1
+
+
+def test_the_means_leave_out_raters_who_have_not_finished(launched):
+    study = launched(items_table(1), criteria=["fluency"])
+    Bot(study).start().finish(5)
+    Bot(study).start().rate(1)
+    (row,) = dashboard.agreement_so_far(study)
+    assert (row["mean"], row["questions"]) == (5, 0)
