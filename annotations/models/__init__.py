@@ -4,6 +4,7 @@ from annotations.models.material import Input, Item, Metric, Passage, Score, Sys
 from annotations.models.plans import StudyPlan
 from annotations.models.projects import ApiToken, Membership, Project, Role
 from annotations.models.raters import Assignment, ImportedRating, Invitation, Rater, Release, Step
+from annotations.models.sent_forms import SentForm
 from annotations.models.studies import Question, Report, Stage, Study, StudyItem, Workload
 from annotations.models.tallies import ScoreTally
 from annotations.models.training import Calibration, CurvePoint, Training
@@ -31,6 +32,7 @@ __all__ = [
     "Role",
     "Score",
     "ScoreTally",
+    "SentForm",
     "Stage",
     "StagedUpload",
     "Step",

@@ -23,12 +23,14 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    text = "Go back, reload the page and try again."
+    text = "Nothing was done. Go back, reload the page and try again."
     return error_page(request, 403, "This form has expired", text)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     text = "The address may be incomplete, or no longer in use."
+    if request.method == "POST":
+        text = "It may have been deleted since you opened the page. Nothing was done."
     return error_page(request, 404, "Nothing is here", text)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections
 
+from annotations.domain.accounts.sent_forms import forget_old_forms
 from annotations.domain.accounts.throttling import forget_expired
 from annotations.domain.archives.moving import prune_archives
 from annotations.domain.items.importing.staging import clean_uploads
@@ -38,7 +39,9 @@ def run_scheduler() -> None:
 
 def tidy() -> None:
     """Remove what would otherwise grow for ever."""
-    _do((prune_messages, prune_chunks, SessionStore.clear_expired, forget_expired))
+    _do(
+        (prune_messages, prune_chunks, SessionStore.clear_expired, forget_expired, forget_old_forms)
+    )
 
 
 def _signal_alive() -> None:

@@ -50,8 +50,10 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "annotations.views.researcher.form_guards.SignInRequired",
+    "annotations.views.researcher.form_guards.AskFirst",
+    "annotations.views.researcher.form_guards.ActOnce",
     # Where the content policy lets a report be framed, browsers go by the policy.
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -93,6 +94,10 @@ def issue_token(user: User) -> str:
     token = secrets.token_urlsafe(32)
     ApiToken.objects.update_or_create(user=user, defaults={"digest": hashed(token)})
     return token
+
+
+def token_made_at(user: User) -> datetime | None:
+    return ApiToken.objects.filter(user=user).values_list("created_at", flat=True).first()
 
 
 def revoke_token(user: User) -> None:

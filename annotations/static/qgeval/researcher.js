@@ -3,6 +3,8 @@
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) return event.preventDefault();
+  // With this field, the server would ask the question again.
+  event.target.elements._confirm?.remove();
   if (event.submitter?.dataset.busy) event.submitter.textContent = event.submitter.dataset.busy;
 });
 

@@ -20,6 +20,8 @@ from annotations.views.researcher import credentials
 from annotations.views.researcher.base import act, errors_on, posted, show, user_of
 from annotations.views.researcher.credentials import remembering, visitor_of
 from annotations.views.researcher.forms import build_form
+from annotations.views.researcher.shown_secrets import redirect_showing, secret_to_show
+from annotations.views.researcher.stale_forms import require_unchanged
 
 
 @login_not_required
@@ -91,7 +93,9 @@ def confirm_address(request: HttpRequest, token: str) -> HttpResponseBase:
 
 
 @never_cache
-def account(request: HttpRequest) -> HttpResponse:
+def account(request: HttpRequest) -> HttpResponseBase:
+    if "token" in request.POST or "revoke" in request.POST:
+        return act(request, lambda: _change_token(request), "account")
     user = user_of(request)
 
     def set_password(form: forms.Form) -> str:
@@ -122,11 +126,25 @@ def account(request: HttpRequest) -> HttpResponse:
                     passwords.check_password(user.username, form.cleaned_data[proof], visitor)
                 messages.success(request, change(form))
                 return remembering(request, redirect("account"))
+    token = secret_to_show(request)
+    return show(
+        request,
+        "account",
+        None,
+        token=token if token and users.user_of_token(token) == user else None,
+        token_made=users.token_made_at(user),
+        has_mail=mail.is_set_up(),
+        **shown,
+    )
+
+
+def _change_token(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    require_unchanged(request, [users.token_made_at(user)])
     if "revoke" in request.POST:
         users.revoke_token(user)
-    token = users.issue_token(user) if "token" in request.POST else None
-    facts = {"has_mail": mail.is_set_up(), "has_token": hasattr(user, "apitoken")}
-    return show(request, "account", None, token=token, **shown, **facts)
+        return redirect("account")
+    return redirect_showing(request, users.issue_token(user), "account")
 
 
 # Every address that holds a secret lies under sign-in/, which logs leave out.

@@ -14,6 +14,7 @@ from django.shortcuts import redirect, render
 
 from annotations.domain.accounts.access import find, has_role, require
 from annotations.models import Project, Role, Study
+from annotations.views.researcher.stale_forms import fingerprint
 from qgeval.errors import QgevalError
 from qgeval.specs.base import SpecError
 
@@ -44,7 +45,12 @@ def show(
     project = place.project if isinstance(place, Study) else place
     can_edit = project is not None and has_role(user_of(request), project, Role.EDITOR)
     refused = any(isinstance(one, BaseForm) and one.errors for one in context.values())
-    context |= {"project": project, "study": study, "can_edit": can_edit}
+    context |= {
+        "project": project,
+        "study": study,
+        "can_edit": can_edit,
+        "fingerprint": fingerprint,
+    }
     return render(request, f"researcher/{template}.html", context, status=400 if refused else 200)
 
 

@@ -1,9 +1,10 @@
 """Designing a draft: its settings by section, and its lists of criteria, examples and questions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django import forms
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
@@ -20,6 +21,7 @@ from annotations.views.researcher.forms import (
     spec_fields,
     spec_values,
 )
+from annotations.views.researcher.stale_forms import require_unchanged
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Spec
 from qgeval.specs.criteria import Criterion, presets
@@ -43,8 +45,12 @@ SECTIONS = {
     "workload": (
         "Workload",
         (
-            *("ratings_per_item", "overlap_share", "overlap_ratings"),
-            *("questions_per_rater", "workload", "lease_minutes"),
+            "ratings_per_item",
+            "overlap_share",
+            "overlap_ratings",
+            "questions_per_rater",
+            "workload",
+            "lease_minutes",
         ),
     ),
     "checks": ("Checks", ("attention_checks", "degraded_questions", "repeats", "feedback")),
@@ -99,15 +105,17 @@ def edit_section(request: HttpRequest, pk: int, section: str) -> HttpResponse:
             str(deciding.label), criteria, help_text=deciding.help_text
         )
     form = build_form(fields, posted(request), study.spec.model_dump(mode="json"))
-    return _edit(request, study, title, form, lambda: spec_values(form, StudySpec))
+    return _edit(request, study, title, form, names, lambda _: spec_values(form, StudySpec))
 
 
 def edit_recruiting(request: HttpRequest, pk: int) -> HttpResponse:
     study = _designed(request, pk)
     form = build_form(spec_fields(Recruiting), posted(request), study.settings["recruiting"])
-    return _edit(
-        request, study, "Recruiting", form, lambda: {"recruiting": spec_values(form, Recruiting)}
-    )
+
+    def changes(current: Study) -> dict[str, Any]:
+        return {"recruiting": spec_values(form, Recruiting)}
+
+    return _edit(request, study, "Recruiting", form, ["recruiting"], changes)
 
 
 def edit_wording(request: HttpRequest, pk: int) -> HttpResponse:
@@ -123,24 +131,26 @@ def edit_wording(request: HttpRequest, pk: int) -> HttpResponse:
     }
     form = build_form(fields, posted(request), wording_of(study.spec))
 
-    def changes() -> dict[str, Any]:
+    def changes(current: Study) -> dict[str, Any]:
         texts = form.cleaned_data.items()
         return {"wording": {key: text.replace("\r\n", "\n") for key, text in texts}}
 
     rest = [key for key in defaults if key not in _MAIN_WORDING]
     intro = "An emptied field returns to the standard text. Words in {braces} are filled in."
     groups = {"": _MAIN_WORDING, "All other wording": rest}
-    return _edit(request, study, "Wording", form, changes, intro=intro, groups=groups)
+    shown = ["wording", "language"]
+    return _edit(request, study, "Wording", form, shown, changes, intro=intro, groups=groups)
 
 
 def edit_entry(request: HttpRequest, pk: int, key: str, index: int | None = None) -> HttpResponse:
     """Add to one of the study's lists, or change an entry."""
     study = _designed(request, pk)
     title, spec = LISTS[key]
-    entries = list(study.settings[key])
-    if index is not None and index >= len(entries):
+    initial = {}
+    if index is not None and index < len(study.settings[key]):
+        initial = dict(study.settings[key][index])
+    elif index is not None and "seen" not in request.POST:
         raise Http404
-    initial = {} if index is None else dict(entries[index])
     fields = spec_fields(spec, (name for name in spec.model_fields if name != "expected"))
     expected = {f"expected_{c.name}": c for c in study.spec.criteria if spec is Example}
     for field, criterion in expected.items():
@@ -152,33 +162,43 @@ def edit_entry(request: HttpRequest, pk: int, key: str, index: int | None = None
         del fields["feedback"]
     form = build_form(fields, posted(request), initial)
 
-    def changes() -> dict[str, Any]:
+    def changes(current: Study) -> dict[str, Any]:
         entry = spec_values(form, spec)
         if expected:
             given = {c.name: form.cleaned_data[field] for field, c in expected.items()}
             entry["expected"] = {name: values for name, values in given.items() if values}
             if not entry["expected"]:
                 raise QgevalError("Tick the acceptable ratings of at least one criterion.")
-        at = len(entries) if index is None else index
-        return {key: [*entries[:at], entry, *entries[at + 1 :]]}
+        entries = list(current.settings[key])
+        if index is None:
+            entries.append(entry)
+        else:
+            entries[index] = entry
+        return {key: entries}
 
-    return _edit(request, study, title, form, changes)
+    # A new entry goes to the end of the list as it is by then, and so replaces nothing.
+    shown = [] if index is None else [key]
+    return _edit(request, study, title, form, shown, changes)
 
 
 @require_POST
 def rearrange(request: HttpRequest, pk: int, key: str) -> HttpResponseBase:
     """The buttons beside a list: add a preset, move an entry up, or remove it."""
     study = _designed(request, pk)
-    entries = list(study.settings[key])
-    places = {str(index): index for index in range(len(entries))}
-    if "preset" in request.POST:
-        entries.append(request.POST["preset"])
-    elif index := places.get(request.POST.get("up", "")):
-        entries.insert(index - 1, entries.pop(index))
-    elif request.POST.get("remove") in places:
-        del entries[places[str(request.POST["remove"])]]
 
+    @transaction.atomic
     def save() -> None:
+        entries = list(lifecycle.locked_draft(study).settings[key])
+        require_unchanged(request, entries)
+        positions = {str(index): index for index in range(len(entries))}
+        to_raise = positions.get(request.POST.get("up", ""))
+        to_remove = positions.get(request.POST.get("remove", ""))
+        if "preset" in request.POST:
+            entries.append(request.POST["preset"])
+        elif to_raise:
+            entries.insert(to_raise - 1, entries.pop(to_raise))
+        elif to_remove is not None:
+            del entries[to_remove]
         if key == "criteria" and not entries:
             raise QgevalError("A study needs a criterion. Add another before you remove this one.")
         lifecycle.edit_study(user_of(request), study, {key: entries})
@@ -198,13 +218,18 @@ def _edit(
     study: Study,
     title: str,
     form: forms.Form,
-    changes: Callable[[], dict[str, Any]],
+    shown: Sequence[str],
+    changes: Callable[[Study], dict[str, Any]],
     **context: Any,
 ) -> HttpResponse:
+    """`shown` names the settings that the form was filled from, and would overwrite."""
     if form.is_valid():
-        with errors_on(form):
-            lifecycle.edit_study(user_of(request), study, changes())
+        with errors_on(form), transaction.atomic():
+            current = lifecycle.locked_draft(study)
+            require_unchanged(request, [current.settings.get(key) for key in shown])
+            lifecycle.edit_study(user_of(request), current, changes(current))
             return redirect("design", study.pk)
+    context["seen"] = [study.settings.get(key) for key in shown]
     return show(
         request, "form", study, form=form, section="design", title=title, submit="Save", **context
     )

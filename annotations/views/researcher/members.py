@@ -27,6 +27,8 @@ from annotations.views.researcher.base import (
     user_of,
 )
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
+from annotations.views.researcher.shown_secrets import redirect_showing, secret_to_show
+from annotations.views.researcher.stale_forms import require_unchanged
 
 
 @never_cache
@@ -39,15 +41,15 @@ def member_list(request: HttpRequest, pk: int) -> HttpResponse:
         if mail.is_set_up()
         else "Optional. This server sends no mail, so you get a link to pass on."
     )
-    form, link = build_form(fields, posted(request)), None
+    form = build_form(fields, posted(request))
     if form.is_valid():
         with errors_on(form):
             values = spec_values(form, member_invitations.InvitationSpec)
             invitation, link = member_invitations.invite_member(user, project, values)
-            if link is None:
-                messages.success(request, f"The invitation was sent to {invitation.email}.")
-                return redirect("members", pk)
-            form = build_form(fields, None)
+            if link:
+                return redirect_showing(request, link, "members", pk)
+            messages.success(request, f"The invitation was sent to {invitation.email}.")
+            return redirect("members", pk)
     is_owner = has_role(user, project, Role.OWNER)
     return show(
         request,
@@ -58,7 +60,7 @@ def member_list(request: HttpRequest, pk: int) -> HttpResponse:
         is_owner=is_owner,
         roles=Role,
         form=form,
-        link=link,
+        link=secret_to_show(request),
         days=member_invitations.LIFETIME.days,
     )
 
@@ -69,6 +71,7 @@ def change_role(request: HttpRequest, pk: int) -> HttpResponseBase:
     project = project_for(request, membership.project_id, Role.OWNER)
 
     def run() -> None:
+        require_unchanged(request, membership.role)
         role = members.role_named(request.POST.get("role", ""))
         members.set_role(user, project, member=membership.user, role=role)
         messages.success(request, f"{membership.user.username} is now {role.label.lower()}.")

@@ -21,6 +21,7 @@ from annotations.views.researcher.base import (
     user_of,
 )
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
+from annotations.views.researcher.stale_forms import require_unchanged
 from qgeval.specs.study import StudySpec
 
 
@@ -71,7 +72,7 @@ def study_home(request: HttpRequest, pk: int) -> HttpResponse:
 def study_action(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
     user, study = user_of(request), study_for(request, pk)
     if action in handover.ACTIONS:
-        return handover.press(request, action, study)
+        return _press(request, action, study)
 
     def run() -> HttpResponse:
         result = ACTIONS[action](user, study)
@@ -84,9 +85,19 @@ def study_action(request: HttpRequest, pk: int, action: str) -> HttpResponseBase
 
 @require_POST
 def add_ratings(request: HttpRequest, pk: int) -> HttpResponseBase:
-    return handover.press(request, "add-ratings", study_for(request, pk), count=1)
+    return _press(request, "add-ratings", study_for(request, pk), count=1)
 
 
 @require_POST
 def delete_study(request: HttpRequest, pk: int) -> HttpResponseBase:
-    return handover.press(request, "delete-study", study_for(request, pk))
+    return _press(request, "delete-study", study_for(request, pk))
+
+
+def _press(request: HttpRequest, action: str, study: Study, **arguments: int) -> HttpResponseBase:
+    """Acts only on the design that the button's page showed."""
+
+    def run() -> HttpResponseBase:
+        require_unchanged(request, study.settings)
+        return handover.press(request, action, study, **arguments)
+
+    return act(request, run, "study", study.pk)
