@@ -32,6 +32,7 @@ from annotations.views.researcher import handover
 from qgeval.errors import QgevalError
 from qgeval.splits.inputs import Splits
 from qgeval.tables.records import Input
+from qgeval.tables.references import reference_systems
 
 logger = logging.getLogger(__name__)
 
@@ -90,20 +91,28 @@ def _score(chunk: Chunk) -> None:
     project = chunk.job.project
     settings = scores.checked_settings(project, chunk.job.settings)
     everything = item_storage.items_of(project)
+    references = _reference_systems(chunk.job)
     if not chunk.ids:
         records = (item for _, item in item_storage.item_records(everything))
-        figures = system_figures(records, settings.language)
+        figures = system_figures(records, settings.language, reference_systems=references)
         with chunks.finishing(chunk):
             for name, own in figures.items():
                 project.systems.filter(name=name).update(figures=own)
         return
     items = dict(item_storage.item_records(everything.filter(pk__in=chunk.ids)))
-    scorer = Scorer(settings, partial(_corpus, chunk.job))
+    scorer = Scorer(settings, partial(_corpus, chunk.job), reference_systems=references)
     results = scorer.score(list(items.values()))
     with chunks.finishing(chunk):
         for name, values in results.items():
             cells = {pk: (cell.value, cell.note) for pk, cell in zip(items, values, strict=True)}
             scores.store_scores(project, name, scorer.infos[name], cells)
+
+
+@lru_cache(maxsize=1)
+def _reference_systems(job: Job) -> frozenset[str]:
+    """Found once for all of a job's chunks."""
+    items = item_storage.items_of(job.project).order_by("pk")
+    return reference_systems(items.values_list("system__name", "question", "references").iterator())
 
 
 @lru_cache(maxsize=1)

@@ -47,7 +47,7 @@ def run_analyses(
     ]
     judged = judge_tables.judged_pairs(dataset, settings.judges)
     lengths = subset_tables.question_lengths(dataset, manifest.language)
-    metrics = metric_tables.MetricTables(rows, dataset, manifest, settings, draws, lengths)
+    metrics = metric_tables.MetricTables(rows, sources, dataset, settings, draws, lengths)
     for criterion in dataset.ratings:
         rating_tables.add_agreement(rows, dataset, criterion, draws)
         rating_tables.add_raters(rows, dataset, criterion)

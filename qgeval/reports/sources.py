@@ -10,6 +10,7 @@ from typing import TypeVar
 import pandas as pd
 
 from qgeval.errors import QgevalError
+from qgeval.reports.references import References, find_references
 from qgeval.specs.base import parse_json
 from qgeval.specs.manifest import Collection, Exclusion, Manifest, MetricInfo, Scale, info_by_name
 from qgeval.specs.report import ReportSettings
@@ -30,12 +31,16 @@ _LONGEST_SHORT_SCALE = 20
 class Sources:
     # Excluded raters' rows are marked as not counting. Texts are categories, to save memory.
     ratings: pd.DataFrame
+    # Without the references' scores against themselves.
     scores: pd.DataFrame | None
     items: pd.DataFrame | None
     # Holds a scale for each criterion and an entry for each metric, in the report's order.
     manifest: Manifest
     # What was assumed, and what the readers left out.
     notes: tuple[str, ...]
+    references: References
+    # The scores as they were brought in.
+    given_scores: pd.DataFrame | None
 
 
 def read_sources(
@@ -56,19 +61,22 @@ def read_sources(
     check_scales(rated, scales)
     _check_shared(rated)
 
-    scored = None if scores is None else _scores(scores, columns, counted)
+    given = None if scores is None else _scores(scores, columns, counted)
     listed = None
     if items is not None:
         listed = items_frame(read_items(items, columns=columns, notes=counted))
-    metrics = {}
-    if scored is not None:
-        metrics = _metrics(scored, manifest.metrics | _beside_scores(scores), settings, notes)
-        scored = scored[[*SCORE_KEYS, *metrics, "file", "row"]]
+    metrics, references, scored = {}, References(), None
+    if given is not None:
+        metrics = _metrics(given, manifest.metrics | _beside_scores(scores), settings, notes)
+        given = given[[*SCORE_KEYS, *metrics, "file", "row"]]
+        references = find_references(given, listed, metrics)
+        scored = references.blanked(given)
     elif settings.metrics or settings.lower_is_better:
         raise QgevalError("Metrics are named, but there are no scores. Give them with --scores.")
     notes += [f"{text[0].upper()}{text[1:]}: {count:,}." for text, count in counted.items()]
     settled = {"scales": scales, "metrics": metrics, "exclusions": exclusions}
-    return Sources(rated, scored, listed, manifest.model_copy(update=settled), tuple(notes))
+    manifest = manifest.model_copy(update=settled)
+    return Sources(rated, scored, listed, manifest, tuple(notes), references, given)
 
 
 def check_names(asked: Iterable[str], known: Iterable[str], what: str) -> None:

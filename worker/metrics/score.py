@@ -18,6 +18,7 @@ from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.scoring import ScoringSettings, split_names
 from qgeval.tables.items import read_items
 from qgeval.tables.records import Item
+from qgeval.tables.references import reference_systems_among
 from qgeval.tables.scores import SCORE_KEYS
 from qgeval.tables.source import Source
 from qgeval.tables.writing import write_csv, write_table
@@ -78,8 +79,14 @@ def score(
     notes: Counter[str] = Counter()
     # A whole pass first, so that a bad last row does not come after hours of scoring.
     count = sum(1 for _ in read(notes=notes))
-    scorer = Scorer(settings, lambda: (item.input for item in read()), cache=cache)
-    figures = SystemFigures(language, settings.metrics)
+    references = reference_systems_among(read())
+    scorer = Scorer(
+        settings,
+        lambda: (item.input for item in read()),
+        cache=cache,
+        reference_systems=references,
+    )
+    figures = SystemFigures(language, settings.metrics, references)
     missing: Counter[tuple[str, str]] = Counter()
 
     def rows() -> Iterator[dict[str, object]]:

@@ -1,6 +1,6 @@
 """Scoring items: the one way in for files, the platform and training rewards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import isfinite
@@ -9,6 +9,7 @@ from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.metrics import CALIBRATED, Case, is_calibrated
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.records import Item
+from qgeval.tables.references import without_references
 from worker.metrics.calibrated import Calibrated
 from worker.metrics.cases import lack
 from worker.metrics.family import Family, Result
@@ -26,16 +27,26 @@ class Score:
     note: str = ""
 
 
+_IS_REFERENCE = Score(None, "these questions are the references")
+
+
 class Scorer:
     """Cheap to build, since loaded models outlive it.
 
     `corpus` gives all the inputs of the project or file, and is called only for CIDEr. With
-    `cache`, models' results are read from and added to the cache folder.
+    `cache`, models' results are read from and added to the cache folder. The questions of
+    `reference_systems` are the references, so they get no score that needs one.
     """
 
     def __init__(
-        self, settings: ScoringSettings, corpus: Corpus = tuple, *, cache: bool = True
+        self,
+        settings: ScoringSettings,
+        corpus: Corpus = tuple,
+        *,
+        cache: bool = True,
+        reference_systems: Collection[str] = (),
     ) -> None:
+        self._reference_systems = reference_systems
         self._families = families_for(settings, corpus)
         self._cache = cache
         columns = settings.columns
@@ -44,11 +55,18 @@ class Scorer:
             columns += learned.specs if CALIBRATED in columns else ()
         homes = {column: family for family in self._families for column in family.specs}
         self.infos = {column: _info(homes[column], column) for column in columns}
+        self._needing_references = [
+            column for column in columns if "reference" in homes[column].specs[column].needs
+        ]
 
     def score(
         self, items: Sequence[Item], progress: Progress | None = None
     ) -> dict[str, list[Score]]:
         """For each column of `infos`, a score for each item."""
+        own = [row for row, item in enumerate(items) if item.system in self._reference_systems]
+        items = list(items)
+        for row in own:
+            items[row] = without_references(items[row])
         jobs = [
             _Job(family, [name for name in family.specs if name in self.infos], items, self._cache)
             for family in self._families
@@ -59,6 +77,9 @@ class Scorer:
             if progress:
                 progress(len(items) * done // len(steps), len(items))
         scores = {column: job.scores(column) for job in jobs for column in job.columns}
+        for column in self._needing_references:
+            for row in own:
+                scores[column][row] = _IS_REFERENCE
         return {column: scores[column] for column in self.infos}
 
 

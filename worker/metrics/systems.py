@@ -7,6 +7,7 @@ from math import log2
 
 from qgeval.specs.base import Language
 from qgeval.tables.records import Item
+from qgeval.tables.references import without_references
 from qgeval.text import overlap
 from qgeval.text.question_types import QUESTION_TYPES, question_type
 from qgeval.text.tokens import words
@@ -21,24 +22,34 @@ Figures = dict[str, float | None]
 class SystemFigures:
     """Running sums over each system's kept items. No item is remembered."""
 
-    def __init__(self, language: Language, metrics: Collection[str] = CORPUS_METRICS) -> None:
+    def __init__(
+        self,
+        language: Language,
+        metrics: Collection[str] = CORPUS_METRICS,
+        reference_systems: Collection[str] = (),
+    ) -> None:
+        self._reference_systems = reference_systems
         wanted = [name for name in CORPUS_METRICS if name in metrics]
         self._systems: dict[str, _Sums] = defaultdict(lambda: _Sums(language, wanted))
 
     def add(self, items: Iterable[Item]) -> None:
         for item in items:
             if item.status == "kept":
-                self._systems[item.system].add(item)
+                is_reference = item.system in self._reference_systems
+                self._systems[item.system].add(without_references(item) if is_reference else item)
 
     def figures(self) -> dict[str, Figures]:
         return {system: sums.figures() for system, sums in sorted(self._systems.items())}
 
 
 def system_figures(
-    items: Iterable[Item], language: Language, metrics: Collection[str] = CORPUS_METRICS
+    items: Iterable[Item],
+    language: Language,
+    metrics: Collection[str] = CORPUS_METRICS,
+    reference_systems: Collection[str] = (),
 ) -> dict[str, Figures]:
     """For each system, its figures by name; None where one is undefined."""
-    sums = SystemFigures(language, metrics)
+    sums = SystemFigures(language, metrics, reference_systems)
     sums.add(items)
     return sums.figures()
 

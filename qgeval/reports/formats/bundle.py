@@ -16,7 +16,7 @@ def write_bundle(results: Results, path: Path) -> None:
     sources = results.sources
     tables = {
         "ratings": sources.ratings,
-        "scores": sources.scores,
+        "scores": sources.given_scores,
         "items": sources.items,
     }
     options = "".join(

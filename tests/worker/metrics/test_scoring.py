@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from qgeval.errors import QgevalError
 from qgeval.specs.metrics import METRICS, available_metrics
 from qgeval.specs.scoring import ScoringSettings
+from tests.bot import items_table
 from tests.worker.metrics.examples import SMALL, item
 from worker.metrics.answerability import Answerability
+from worker.metrics.score import score
 from worker.metrics.scoring import Score, Scorer
 from worker.runtime.folders import cache_folder
 
@@ -143,3 +145,14 @@ def test_a_faulty_entry_point_is_named(plugin, entry):
     plugin.write_text(f"[qgeval.metrics]\n{entry}\n")
     with pytest.raises(QgevalError, match=entry.partition("= ")[2]):
         available_metrics()
+
+
+def test_the_references_in_a_file_get_only_the_scores_that_need_no_reference():
+    items = items_table(4)
+    copies = items["reference"].str.replace("?", " ?")
+    items["question"] = items["question"].mask(items["system"] == "beta", copies)
+    scored = score(items, metrics="bleu4,rouge_l,length")
+    counts = scored.scores.groupby("system")[["bleu4", "rouge_l", "length"]].count()
+    assert counts.to_numpy().tolist() == [[4, 4, 4], [0, 0, 4]]
+    assert scored.missing["bleu4", "these questions are the references"] == 4
+    assert scored.systems["corpus_bleu4"].isna().tolist() == [False, True]

@@ -7,6 +7,11 @@ import numpy as np
 
 from qgeval.analysis.correlations import FEWEST_SYSTEMS
 from qgeval.reports.results import Results
+from qgeval.reports.topics.metrics.references import (
+    judged_correlations,
+    reference_items,
+    references_finding,
+)
 from qgeval.reports.wording import SYMBOLS, listed, number, spoken, with_interval
 
 # A metric is recommended when its whole interval lies above these.
@@ -22,6 +27,8 @@ def metric_findings(results: Results) -> Iterator[str]:
     elif all(np.isnan(scores).all() for scores in results.dataset.scores.values()):
         yield "No rated item has a score. Their input_id and system must be spelled alike."
     else:
+        if left_out := references_finding(results):
+            yield left_out
         for tell in (_for_questions, _corrected, _for_systems, _reversed, _unscored):
             yield from tell(results)
 
@@ -35,7 +42,7 @@ def _ranked(results: Results, criterion: str, level: str) -> list[Any]:
     """The rows of the defined correlations, best first, each with its `ties_for_best`."""
     cell = {"criterion": criterion, "level": level, "coefficient": results.settings.coefficient}
     ranks = results.select("best_metrics", **cell)[["metric", "ties_for_best"]]
-    return list(ranks.merge(results.select("correlations", **cell), on="metric").itertuples())
+    return list(ranks.merge(judged_correlations(results, **cell), on="metric").itertuples())
 
 
 def _figure(row: Any) -> str:
@@ -105,7 +112,8 @@ def _for_systems(results: Results) -> Iterator[str]:
     if results.manifest.search:
         # The systems' means rest on different passages.
         return
-    chosen, systems = [], len(results.dataset.systems)
+    chosen = []
+    systems = int(judged_correlations(results, level="system")["n"].max())
     for criterion in results.criteria:
         for row in _ranked(results, criterion, "system"):
             if row.n >= FEWEST_SYSTEMS and row.low >= STAND_IN:
@@ -121,7 +129,7 @@ def _for_systems(results: Results) -> Iterator[str]:
 
 def _reversed(results: Results) -> Iterator[str]:
     """Metrics that are negative on every criterion, and clearly so on one."""
-    rows = results.select("correlations", level="item", coefficient=results.settings.coefficient)
+    rows = judged_correlations(results, level="item", coefficient=results.settings.coefficient)
     for metric, found in rows.groupby("metric", sort=False):
         if found["estimate"].max() < 0 and found["high"].min() <= -GUIDE:
             better = "lower" if found["lower_is_better"].any() else "higher"
@@ -133,7 +141,11 @@ def _reversed(results: Results) -> Iterator[str]:
 
 
 def _unscored(results: Results) -> Iterator[str]:
-    missing = {name: int(np.isnan(one).sum()) for name, one in results.dataset.scores.items()}
+    generated = ~reference_items(results.sources, results.dataset)
+    missing = {
+        name: int(np.isnan(scores[generated]).sum())
+        for name, scores in results.dataset.scores.items()
+    }
     if gaps := [f"{count:,} for {name}" for name, count in missing.items() if count]:
         yield (
             f"Of the {len(results.dataset.items):,} rated questions, some have no score and are "

@@ -18,6 +18,11 @@ def metric_methods(results: Results) -> list[str]:
         f"means. The 95% intervals come from {settings.resamples:,} bootstrap resamples of "
         f"{dataset.unit}s{drawn} fixed."
     ]
+    if results.sources.references.metrics:
+        sentences.append(
+            "We left the reference questions out of these analyses, since similarity metrics "
+            "score them against themselves."
+        )
     if results.tables["corrected_correlations"]["estimate"].notna().any():
         sentences.append(
             "We also corrected Pearson's r for attenuation, with the mean ratings' reliability "

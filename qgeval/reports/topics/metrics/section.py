@@ -23,6 +23,14 @@ from qgeval.reports.document import (
 from qgeval.reports.layout import figure, file_name, heading
 from qgeval.reports.results import Results
 from qgeval.reports.topics.metrics.findings import GUIDE, STAND_IN, best_metric
+from qgeval.reports.topics.metrics.references import (
+    AS_GIVEN,
+    WITHOUT_REFERENCES,
+    judged_correlations,
+    judged_dataset,
+    judged_table,
+    references_caption,
+)
 from qgeval.reports.wording import listed, number, p_value, spoken, with_interval
 from qgeval.specs.manifest import RatingSource
 from qgeval.specs.report import COEFFICIENTS
@@ -44,8 +52,8 @@ def against_ratings(results: Results) -> Iterator[Block]:
         f"fixed. A metric is called a rough guide when its whole interval lies above {GUIDE}, and "
         f"trusted above {STAND_IN}."
     )
-    if negated := _negated(results):
-        yield Text(negated.strip())
+    if caveats := _caveats(results):
+        yield Text(caveats.strip())
     if judged := [name for name, info in metrics.items() if info.model_labelled]:
         yield Text(f"The scores of {listed(judged)} are model-labelled.")
     for source in get_args(RatingSource):
@@ -69,7 +77,8 @@ def against_ratings(results: Results) -> Iterator[Block]:
             "line joins the mean rating in each tenth of the scores.",
             [_scatter(results, criterion, metric) for criterion, metric in leaders.items()],
         )
-    yield from _correlation_tables(results)
+    yield from _correlation_tables(results, AS_GIVEN)
+    yield from _correlation_tables(results, WITHOUT_REFERENCES)
     yield from _further_tables(results)
     if leaders and "question" in results.dataset.items:
         yield _disagreements(results, leaders)
@@ -86,12 +95,16 @@ def matrices(results: Results) -> Iterator[Block]:
             draw = partial(charts.heat_map, values, blank_above=True)
             figures.append(figure(results, f"matrix-{matrix}", f"{title} against each other", draw))
     if figures:
-        caption = f"{coefficient.title()} correlation over all questions.{_negated(results)}"
+        caption = f"{coefficient.title()} correlation over all questions.{_caveats(results)}"
         yield Gallery(caption, figures, wide=True)
 
 
-def _negated(results: Results) -> str:
+def _caveats(results: Results) -> str:
     """To end a caption, since a table or figure may be copied into a paper by itself."""
+    return _negated(results) + references_caption(results)
+
+
+def _negated(results: Results) -> str:
     names = [name for name, info in results.manifest.metrics.items() if info.lower_is_better]
     sentence = f" Lower is better for {listed(names, len(names))}, so the sign is turned."
     return results.isolate(sentence) if names else ""
@@ -105,14 +118,16 @@ def _spread(rows: pd.DataFrame, down: str, across: str, value: str) -> pd.DataFr
 def _heat_maps(results: Results) -> Gallery:
     coefficient, figures, notes = results.settings.coefficient, [], []
     for level in LEVELS:
-        rows = results.select("correlations", level=level, coefficient=coefficient)
+        rows = judged_correlations(results, level=level, coefficient=coefficient)
         values = _spread(rows, "metric", "criterion", "estimate").rename(columns=spoken)
         notes += list(rows.loc[rows["estimate"].isna() | (level == "system"), "note"])
         if level == "item" or values.notna().any(axis=None):
             draw = partial(charts.heat_map, values, values == values.max())
             title = f"{coefficient.title()} {_LEVELS[level]}"
             figures.append(figure(results, f"heat-map-{level}", title, draw))
-    caption = "Metrics against mean ratings. The highest in each column is bold."
+    caption = "Metrics against mean ratings. The highest in each column is bold." + _caveats(
+        results
+    )
     return Gallery(with_notes(caption, notes), figures, wide=len(results.criteria) > 8)
 
 
@@ -122,7 +137,7 @@ def _leaders(results: Results, leaders: dict[str, str]) -> Table:
         cell = {"criterion": criterion, "level": "item"}
         ranked = results.select("best_metrics", coefficient=results.settings.coefficient, **cell)
         tied = ranked.loc[ranked["ties_for_best"], "metric"]
-        found = results.select("correlations", metric=metric, **cell).itertuples()
+        found = judged_correlations(results, metric=metric, **cell).itertuples()
         (corrected,) = results.select(
             "corrected_correlations", metric=metric, criterion=criterion
         ).itertuples()
@@ -136,7 +151,7 @@ def _leaders(results: Results, leaders: dict[str, str]) -> Table:
         "Over all questions. The test is corrected for all pairs of metrics, so with many metrics "
         "or skewed ratings it can miss real differences. The corrected figure is Pearson's as it "
         "would be without the raters' noise, and the ceiling is what a flawless metric could "
-        "expect with it." + _negated(results),
+        "expect with it." + _caveats(results),
         [
             "Criterion",
             "Best",
@@ -154,7 +169,7 @@ def _intervals(results: Results, criterion: str) -> Figure:
     coefficient = results.settings.coefficient
     cell = {"criterion": criterion, "level": "item"}
     ranked = results.select("best_metrics", coefficient=coefficient, **cell)
-    rows = results.select("correlations", coefficient=coefficient, **cell).set_index("metric")
+    rows = judged_correlations(results, coefficient=coefficient, **cell).set_index("metric")
     ceiling = results.select("ceilings", **cell)["estimate"].iloc[0]
     draw = partial(
         charts.interval_plot,
@@ -170,7 +185,8 @@ def _intervals(results: Results, criterion: str) -> Figure:
 
 
 def _scatter(results: Results, criterion: str, metric: str) -> Figure:
-    dataset, rated = results.dataset, results.dataset.ratings[criterion]
+    dataset = judged_dataset(results.sources, results.dataset)
+    rated = dataset.ratings[criterion]
     paired = Paired.complete(dataset.scores[metric], rated.item_means, dataset.design)
     x = -paired.x if results.manifest.metrics[metric].lower_is_better else paired.x
     draw = partial(charts.scatter_plot, x, paired.y, metric, rated.high - rated.low)
@@ -179,25 +195,32 @@ def _scatter(results: Results, criterion: str, metric: str) -> Figure:
     )
 
 
-def _correlation_tables(results: Results) -> Iterator[Table]:
+def _correlation_tables(results: Results, table: str) -> Iterator[Table]:
+    if results.tables[table].empty:
+        return
+    is_judged = table == judged_table(results.sources)
+    caveats, suffix = _caveats(results), ""
+    if not is_judged:
+        caveats = _negated(results) + " The references' scores against themselves inflate these."
+        suffix = ", with the references"
     for level in LEVELS:
         for coefficient in COEFFICIENTS:
-            rows = results.select("correlations", level=level, coefficient=coefficient)
+            rows = results.select(table, level=level, coefficient=coefficient)
             criteria, lines = grid(rows, ["metric"], "criterion", with_interval)
             caption = "With 95% bootstrap intervals; raters are treated as fixed."
-            caption += _negated(results)
+            caption += caveats
             if undefined := int(rows["undefined_inputs"].max()):
                 caption += (
                     f" Up to {undefined:,} inputs are left out, since a side is constant there."
                 )
             yield Table(
-                f"correlations-{level}-{coefficient}",
-                f"{coefficient.title()} {_LEVELS[level]}",
+                f"{table.replace('_', '-')}-{level}-{coefficient}",
+                f"{coefficient.title()} {_LEVELS[level]}{suffix}",
                 with_notes(caption, rows["note"]),
                 ["Metric", *map(heading, criteria)],
                 lines,
                 detail=True,
-                in_print=coefficient == results.settings.coefficient,
+                in_print=is_judged and coefficient == results.settings.coefficient,
             )
 
 
@@ -208,7 +231,7 @@ def _further_tables(results: Results) -> Iterator[Table]:
             "Pearson corrected for the ratings' unreliability",
             "Over all questions, as endless raters would give it, with 95% intervals. Compare "
             "these across studies that have different numbers of ratings per question."
-            + _negated(results),
+            + _caveats(results),
             results.tables["corrected_correlations"],
             with_interval,
         ),
@@ -216,7 +239,7 @@ def _further_tables(results: Results) -> Iterator[Table]:
             "length-controlled",
             "Correlation left after question length",
             "Partial Pearson correlation over all questions, given their length in words."
-            + _negated(results),
+            + _caveats(results),
             results.tables["length_controlled"],
             with_interval,
         ),

@@ -1,7 +1,7 @@
 """Tables about the metrics: against people, against each other, and where they go wrong."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cache
 from itertools import combinations
 
@@ -18,13 +18,23 @@ from qgeval.analysis.resampling import no_resamples
 from qgeval.reports.dataset import Dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.rows import ESTIMATE, Rows
-from qgeval.specs.manifest import Manifest
+from qgeval.reports.sources import Sources
+from qgeval.reports.topics.metrics.references import (
+    AS_GIVEN,
+    WITHOUT_REFERENCES,
+    given_scores,
+    judged_dataset,
+    judged_table,
+)
 from qgeval.specs.report import COEFFICIENTS, ReportSettings
 
+_CORRELATION = (
+    f"metric criterion level coefficient {ESTIMATE} lower_is_better model_labelled "
+    "raters systems resampled_by undefined_inputs undefined_resamples"
+)
 COLUMNS = {
-    "correlations": f"metric criterion level coefficient {ESTIMATE} lower_is_better "
-    "model_labelled "
-    "raters systems resampled_by undefined_inputs undefined_resamples",
+    AS_GIVEN: _CORRELATION,
+    WITHOUT_REFERENCES: _CORRELATION,
     "corrected_correlations": f"metric criterion {ESTIMATE} uncorrected reliability",
     "ceilings": "criterion level estimate n note",
     "accuracy": "metric criterion statistic estimate n note always_tie threshold",
@@ -42,15 +52,25 @@ _DISAGREEMENTS = 5
 Found = tuple[Estimate, ...]
 
 
-@dataclass(frozen=True)
 class MetricTables:
-    rows: Rows
-    dataset: Dataset
-    manifest: Manifest
-    settings: ReportSettings
-    draws: Draws
-    # The questions' lengths in words, if their text is known.
-    lengths: Floats | None
+    def __init__(
+        self,
+        rows: Rows,
+        sources: Sources,
+        dataset: Dataset,
+        settings: ReportSettings,
+        draws: Draws,
+        lengths: Floats | None,
+    ) -> None:
+        """`lengths` are the questions' lengths in words, if their text is known."""
+        self.rows = rows
+        self.manifest = sources.manifest
+        self.dataset = judged_dataset(sources, dataset)
+        self.settings = settings
+        self.draws = draws
+        self.lengths = lengths
+        self.table = judged_table(sources)
+        self.given = {} if self.table == AS_GIVEN else given_scores(sources, dataset)
 
     def add_criterion(self, criterion: str, advance: Callable[[], None]) -> None:
         """Calls `advance` once for each metric and once for each level."""
@@ -61,7 +81,13 @@ class MetricTables:
         for metric, scores in self.dataset.scores.items():
             paired = whole[metric] = Paired.complete(scores, human, self.dataset.design)
             for level in LEVELS:
-                estimates[level][metric] = self._correlations(metric, criterion, paired, level)
+                estimates[level][metric] = self._correlations(
+                    self.table, metric, criterion, paired, level
+                )
+            if self.given:
+                as_given = Paired.complete(self.given[metric], human, self.dataset.design)
+                for level in LEVELS:
+                    self._correlations(AS_GIVEN, metric, criterion, as_given, level)
             self._accuracy(metric, criterion, paired)
             self._disagreements(metric, criterion, human)
             names = {"metric": metric, "criterion": criterion}
@@ -94,13 +120,15 @@ class MetricTables:
                     cells = {"first": first, "second": second, "coefficient": coefficient}
                     self.rows.add("matrices", estimate, matrix=matrix, **cells)
 
-    def _correlations(self, metric: str, criterion: str, paired: Paired, level: Level) -> Found:
+    def _correlations(
+        self, table: str, metric: str, criterion: str, paired: Paired, level: Level
+    ) -> Found:
         found = correlations(
             paired, self.dataset.ratings[criterion].scale, level, self.draws.resamples
         )
         for coefficient, estimate in zip(COEFFICIENTS, found.estimates, strict=True):
             self.rows.add(
-                "correlations",
+                table,
                 estimate,
                 metric=metric,
                 criterion=criterion,

@@ -32,6 +32,7 @@ def mark_unadjusted(tables: dict[str, pd.DataFrame]) -> None:
     """Note it on the figures that compare systems without allowing for the search."""
     for name, rows, note in (
         ("correlations", "level == 'system'", _UNADJUSTED),
+        ("correlations_without_references", "level == 'system'", _UNADJUSTED),
         ("comparisons", "level == 'system'", _UNADJUSTED),
         ("ceilings", "level == 'system'", _UNADJUSTED),
         ("accuracy", "statistic == 'soft_pairwise'", _UNADJUSTED),
