@@ -1,7 +1,7 @@
 """The findings on metrics: which to trust for each criterion, or that none can be."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,7 +18,10 @@ from qgeval.reports.wording import SYMBOLS, listed, number, spoken, with_interva
 GUIDE, STAND_IN = 0.3, 0.6
 # Below this reliability, a correlation is more than a tenth too small.
 _NOISY = 0.8
-_VERDICTS = {STAND_IN: "can be trusted to follow", GUIDE: "is a rough guide to"}
+
+Trust = Literal["trusted", "rough guide", "not trusted", "too few data"]
+_BOUNDS: dict[Trust, float] = {"trusted": STAND_IN, "rough guide": GUIDE}
+_RECOMMENDATIONS = {"trusted": "can be trusted to follow", "rough guide": "is a rough guide to"}
 
 
 def metric_findings(results: Results) -> Iterator[str]:
@@ -31,6 +34,20 @@ def metric_findings(results: Results) -> Iterator[str]:
             yield left_out
         for tell in (_for_questions, _corrected, _for_systems, _reversed, _unscored):
             yield from tell(results)
+
+
+def metric_verdict(results: Results, criterion: str) -> tuple[Any, Trust]:
+    """The row of the metric to name for single questions, or None, and how far to trust it."""
+    ranked = _ranked(results, criterion, "item")
+    # The highest correlation may be too uncertain where a lower one is not.
+    for trust, bound in _BOUNDS.items():
+        for row in ranked:
+            if row.low >= bound:
+                return row, trust
+    if not ranked:
+        return None, "too few data"
+    best = ranked[0]
+    return best, "not trusted" if best.high < STAND_IN else "too few data"
 
 
 def best_metric(results: Results, criterion: str) -> str | None:
@@ -52,21 +69,20 @@ def _figure(row: Any) -> str:
 def _for_questions(results: Results) -> Iterator[str]:
     weak, uncertain, unknown = {}, [], []
     for criterion in results.criteria:
-        name, ranked = spoken(criterion), _ranked(results, criterion, "item")
-        # The highest correlation may be too uncertain where a lower one is not.
-        passing = [(row, bound) for bound in _VERDICTS for row in ranked if row.low >= bound]
-        if passing:
-            row, bound = passing[0]
+        name = spoken(criterion)
+        row, trust = metric_verdict(results, criterion)
+        if trust in _RECOMMENDATIONS:
+            rivals = _rivals(row, _ranked(results, criterion, "item"))
             yield (
-                f"For {name}, {row.metric} {_VERDICTS[bound]} single questions' ratings "
-                f"({_figure(row)}){_rivals(row, ranked)}."
+                f"For {name}, {row.metric} {_RECOMMENDATIONS[trust]} single questions' ratings "
+                f"({_figure(row)}){rivals}."
             )
-        elif not ranked or np.isnan(ranked[0].low):
+        elif trust == "not trusted":
+            weak[name] = f"{row.metric} on {name} ({_figure(row)})"
+        elif row is None or np.isnan(row.low):
             unknown.append(name)
-        elif ranked[0].high >= STAND_IN:
-            uncertain.append(f"{ranked[0].metric} on {name} ({_figure(ranked[0])})")
         else:
-            weak[name] = f"{ranked[0].metric} on {name} ({_figure(ranked[0])})"
+            uncertain.append(f"{row.metric} on {name} ({_figure(row)})")
     if weak:
         yield (
             f"No metric can be trusted to judge single questions on {listed(weak, last='or')}. "
@@ -80,7 +96,7 @@ def _for_questions(results: Results) -> Iterator[str]:
 
 def _rivals(chosen: Any, ranked: list[Any]) -> str:
     best, *others = ranked
-    if chosen is not best:
+    if chosen.metric != best.metric:
         return f"; {best.metric} correlates more highly, but with a wider interval"
     if tied := [row.metric for row in others if row.ties_for_best]:
         return f"; it is not shown to be better than {listed(tied, 4, 'or')}"

@@ -1,6 +1,7 @@
 """The findings on ratings: how far the raters agree."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,20 @@ from qgeval.reports.wording import interval, listed, number, percent, spoken
 # Krippendorff's (2004) bounds for firm and for tentative conclusions.
 _RELIABLE, _TENTATIVE = 0.8, 0.667
 _SKEWED = 0.8
+
+Band = Literal["well", "fairly", "poorly", "unknown", "undefined"]
+
+
+def agreement_band(results: Results, criterion: str) -> Band:
+    """How well the raters agree, by ordinal alpha."""
+    alpha = results.select("agreement", criterion=criterion, statistic="alpha_ordinal").iloc[0]
+    if np.isnan(alpha["estimate"]):
+        return "undefined"
+    if np.isnan(alpha["low"]) or (alpha["low"] < _TENTATIVE and alpha["high"] >= _RELIABLE):
+        return "unknown"
+    if alpha["estimate"] >= _RELIABLE:
+        return "well"
+    return "fairly" if alpha["estimate"] >= _TENTATIVE else "poorly"
 
 
 def rating_findings(results: Results) -> Iterator[str]:
@@ -25,9 +40,8 @@ def rating_findings(results: Results) -> Iterator[str]:
             undefined[note] = [*undefined.get(note, []), name]
             continue
         low, high = found["low"]["alpha_ordinal"], found["high"]["alpha_ordinal"]
-        band = "well" if alpha >= _RELIABLE else "fairly" if alpha >= _TENTATIVE else "poorly"
-        if np.isnan(low) or (low < _TENTATIVE and high >= _RELIABLE):
-            band = "unknown"
+        band = agreement_band(results, criterion)
+        if band == "unknown":
             unsure.append(criterion)
         bands.setdefault(band, []).append(f"{name} ({interval(alpha, low, high)})")
         values = pd.Series(results.dataset.ratings[criterion].once.value)
