@@ -1,4 +1,5 @@
 import os
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,19 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public reference data is absent; see docs/contributing.md")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def model_cache(tmp_path_factory):
+    """A cache folder whose converted models outlast the run, while its scores do not."""
+    folder = tmp_path_factory.mktemp("cache")
+    conversions = f"ctranslate2-{version('ctranslate2')}"
+    kept = Path.home() / ".cache" / "qgeval-tests" / conversions
+    kept.mkdir(parents=True, exist_ok=True)
+    (folder / conversions).symlink_to(kept)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("QGEVAL_CACHE", str(folder))
+        yield folder
 
 
 def pytest_addoption(parser):

@@ -100,6 +100,21 @@ METRICS: dict[str, MetricSpec] = {
     "bertscore_recall": _meaning(
         "BERTScore recall", "How much of a reference is in the question.", role="bertscore"
     ),
+    "bertscore_rescaled": _meaning(
+        "BERTScore, rescaled",
+        "BERTScore, stretched so that unrelated sentences score about 0.",
+        range=(-inf, 1),
+        role="bertscore",
+    ),
+    "bertscore_idf": _meaning(
+        "BERTScore with idf", "BERTScore in which rare tokens weigh more.", role="bertscore"
+    ),
+    "bertscore_idf_rescaled": _meaning(
+        "BERTScore with idf, rescaled",
+        "BERTScore with both idf weights and rescaling.",
+        range=(-inf, 1),
+        role="bertscore",
+    ),
     "bleurt": _meaning(
         "BLEURT",
         "Similarity as predicted by a model trained on ratings.",

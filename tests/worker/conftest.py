@@ -1,5 +1,4 @@
 import json
-import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -9,18 +8,9 @@ import pytest
 from worker.runtime import endpoint
 
 
-@pytest.fixture(scope="session")
-def _conversions(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("conversions")
-    yield folder
-    shutil.rmtree(folder)
-
-
 @pytest.fixture(autouse=True)
-def _own_cache(_conversions, monkeypatch):
-    """Converted models are shared by the tests; cached scores are not."""
-    monkeypatch.setenv("QGEVAL_CACHE", str(_conversions))
-    (_conversions / "scores.sqlite3").unlink(missing_ok=True)
+def _no_cached_scores(model_cache):
+    (model_cache / "scores.sqlite3").unlink(missing_ok=True)
 
 
 @pytest.fixture

@@ -1,83 +1,116 @@
-"""BERTScore (Zhang et al., 2020), without idf weights or rescaling."""
+"""BERTScore (Zhang et al., 2020), with bert-score's settings on a faster encoder."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from qgeval.specs.metrics import Case
+from qgeval.languages import profile
+from qgeval.specs.metrics import METRICS, Case
 from qgeval.specs.scoring import ScoringSettings
+from qgeval.tables.records import Input
+from worker.metrics.bertscore_tables import baseline_f1, idf_weights, tuned_layer
 from worker.metrics.family import ModelFamily, Result
-from worker.runtime.encoder import Floats, load_encoder
+from worker.metrics.reference_corpus import ReferenceCorpus
+from worker.runtime.encoder import Encoder, Floats, load_encoder
 from worker.runtime.windows import text_windows
-
-# The layers that its authors tuned, by architecture and depth, so that a folder gets them too.
-_LAYERS = {
-    ("bert", 12): 9,
-    ("bert", 24): 18,
-    ("deberta", 48): 40,
-    ("distilbert", 6): 5,
-    ("roberta", 6): 5,
-    ("roberta", 12): 10,
-    ("roberta", 24): 17,
-    ("xlm-roberta", 12): 9,
-    ("xlm-roberta", 24): 17,
-}
-_COLUMNS = ("bertscore_precision", "bertscore_recall", "bertscore")
 
 
 @dataclass(frozen=True)
 class _Embedded:
     vectors: Floats
-    # The start and end tokens can be matched, but are not themselves averaged.
-    counted: list[bool]
+    weights: Floats
 
 
 class BertScore(ModelFamily):
     role = "bertscore"
+    # The figure that each column holds.
+    columns = {
+        "bertscore": "f1",
+        "bertscore_precision": "precision",
+        "bertscore_recall": "recall",
+        "bertscore_rescaled": "rescaled",
+    }
+    _weighting = "no"
 
     def __init__(self, settings: ScoringSettings) -> None:
         super().__init__(settings)
+        self.specs = {column: METRICS[column] for column in self.columns}
         config = json.loads((self.checkpoint.folder / "config.json").read_bytes())
-        kind = config.get("model_type")
-        depth = config.get("num_hidden_layers") or config.get("n_layers", 1)
-        self._layer = _LAYERS.get((kind, depth), max(1, depth * 3 // 4))
+        self._layer = tuned_layer(self.checkpoint.name, config)
+        self._baseline = baseline_f1(self.checkpoint.name, self._layer, self.language)
         # RoBERTa's vocabulary spells a word differently unless a space precedes it.
-        self._prefix = " " if kind == "roberta" else ""
-        self.method = f"layer:{self._layer}|idf:no|rescaled:no"
+        self._prefix = " " if config.get("model_type") == "roberta" else ""
+
+    def method_of(self, column: str) -> str:
+        rescaled = self._baseline if self.columns[column] == "rescaled" else None
+        return f"layer:{self._layer}|idf:{self._weighting}|rescaled:{rescaled or 'no'}"
 
     def compute(self, cases: Sequence[Case]) -> list[Result]:
         embedded = self._embed(text for case in cases for text in (case.question, *case.references))
-        results: list[Result] = []
-        for case in cases:
-            scores = [_match(embedded[case.question], embedded[text]) for text in case.references]
-            results.append(dict(zip(_COLUMNS, np.max(scores, axis=0).tolist(), strict=True)))
-        return results
+        return [self._result(case, embedded) for case in cases]
+
+    def _result(self, case: Case, embedded: dict[str, _Embedded]) -> Result:
+        matches = [_match(embedded[case.question], embedded[text]) for text in case.references]
+        precision, recall, f1 = np.max(matches, axis=0).tolist()
+        figures = {"precision": precision, "recall": recall, "f1": f1}
+        figures["rescaled"] = self._rescaled(f1)
+        return {column: figures[figure] for column, figure in self.columns.items()}
+
+    def _rescaled(self, f1: float) -> float | str:
+        if self._baseline is None:
+            language = profile(self.language).name
+            return f"bert-score has no baseline for {self.checkpoint.name} in {language}"
+        return (f1 - self._baseline) / (1 - self._baseline)
 
     def _embed(self, texts: Iterable[str]) -> dict[str, _Embedded]:
         encoder = load_encoder(self.checkpoint, "AutoModel", self._layer)
-        tokenizer = encoder.tokenizer
-        ends = {tokenizer.cls_token_id, tokenizer.sep_token_id}
-        groups = {
-            text: text_windows(tokenizer, text and self._prefix + text, encoder.max_length)
+        windows_by_text = {
+            text: text_windows(encoder.tokenizer, text and self._prefix + text, encoder.max_length)
             for text in dict.fromkeys(texts)
         }
-        every = [tokens for group in groups.values() for tokens in group]
-        states = iter(encoder.run(every, "last_hidden_state"))
+        all_windows = [window for windows in windows_by_text.values() for window in windows]
+        states = iter(encoder.run(all_windows, "last_hidden_state"))
+        weight_of = self._token_weights(encoder)
         embedded = {}
-        for text, group in groups.items():
-            vectors = np.concatenate([next(states)[0] for _ in group])
+        for text, windows in windows_by_text.items():
+            vectors = np.concatenate([next(states)[0] for _ in windows])
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-            counted = [token not in ends for tokens in group for token in tokens.ids]
-            embedded[text] = _Embedded(vectors, counted)
+            weights = [weight_of[token] for window in windows for token in window.ids]
+            embedded[text] = _Embedded(vectors, np.array(weights))
         return embedded
+
+    def _token_weights(self, encoder: Encoder) -> Mapping[int, float]:
+        """The start and end tokens can be matched, but are not themselves averaged."""
+        ends = {encoder.tokenizer.cls_token_id: 0.0, encoder.tokenizer.sep_token_id: 0.0}
+        return defaultdict(lambda: 1.0, ends)
+
+
+class IdfBertScore(BertScore):
+    """A token weighs less the more references of the whole file or project hold it."""
+
+    columns = {"bertscore_idf": "f1", "bertscore_idf_rescaled": "rescaled"}
+
+    def __init__(self, settings: ScoringSettings, corpus: Callable[[], Iterable[Input]]) -> None:
+        super().__init__(settings)
+        self._corpus = ReferenceCorpus.of(corpus())
+        self._weighting = self._corpus.signature
+
+    def obstacle(self, case: Case) -> str:
+        if len(self._corpus.references) < 2:
+            return "idf weights need the references of several inputs"
+        return super().obstacle(case)
+
+    def _token_weights(self, encoder: Encoder) -> Mapping[int, float]:
+        return idf_weights(self.checkpoint, self._corpus, bool(self._prefix), encoder.max_length)
 
 
 def _match(question: _Embedded, reference: _Embedded) -> tuple[float, float, float]:
-    if not any(question.counted) or not any(reference.counted):
+    if not question.weights.any() or not reference.weights.any():
         return 0.0, 0.0, 0.0
     similarities = np.clip(question.vectors @ reference.vectors.T, 0, 1)
-    precision = float(similarities.max(axis=1)[question.counted].mean())
-    recall = float(similarities.max(axis=0)[reference.counted].mean())
+    precision = float(np.average(similarities.max(axis=1), weights=question.weights))
+    recall = float(np.average(similarities.max(axis=0), weights=reference.weights))
     return precision, recall, 2 * precision * recall / (precision + recall or 1)

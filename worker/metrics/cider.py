@@ -1,6 +1,5 @@
 """CIDEr-D (Vedantam et al., 2015), the variant that the COCO evaluation code calls CIDEr."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -12,10 +11,9 @@ from qgeval.specs.metrics import METRICS, Case
 from qgeval.tables.records import Input
 from qgeval.text.tokens import ngram_counts, words
 from worker.metrics.family import Family, Result
+from worker.metrics.reference_corpus import ReferenceCorpus
 
 _SIGMA = 6
-
-Documents = tuple[tuple[str, ...], ...]
 
 
 class Cider(Family):
@@ -23,15 +21,13 @@ class Cider(Family):
 
     def __init__(self, corpus: Callable[[], Iterable[Input]], language: Language) -> None:
         super().__init__({"cider": METRICS["cider"]}, language)
-        by_input = {record.input_id: record.references for record in corpus() if record.references}
-        self._documents: Documents = tuple(sorted(by_input.values()))
-        self._digest = hashlib.sha256(ascii(self._documents).encode()).hexdigest()[:12]
+        self._corpus = ReferenceCorpus.of(corpus())
 
     def variant(self, column: str) -> str:
-        return f"cider-d|tok:words|corpus:{len(self._documents)}@{self._digest}"
+        return f"cider-d|tok:words|corpus:{self._corpus.signature}"
 
     def obstacle(self, case: Case) -> str:
-        if len(self._documents) < 2:
+        if len(self._corpus.references) < 2:
             return "CIDEr needs the references of several inputs"
         return super().obstacle(case)
 
@@ -40,7 +36,7 @@ class Cider(Family):
 
     @cached_property
     def _frequencies(self) -> Counter[str]:
-        return _document_frequencies(self._documents, self.language)
+        return _document_frequencies(self._corpus, self.language)
 
     def _score(self, case: Case) -> float:
         length, ours = self._vectors(case.question)
@@ -52,7 +48,7 @@ class Cider(Family):
         return 10 * min(1.0, fmean(similarities))
 
     def _vectors(self, text: str) -> tuple[int, list[dict[str, float]]]:
-        total, frequencies = len(self._documents), self._frequencies
+        total, frequencies = len(self._corpus.references), self._frequencies
         orders = ngram_counts(words(text, self.language))
         vectors = [
             {gram: count * log(total / frequencies.get(gram, 1)) for gram, count in counts.items()}
@@ -64,9 +60,9 @@ class Cider(Family):
 
 # A worker scores one corpus in many chunks.
 @lru_cache(maxsize=1)
-def _document_frequencies(documents: Documents, language: Language) -> Counter[str]:
+def _document_frequencies(corpus: ReferenceCorpus, language: Language) -> Counter[str]:
     frequencies: Counter[str] = Counter()
-    for references in documents:
+    for references in corpus.references:
         orders = (counts for text in references for counts in ngram_counts(words(text, language)))
         frequencies.update(set().union(*orders))
     return frequencies

@@ -68,7 +68,11 @@ class ModelFamily(Family):
         self.checkpoint = fetch(settings.model(self.role))
 
     def variant(self, column: str) -> str:
-        return f"model:{self.checkpoint.signature}|{self.method}|float32|{versions('transformers')}"
+        model = f"model:{self.checkpoint.signature}"
+        return f"{model}|{self.method_of(column)}|float32|{versions('transformers')}"
+
+    def method_of(self, column: str) -> str:
+        return self.method
 
     def obstacle(self, case: Case) -> str:
         if not case.question and "reference" not in self.reads:

@@ -7,7 +7,7 @@ from qgeval.specs.metrics import CustomMetric, Role, find_metric, is_calibrated
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.records import Input
 from worker.metrics.answerability import Answerability
-from worker.metrics.bertscore import BertScore
+from worker.metrics.bertscore import BertScore, IdfBertScore
 from worker.metrics.bleurt import Bleurt
 from worker.metrics.cider import Cider
 from worker.metrics.classified import CrossEncoder, Toxicity
@@ -40,7 +40,6 @@ def families_for(settings: ScoringSettings, corpus: Corpus) -> list[Family]:
     """Those of all but a calibrated metric, which itself needs a scorer."""
     families: list[Family] = []
     lexical = []
-    roles = set()
     for name in filterfalse(is_calibrated, settings.metrics):
         spec = find_metric(name)
         if isinstance(spec, CustomMetric):
@@ -51,7 +50,10 @@ def families_for(settings: ScoringSettings, corpus: Corpus) -> list[Family]:
             families += [Judge(settings, criterion) for criterion in settings.criteria]
         elif spec.role is None:
             lexical.append(name)
-        elif spec.role not in roles:
-            roles.add(spec.role)
+        elif any(name in family.specs for family in families):
+            continue
+        elif name in IdfBertScore.columns:
+            families.append(IdfBertScore(settings, corpus))
+        else:
             families.append(_BY_ROLE[spec.role](settings))
     return [Lexical(lexical, settings.language), *families] if lexical else families

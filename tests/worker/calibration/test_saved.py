@@ -106,7 +106,9 @@ def test_another_variant_is_refused(monkeypatch, module, name, value, message):
 )
 def test_what_defines_a_score(old, new, same):
     signed = "qa_loss|lang:en|model:org/reader@0a1b|tok:words|float32|transformers:5.1|qgeval:0.1"
-    assert (family.definition(signed.replace(old, new)) == family.definition(signed)) is same
+    assert (
+        signatures.definition(signed.replace(old, new)) == signatures.definition(signed)
+    ) is same
     assert family.tools(signed) == ["model:org/reader@0a1b", "transformers:5.1", "qgeval:0.1"]
 
 
