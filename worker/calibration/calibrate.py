@@ -24,16 +24,16 @@ from qgeval.tables.scores import SCORE_KEYS
 from qgeval.tables.source import Source
 from qgeval.tables.writing import write_csv
 from qgeval.text.features import VERSION
-from worker.calibration.features import feature_table, text_table
 from worker.calibration.fitting import assign_folds
 from worker.calibration.metric_features import language_of, metric_features
-from worker.calibration.predictor import Predictor
-from worker.calibration.probes import probe_text
 from worker.calibration.rated import Rated, gather
 from worker.calibration.results import Calibrated
-from worker.calibration.saved import Calibration, save
 from worker.calibration.validation import Part, Trial, transfer_parts
 from worker.metrics.cases import case_of
+from worker.metrics.learned.features import feature_table, text_table
+from worker.metrics.learned.predictor import Predictor
+from worker.metrics.learned.probes import probe_text
+from worker.metrics.learned.saved import Calibration, save
 from worker.metrics.score import write_infos
 
 # The shares of the progress that the metrics and the fits take.

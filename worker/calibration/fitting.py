@@ -8,7 +8,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LogisticRegression
 
 from qgeval.analysis.data import Codes, Floats, recode, varies
-from worker.calibration.predictor import Predictor, logistic, standardised
+from worker.metrics.learned.predictor import Predictor, logistic, standardised
 
 # Strongest first, so that each fit starts from the one before.
 _PENALTIES = (1000, 300, 100, 30, 10, 3)

@@ -16,8 +16,8 @@ from qgeval.specs.metrics import METRICS, Role, find_metric, is_calibrated
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.columns import fold
 from qgeval.text.scripts import language_by_script
-from worker.calibration.probes import Probed, probe_metrics
 from worker.calibration.rated import Rated
+from worker.metrics.learned.probes import Probed, probe_metrics
 from worker.metrics.scoring import Scorer
 from worker.runtime.hub import ModelUnavailableError, fetch
 

@@ -14,7 +14,7 @@ from qgeval.reports.sources import Sources
 from qgeval.reports.wording import plural
 from qgeval.specs.manifest import Scale
 from qgeval.tables.records import Item
-from worker.calibration.passages import document_digest, fingerprint, near_copies
+from worker.metrics.learned.passages import document_digest, fingerprint, near_copies
 
 # One group is held out, and tuning needs two more.
 FEWEST_GROUPS = 3

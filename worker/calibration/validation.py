@@ -13,8 +13,8 @@ from qgeval.analysis.resampling import Resamples, draw_counts
 from qgeval.errors import QgevalError
 from qgeval.reports.sources import check_names
 from worker.calibration.fitting import fit
-from worker.calibration.predictor import Predictor
 from worker.calibration.rated import FEWEST_GROUPS, FEWEST_ITEMS, Rated
+from worker.metrics.learned.predictor import Predictor
 
 _COEFFICIENTS = ("pearson", "spearman")
 _RESAMPLES = 1000

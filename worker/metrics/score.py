@@ -23,7 +23,8 @@ from qgeval.tables.scores import SCORE_KEYS
 from qgeval.tables.source import Source
 from qgeval.tables.writing import write_csv, write_table
 from qgeval.text.question_types import question_type
-from worker.metrics.scoring import Progress, Score, Scorer
+from worker.metrics.results import Score
+from worker.metrics.scoring import Progress, Scorer
 from worker.metrics.systems import SystemFigures
 
 _CHUNK = 4096

@@ -1,7 +1,6 @@
 """Scoring items: the one way in for files, the platform and training rewards."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from functools import partial
 from math import isfinite
 
@@ -10,21 +9,15 @@ from qgeval.specs.metrics import CALIBRATED, Case, is_calibrated
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.records import Item
 from qgeval.tables.references import without_references
-from worker.metrics.calibrated import Calibrated
 from worker.metrics.cases import lack
 from worker.metrics.family import Family, Result
 from worker.metrics.judge import Judge
+from worker.metrics.learned.calibrated import Calibrated
 from worker.metrics.registry import Corpus, families_for
+from worker.metrics.results import Score
 from worker.metrics.store import Store
 
 Progress = Callable[[int, int], None]
-
-
-@dataclass(frozen=True, slots=True)
-class Score:
-    value: float | None
-    # Why there is no value.
-    note: str = ""
 
 
 _IS_REFERENCE = Score(None, "these questions are the references")

@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.ensemble import ExtraTreesRegressor
 
 from worker.calibration import fitting
-from worker.calibration.predictor import standardised
+from worker.metrics.learned.predictor import standardised
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,8 @@ import pytest
 
 import qgeval
 from tests.worker.calibration.simulated import study
-from worker.calibration.passages import fingerprint, fold_of, near_copies
-from worker.calibration.saved import load
+from worker.metrics.learned.passages import fingerprint, fold_of, near_copies
+from worker.metrics.learned.saved import load
 
 FIRST = "Inês Varga built the “old” lighthouse of the bay in 1887."
 SECOND = "Its keepers burned whale oil, and much later gas."

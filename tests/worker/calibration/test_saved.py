@@ -14,8 +14,8 @@ from qgeval.errors import QgevalError
 from qgeval.languages import profile
 from qgeval.text import features, overlap
 from tests.worker.calibration.simulated import study
-from worker.calibration import saved
-from worker.metrics import calibrated, family
+from worker.metrics import family
+from worker.metrics.learned import calibrated, saved
 
 # Learned from `study()` with chrf, meteor and qss in two folds. Never regenerate it.
 STORED = Path(__file__).parents[2] / "stored" / "calibration-1"

@@ -6,7 +6,8 @@ from qgeval.judging import REPLY_TOKENS, judge_prompt, read_rating
 from qgeval.specs.criteria import presets
 from qgeval.specs.scoring import ScoringSettings
 from tests.worker.metrics.examples import FILLER, PASSAGE, item
-from worker.metrics.scoring import Score, Scorer
+from worker.metrics.results import Score
+from worker.metrics.scoring import Scorer
 
 UNUSABLE = "the judge's reply was not a point of the scale"
 

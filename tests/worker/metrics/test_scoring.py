@@ -8,8 +8,9 @@ from qgeval.specs.scoring import ScoringSettings
 from tests.bot import items_table
 from tests.worker.metrics.examples import SMALL, item
 from worker.metrics.answerability import Answerability
+from worker.metrics.results import Score
 from worker.metrics.score import score
-from worker.metrics.scoring import Score, Scorer
+from worker.metrics.scoring import Scorer
 from worker.runtime.folders import cache_folder
 
 ITEMS = [item(f"Who built lighthouse {n}?", f"Who built tower {n % 3}?") for n in range(6)]

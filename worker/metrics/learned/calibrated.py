@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
@@ -12,13 +12,11 @@ from qgeval.specs.metrics import CALIBRATED, METRICS, Case
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.records import Input, Item
 from qgeval.text.features import VERSION
-from worker.calibration.features import feature_table, text_table
-from worker.calibration.probes import TEXT, probe_metrics, probe_text, reproduce
-from worker.calibration.saved import load
 from worker.metrics.family import Family, Result
-
-if TYPE_CHECKING:
-    from worker.metrics.scoring import Scorer
+from worker.metrics.learned.features import feature_table, text_table
+from worker.metrics.learned.probes import TEXT, probe_metrics, probe_text, reproduce
+from worker.metrics.learned.saved import load
+from worker.metrics.results import ScoreSource
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +30,7 @@ class Calibrated(Family):
     step = 256
 
     def __init__(
-        self, settings: ScoringSettings, scorer_for: Callable[[ScoringSettings], "Scorer"]
+        self, settings: ScoringSettings, scorer_for: Callable[[ScoringSettings], ScoreSource]
     ) -> None:
         self._calibration = load(settings.model(CALIBRATED))
         self.record = record = self._calibration.record

@@ -13,8 +13,8 @@ import numpy as np
 from qgeval.analysis.data import Floats
 from qgeval.errors import QgevalError
 from qgeval.specs.calibration import RECORD, WEIGHTS, CalibrationRecord, read_record
-from worker.calibration.passages import fold_of
-from worker.calibration.predictor import Predictor
+from worker.metrics.learned.passages import fold_of
+from worker.metrics.learned.predictor import Predictor
 
 _ARRAYS = [field.name for field in fields(Predictor)]
 # The file may come from someone else. Seven criteria in five folds unpack to 20 MB.

@@ -1,18 +1,15 @@
 """A language's sample questions, whose scores show if an upgrade changed a predictor's input."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.tables.records import Input, Item
-from worker.calibration.features import text_table
 from worker.metrics.cases import case_of
-
-if TYPE_CHECKING:
-    from worker.metrics.scoring import Scorer
+from worker.metrics.learned.features import text_table
+from worker.metrics.results import ScoreSource
 
 TEXT = "text features"
 # Wide enough for another processor's rounding.
@@ -26,7 +23,7 @@ def probe_text(language: Language) -> Probed:
     return {TEXT: [*text_table(cases, language).ravel().tolist()]}
 
 
-def probe_metrics(scorer: "Scorer", language: Language) -> Probed:
+def probe_metrics(scorer: ScoreSource, language: Language) -> Probed:
     scores = scorer.score(_items(language))
     return {name: [score.value for score in column] for name, column in scores.items()}
 

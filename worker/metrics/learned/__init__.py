@@ -1,0 +1,1 @@
+"""Scoring with a metric that was learned from ratings. `worker.calibration` does the learning."""
