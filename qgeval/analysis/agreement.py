@@ -34,6 +34,8 @@ STATISTICS = (
     "icc_mean",
     "raw_agreement",
 )
+# Only where there are exactly two raters.
+COHEN_KAPPAS = ("cohen_kappa", "cohen_kappa_quadratic")
 # Bounds the size of the intermediate matrices, in cells.
 _CELLS_AT_ONCE = 4_000_000
 
@@ -68,7 +70,7 @@ def agreement(ratings: Ratings, counts: Counts, rng: np.random.Generator) -> dic
             for name, row in draws.items()
         }
     found["icc_mean"] = _of_mean(found["icc_single"], n / float((1 / sizes[sizes > 1]).sum()))
-    return {name: _explained(found[name]) for name in STATISTICS}
+    return {name: _explained(found[name]) for name in (*STATISTICS, *COHEN_KAPPAS) if name in found}
 
 
 def _interval(estimate: float, lower: Floats, upper: Floats, clusters: float, n: int) -> Estimate:
@@ -108,6 +110,7 @@ class _Sums:
         question, rater = recode(ratings.question), recode(ratings.rater)
         sizes = np.bincount(question)
         self.complete = bool(sizes.min() == rater.max() + 1)
+        self.two_raters = bool(rater.max() == 1)
         size = int(np.median(sizes[sizes > 1]))
         ends = np.array([ratings.low, ratings.high])
         imagined = np.repeat(np.arange(3), size)
@@ -135,6 +138,8 @@ class _Sums:
         self.pairable = table(point, cluster, shared)
         self.shares = table(point, cluster, 1 / m)
         self.by_rater = table(rater if self.complete else 0 * rater, cluster, value)
+        if self.two_raters:
+            self.margins = table(rater * len(points) + point, cluster, shared)
         means = group_sums(question, value)[question] / m
         terms = np.array([1 / m, m, means**2, (value - means) ** 2]) * shared
         self.moments = np.array([group_sums(cluster, term, clusters + 3) for term in terms])
@@ -189,7 +194,7 @@ class _Sums:
             error = divide(within - raters, (questions - 1).round(9) * (size - 1))
         true = (question_square - error) / size
 
-        return {
+        found = {
             "alpha_nominal": 1
             - divide((n - 1) * clashes.sum(axis=0), n * n - (totals**2).sum(axis=0)),
             "alpha_ordinal": alpha(totals.cumsum(axis=0) - totals / 2),
@@ -200,3 +205,18 @@ class _Sums:
             "icc_single": divide(true, (true + within_square).round(15)),
             "raw_agreement": 1 - unequal,
         }
+        if self.two_raters:
+            chance_unequal, chance_distance = self._chance_discord(weights)
+            found["cohen_kappa"] = 1 - divide(unequal, chance_unequal)
+            found["cohen_kappa_quadratic"] = 1 - divide(distance, chance_distance)
+        return found
+
+    def _chance_discord(self, weights: Floats) -> tuple[Floats, Floats]:
+        """How often and how far two raters would differ if each drew from their own ratings."""
+        first, second = (
+            divide(counts, counts.sum(axis=0)) for counts in np.split(self.margins @ weights, 2)
+        )
+        unequal = 1 - (first * second).sum(axis=0)
+        squares = ((first + second) * self.points**2).sum(axis=0)
+        means = (first * self.points).sum(axis=0) * (second * self.points).sum(axis=0)
+        return unequal.round(15), (squares - 2 * means).round(15)

@@ -9,16 +9,11 @@ from matplotlib.figure import Figure as Drawing
 from qgeval.reports.charts import render
 from qgeval.reports.document import Figure
 from qgeval.reports.results import Results
-from qgeval.reports.wording import spoken
+from qgeval.reports.wording import heading as heading
 
 
 def figure(results: Results, name: str, title: str, draw: Callable[[], Drawing]) -> Figure:
     return Figure(name, title, partial(render, draw, title, results.warning))
-
-
-def heading(criterion: str) -> str:
-    name = spoken(criterion)
-    return name[:1].upper() + name[1:]
 
 
 def file_name(kind: str, names: list[str], name: str) -> str:

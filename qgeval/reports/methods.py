@@ -8,7 +8,7 @@ from qgeval.reports.topics.metrics.methods import metric_methods
 from qgeval.reports.topics.ratings.methods import rating_methods
 from qgeval.reports.topics.search.findings import search_method
 from qgeval.reports.topics.systems.methods import system_methods
-from qgeval.reports.wording import RATERS, listed, plural, spoken
+from qgeval.reports.wording import RATERS, listed, plural
 
 
 def methods(results: Results) -> str:
@@ -27,7 +27,7 @@ def _design(results: Results) -> list[str]:
     dataset, manifest = results.dataset, results.manifest
     scales: dict[str, list[str]] = {}
     for name, rated in dataset.ratings.items():
-        scales.setdefault(f"{rated.low:g} to {rated.high:g}", []).append(spoken(name))
+        scales.setdefault(f"{rated.low:g} to {rated.high:g}", []).append(results.spoken(name))
     criteria = (f"{listed(names, len(names))} (scale {span})" for span, names in scales.items())
     sizes = np.concatenate([np.bincount(rated.item) for rated in dataset.ratings.values()])
     least, most = int(sizes[sizes > 0].min()), int(sizes.max())

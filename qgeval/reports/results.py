@@ -11,7 +11,7 @@ import pandas as pd
 from qgeval.reports.dataset import KEY, Dataset
 from qgeval.reports.sources import Sources
 from qgeval.reports.topics.record.tables import unmatched_notes
-from qgeval.reports.wording import WARNINGS, isolate, spoken
+from qgeval.reports.wording import WARNINGS, heading, isolate, spoken
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.report import ReportSettings
 
@@ -41,9 +41,18 @@ class Results:
         """What was assumed, and what was left out."""
         return [*self.sources.notes, *unmatched_notes(self.tables["unmatched"])]
 
+    def heading(self, criterion: str) -> str:
+        """The criterion's title, or else one made from its name."""
+        return heading(criterion)
+
+    def spoken(self, criterion: str) -> str:
+        """The criterion as a sentence names it."""
+        title = self.heading(criterion)
+        return spoken(criterion) if title == heading(criterion) else title
+
     def isolate(self, sentence: str) -> str:
         names = [*self.dataset.systems, *self.dataset.scores, *self.criteria]
-        return isolate(sentence, [*names, *map(spoken, self.criteria)])
+        return isolate(sentence, [*names, *map(self.spoken, self.criteria)])
 
     def select(self, table: str, **cells: object) -> pd.DataFrame:
         """The rows of a table that have these cells."""

@@ -65,3 +65,8 @@ def isolate(text: str, names: Iterable[str]) -> str:
 
 def spoken(criterion: str) -> str:
     return criterion.replace("_", " ")
+
+
+def heading(name: str) -> str:
+    words = spoken(name)
+    return words[:1].upper() + words[1:]

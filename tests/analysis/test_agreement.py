@@ -37,6 +37,25 @@ def test_fleiss_kappa_equals_statsmodels(make_ratings, draw_values):
     assert found.estimate == pytest.approx(inter_rater.fleiss_kappa(table))
 
 
+@given(seed=st.integers(0, 10**6), gaps=st.sampled_from([0, 0.3]))
+def test_cohens_kappas_equal_statsmodels(make_ratings, draw_values, seed, gaps):
+    values = draw_values(seed, (20, 3, 2), gaps=gaps, severity=1)
+    both = values.reshape(-1, 2)[np.isfinite(values).all(axis=2).ravel()].astype(int)
+    table = np.zeros((5, 5))
+    np.add.at(table, tuple(both.T - 1), 1)
+    found = measure(make_ratings(values))
+    for name, weights in (("cohen_kappa", None), ("cohen_kappa_quadratic", "quadratic")):
+        with np.errstate(all="ignore"):
+            expected = inter_rater.cohens_kappa(table, wt=weights, return_results=False)
+        assert found[name].estimate == pytest.approx(expected, abs=1e-9, nan_ok=True)
+
+
+def test_cohens_kappa_is_for_two_raters_only(make_ratings, draw_values):
+    assert tuple(measure(make_ratings(draw_values(0)))) == STATISTICS
+    found = measure(make_ratings(draw_values(0, (30, 4, 2))), 200)["cohen_kappa"]
+    assert found.low < found.estimate < found.high
+
+
 def test_icc_equals_shrout_and_fleiss_example(make_ratings):
     table = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]
     ratings = make_ratings(np.array(table)[:, None], high=10)

@@ -5,7 +5,7 @@ from typing import Any
 
 from qgeval.analysis.alt_test import Verdict
 from qgeval.reports.results import Results
-from qgeval.reports.wording import listed, spoken
+from qgeval.reports.wording import listed
 
 _SENTENCES = {
     Verdict.YES: "By the alternative annotator test, a judge can replace a rater on {}.",
@@ -29,13 +29,14 @@ def judge_findings(results: Results) -> Iterator[str]:
             # A pass against two of a hundred raters must not read as one against all.
             noted = found if verdict in (Verdict.YES, Verdict.TOO_FEW) else []
             notes = dict.fromkeys(row.note for row in noted if row.note)
-            yield " ".join([sentence.format(listed(map(_named, found), len(found))), *notes])
+            names = [_named(results, row) for row in found]
+            yield " ".join([sentence.format(listed(names, len(names))), *notes])
 
 
-def _named(row: Any) -> str:
+def _named(results: Results, row: Any) -> str:
     if row.verdict == Verdict.TOO_FEW:
-        return spoken(row.criterion)
+        return results.spoken(row.criterion)
     if row.verdict != Verdict.YES:
-        return f"{spoken(row.criterion)} ({row.metric})"
+        return f"{results.spoken(row.criterion)} ({row.metric})"
     wins = f"{round(row.winning_rate * row.raters):,} of {row.raters:,} raters"
-    return f"{spoken(row.criterion)} ({row.metric} wins against {wins})"
+    return f"{results.spoken(row.criterion)} ({row.metric} wins against {wins})"

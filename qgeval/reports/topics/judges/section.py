@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, Text, with_notes
-from qgeval.reports.layout import heading
 from qgeval.reports.results import Results
 from qgeval.reports.wording import listed, number, p_value
 
@@ -43,7 +42,7 @@ def blocks(results: Results) -> Iterator[Block]:
         ],
         [
             [
-                *(heading(row.criterion), row.verdict, row.metric, f"{row.raters:,}"),
+                *(results.heading(row.criterion), row.verdict, row.metric, f"{row.raters:,}"),
                 *map(number, (row.winning_rate, row.advantage, row.constant_winning_rate)),
                 *map(number, (row.constant_advantage, row.winning_rate_elsewhere)),
             ]
@@ -60,7 +59,7 @@ def blocks(results: Results) -> Iterator[Block]:
             ["Criterion", "Judge", "Rater", "Questions", "Advantage", "Rater's advantage", "p"],
             [
                 [
-                    *(heading(row.criterion), row.metric, row.rater, f"{row.n:,}"),
+                    *(results.heading(row.criterion), row.metric, row.rater, f"{row.n:,}"),
                     *(number(row.advantage), number(row.rater_advantage), p_value(row.p_adjusted)),
                 ]
                 for row in duels

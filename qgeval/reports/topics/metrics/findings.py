@@ -12,7 +12,7 @@ from qgeval.reports.topics.metrics.references import (
     reference_items,
     references_finding,
 )
-from qgeval.reports.wording import SYMBOLS, listed, number, spoken, with_interval
+from qgeval.reports.wording import SYMBOLS, listed, number, with_interval
 
 # A metric is recommended when its whole interval lies above these.
 GUIDE, STAND_IN = 0.3, 0.6
@@ -69,7 +69,7 @@ def _figure(row: Any) -> str:
 def _for_questions(results: Results) -> Iterator[str]:
     weak, uncertain, unknown = {}, [], []
     for criterion in results.criteria:
-        name = spoken(criterion)
+        name = results.spoken(criterion)
         row, trust = metric_verdict(results, criterion)
         if trust in _RECOMMENDATIONS:
             rivals = _rivals(row, _ranked(results, criterion, "item"))
@@ -110,11 +110,11 @@ def _corrected(results: Results) -> Iterator[str]:
         cell = {"criterion": criterion, "metric": best_metric(results, criterion)}
         for row in list[Any](results.select("corrected_correlations", **cell).itertuples()):
             if np.isnan(row.estimate):
-                unknown.append(spoken(criterion))
+                unknown.append(results.spoken(criterion))
             elif row.reliability < _NOISY and np.isfinite(row.low):
                 # An estimate of 1 is one that overshot, since the reliability is uncertain.
                 found = with_interval(row) if row.estimate < 1 else f"at least {number(row.low)}"
-                shrunk.append(f"{found} for {row.metric} on {spoken(criterion)}")
+                shrunk.append(f"{found} for {row.metric} on {results.spoken(criterion)}")
     if shrunk:
         yield f"Noisy ratings shrink correlations. Corrected for that, r is {listed(shrunk)}."
     if unknown:
@@ -133,7 +133,7 @@ def _for_systems(results: Results) -> Iterator[str]:
     for criterion in results.criteria:
         for row in _ranked(results, criterion, "system"):
             if row.n >= FEWEST_SYSTEMS and row.low >= STAND_IN:
-                chosen.append(f"{row.metric} on {spoken(criterion)} ({_figure(row)})")
+                chosen.append(f"{row.metric} on {results.spoken(criterion)} ({_figure(row)})")
                 break
     if chosen:
         yield f"To rank these systems, use {listed(chosen)}."

@@ -20,7 +20,7 @@ from qgeval.reports.document import (
     grid,
     with_notes,
 )
-from qgeval.reports.layout import figure, file_name, heading
+from qgeval.reports.layout import figure, file_name
 from qgeval.reports.results import Results
 from qgeval.reports.topics.metrics.findings import GUIDE, STAND_IN, best_metric
 from qgeval.reports.topics.metrics.references import (
@@ -31,7 +31,7 @@ from qgeval.reports.topics.metrics.references import (
     judged_table,
     references_caption,
 )
-from qgeval.reports.wording import listed, number, p_value, spoken, with_interval
+from qgeval.reports.wording import listed, number, p_value, with_interval
 from qgeval.specs.manifest import RatingSource
 from qgeval.specs.report import COEFFICIENTS
 
@@ -91,7 +91,7 @@ def matrices(results: Results) -> Iterator[Block]:
         if len(rows):
             values = _spread(rows, "second", "first", "estimate")
             if matrix == "criterion":
-                values = values.rename(index=spoken, columns=spoken)
+                values = values.rename(index=results.spoken, columns=results.spoken)
             draw = partial(charts.heat_map, values, blank_above=True)
             figures.append(figure(results, f"matrix-{matrix}", f"{title} against each other", draw))
     if figures:
@@ -119,7 +119,7 @@ def _heat_maps(results: Results) -> Gallery:
     coefficient, figures, notes = results.settings.coefficient, [], []
     for level in LEVELS:
         rows = judged_correlations(results, level=level, coefficient=coefficient)
-        values = _spread(rows, "metric", "criterion", "estimate").rename(columns=spoken)
+        values = _spread(rows, "metric", "criterion", "estimate").rename(columns=results.spoken)
         notes += list(rows.loc[rows["estimate"].isna() | (level == "system"), "note"])
         if level == "item" or values.notna().any(axis=None):
             draw = partial(charts.heat_map, values, values == values.max())
@@ -144,7 +144,7 @@ def _leaders(results: Results, leaders: dict[str, str]) -> Table:
         ceiling = number(results.select("ceilings", **cell)["estimate"].iloc[0])
         rivals = listed([name for name in tied if name != metric], 3) or "none"
         figures = map(with_interval, (*found, corrected))
-        lines.append([heading(criterion), metric, rivals, *figures, ceiling])
+        lines.append([results.heading(criterion), metric, rivals, *figures, ceiling])
     return Table(
         "best-metrics",
         "The best metric for each criterion",
@@ -180,7 +180,7 @@ def _intervals(results: Results, criterion: str) -> Figure:
         ceiling if coefficient == "pearson" else np.nan,
     )
     return figure(
-        results, file_name("metrics", results.criteria, criterion), heading(criterion), draw
+        results, file_name("metrics", results.criteria, criterion), results.heading(criterion), draw
     )
 
 
@@ -191,7 +191,7 @@ def _scatter(results: Results, criterion: str, metric: str) -> Figure:
     x = -paired.x if results.manifest.metrics[metric].lower_is_better else paired.x
     draw = partial(charts.scatter_plot, x, paired.y, metric, rated.high - rated.low)
     return figure(
-        results, file_name("scatter", results.criteria, criterion), heading(criterion), draw
+        results, file_name("scatter", results.criteria, criterion), results.heading(criterion), draw
     )
 
 
@@ -217,7 +217,7 @@ def _correlation_tables(results: Results, table: str) -> Iterator[Table]:
                 f"{table.replace('_', '-')}-{level}-{coefficient}",
                 f"{coefficient.title()} {_LEVELS[level]}{suffix}",
                 with_notes(caption, rows["note"]),
-                ["Metric", *map(heading, criteria)],
+                ["Metric", *map(results.heading, criteria)],
                 lines,
                 detail=True,
                 in_print=is_judged and coefficient == results.settings.coefficient,
@@ -262,7 +262,7 @@ def _further_tables(results: Results) -> Iterator[Table]:
     ):
         if len(rows):
             criteria, lines = grid(rows, ["metric"], "criterion", cell)
-            header = ["Metric", *map(heading, criteria)]
+            header = ["Metric", *map(results.heading, criteria)]
             yield Table(name, title, with_notes(caption, rows["note"]), header, lines, detail=True)
     rows = results.select("comparisons", level="item", coefficient=results.settings.coefficient)
     if len(rows):
@@ -274,7 +274,7 @@ def _further_tables(results: Results) -> Iterator[Table]:
             "be independent, so it is shown only for comparison with other work.",
             ["Criterion", "Metric", "Against", "Difference", "p", "Corrected p", "Williams' p"],
             [
-                [heading(criterion), metric, other, number(difference), *map(p_value, ps)]
+                [results.heading(criterion), metric, other, number(difference), *map(p_value, ps)]
                 for criterion, metric, other, difference, *ps in rows[
                     ["criterion", "metric", "other", "difference", "p", "p_adjusted", "williams_p"]
                 ].to_numpy()
@@ -288,7 +288,15 @@ def _further_tables(results: Results) -> Iterator[Table]:
 def _disagreements(results: Results, leaders: dict[str, str]) -> Table:
     columns = ["system", "question", "answer", "score", "rating"]
     lines = [
-        [heading(criterion), metric, system, question, answer, f"{score:.3g}", number(rating)]
+        [
+            results.heading(criterion),
+            metric,
+            system,
+            question,
+            answer,
+            f"{score:.3g}",
+            number(rating),
+        ]
         for criterion, metric in leaders.items()
         for system, question, answer, score, rating in results.select(
             "disagreements", criterion=criterion, metric=metric

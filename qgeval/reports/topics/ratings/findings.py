@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from qgeval.reports.results import Results
-from qgeval.reports.wording import interval, listed, number, percent, spoken
+from qgeval.reports.wording import interval, listed, number, percent
 
 # Krippendorff's (2004) bounds for firm and for tentative conclusions.
 _RELIABLE, _TENTATIVE = 0.8, 0.667
@@ -34,7 +34,7 @@ def rating_findings(results: Results) -> Iterator[str]:
     skewed, unsure = [], []
     for criterion in results.criteria:
         found = results.select("agreement", criterion=criterion).set_index("statistic")
-        alpha, name = found["estimate"]["alpha_ordinal"], spoken(criterion)
+        alpha, name = found["estimate"]["alpha_ordinal"], results.spoken(criterion)
         if np.isnan(alpha):
             note = found["note"]["alpha_ordinal"]
             undefined[note] = [*undefined.get(note, []), name]

@@ -9,8 +9,11 @@ def rating_methods(results: Results) -> list[str]:
     dataset = results.dataset
     if all(np.bincount(rated.item).max() < 2 for rated in dataset.ratings.values()):
         return []
+    kappas = "Fleiss' kappa"
+    if len(results.select("agreement", statistic="cohen_kappa")):
+        kappas = "Fleiss' and Cohen's kappa"
     return [
-        "We measured agreement with Krippendorff's alpha, Fleiss' kappa, Gwet's AC1 and AC2 "
+        f"We measured agreement with Krippendorff's alpha, {kappas}, Gwet's AC1 and AC2 "
         "(quadratic weights) and the absolute-agreement intraclass correlation, with bootstrap "
         f"intervals over {dataset.unit}s."
     ]

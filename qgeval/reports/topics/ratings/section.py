@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, grid, with_notes
-from qgeval.reports.layout import heading
 from qgeval.reports.results import Results
 from qgeval.reports.topics.ratings.tables import ALL_SYSTEMS
 from qgeval.reports.wording import interval, number, percent, with_interval
@@ -14,6 +13,8 @@ STATISTICS = {
     "alpha_interval": "Alpha, interval",
     "alpha_nominal": "Alpha, nominal",
     "fleiss_kappa": "Fleiss' kappa",
+    "cohen_kappa": "Cohen's kappa",
+    "cohen_kappa_quadratic": "Cohen's kappa, quadratic",
     "gwet_ac1": "Gwet's AC1",
     "gwet_ac2": "Gwet's AC2",
     "icc_single": "ICC, one rating",
@@ -32,7 +33,7 @@ def blocks(results: Results) -> Iterator[Block]:
         "A rating that several systems share counts once.",
         ["Criterion", "Rating", "Count", "Share"],
         [
-            [heading(criterion), f"{value:g} {label}".strip(), f"{count:,}", percent(share)]
+            [results.heading(criterion), f"{value:g} {label}".strip(), f"{count:,}", percent(share)]
             for criterion, value, label, count, share in points
         ],
         word_columns=2,
@@ -47,7 +48,7 @@ def blocks(results: Results) -> Iterator[Block]:
             "self-agreement",
             "Raters' agreement with themselves",
             "The share of repeated questions that got the same rating again.",
-            ["Rater", *map(heading, criteria)],
+            ["Rater", *map(results.heading, criteria)],
             lines,
             detail=True,
         )
@@ -67,9 +68,9 @@ def _agreement(results: Results) -> Table:
         "agreement",
         "Agreement between raters",
         with_notes(caption, rows["note"]),
-        ["Statistic", *map(heading, criteria)],
+        ["Statistic", *map(results.heading, criteria)],
         [
-            *([title, *cells[statistic]] for statistic, title in STATISTICS.items()),
+            *([title, *cells[name]] for name, title in STATISTICS.items() if name in cells),
             [
                 "Share at the commonest point or band",
                 *(percent(overall[name]) for name in criteria),
@@ -92,7 +93,7 @@ def _raters(results: Results) -> Table:
         ["Criterion", "Rater", "Ratings", "Mean", "Severity", "Agreement", "Correlation"],
         [
             [
-                *(heading(row.criterion), row.rater, f"{row.ratings:,}", number(row.mean)),
+                *(results.heading(row.criterion), row.rater, f"{row.ratings:,}", number(row.mean)),
                 interval(row.severity, row.severity_low, row.severity_high),
                 interval(row.agreement, row.agreement_low, row.agreement_high),
                 number(row.correlation),

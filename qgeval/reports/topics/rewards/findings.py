@@ -6,7 +6,7 @@ import pandas as pd
 
 from qgeval.analysis.intervals import ALPHA
 from qgeval.reports.results import Results
-from qgeval.reports.wording import listed, spoken
+from qgeval.reports.wording import listed
 
 
 def reward_findings(results: Results) -> Iterator[str]:
@@ -23,9 +23,9 @@ def reward_findings(results: Results) -> Iterator[str]:
             (unscored, "had no scores to compare"),
         )
         scored = listed(f"the reward {listed(names)} {fate}" for names, fate in fates if names)
-        seen = f"a gain in {listed(map(spoken, better))}" if better else "no clear gain"
+        seen = f"a gain in {listed(map(results.spoken, better))}" if better else "no clear gain"
         if worse:
-            seen += f", and a loss in {listed(map(spoken, worse))}"
+            seen += f", and a loss in {listed(map(results.spoken, worse))}"
         seen = f"raters saw {seen}" if criteria["p"].notna().any() else "the ratings are too few"
         link = ", but " if rose and not better else ", and "
         yield f"For {variant.system} against {variant.base}, {scored}{link * bool(scored)}{seen}."

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from qgeval.reports.document import Block, Table, with_notes
-from qgeval.reports.layout import heading
 from qgeval.reports.results import Results
 from qgeval.reports.wording import interval, p_value
 
@@ -25,7 +24,11 @@ def blocks(results: Results) -> Iterator[Block]:
         ["System", "Base", "Measure", "Kind", "Change", "p"],
         [
             [
-                *(row.system, row.base, row.name if row.kind == "reward" else heading(row.name)),
+                *(
+                    row.system,
+                    row.base,
+                    row.name if row.kind == "reward" else results.heading(row.name),
+                ),
                 *(row.kind, interval(row.estimate, row.low, row.high, 3), p_value(row.p_adjusted)),
             ]
             for row in rows

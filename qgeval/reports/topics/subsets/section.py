@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from qgeval.reports.document import Block, Table, grid, with_notes
-from qgeval.reports.layout import file_name, heading
+from qgeval.reports.layout import file_name
 from qgeval.reports.results import Results
-from qgeval.reports.wording import spoken, with_interval
+from qgeval.reports.wording import heading, spoken, with_interval
 
 
 def slices(results: Results) -> Iterator[Block]:
@@ -51,7 +51,7 @@ def _tables(
                 f"{file}-{statistic}",
                 f"{title}, {how}",
                 with_notes("With 95% intervals; n is the number of questions.", shown["note"]),
-                [*subject, label, *map(heading, criteria), "n"],
+                [*subject, label, *map(results.heading, criteria), "n"],
                 [[*line, size] for line, size in zip(lines, sizes, strict=True)],
                 word_columns=len(subject) + 1,
                 detail=len(lines) > 12,
