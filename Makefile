@@ -1,14 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+# One process for each core, and so one thread for each process.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=8 --dist=loadfile
 
-.PHONY: demo test lint lock
+.PHONY: demo test quick lint lock
 
 demo: $(READY)
 	QGEVAL_HOME="$${QGEVAL_HOME:-$(CURDIR)/.demo}" $(BIN)/qgeval demo
 
 test: $(READY)
-	$(BIN)/pytest $(PYTEST_ARGS)
+	$(PYTEST) $(PYTEST_ARGS)
+
+# Without models, servers or a browser.
+quick: $(READY)
+	$(PYTEST) -m "not slow" --ignore=tests/e2e --ignore=tests/worker $(PYTEST_ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

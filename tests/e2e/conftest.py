@@ -1,5 +1,6 @@
 import os
 import shutil
+from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -61,5 +62,9 @@ def full_stack(tmp_path):
     )
     if not (database and broker):
         pytest.skip("QGEVAL_TEST_DATABASE_URL and QGEVAL_TEST_BROKER_URL are not set")
+    # Stacks that run side by side must not take each other's messages.
+    worker_number = os.environ.get("PYTEST_XDIST_WORKER", "").removeprefix("gw")
+    if worker_number:
+        broker = urlsplit(broker)._replace(path=f"/{worker_number}").geturl()
     with fresh_database(database) as url:
         yield Stack(tmp_path, DATABASE_URL=url, CELERY_BROKER_URL=broker)

@@ -14,7 +14,6 @@ from qgeval.errors import QgevalError
 from qgeval.languages import profile
 from qgeval.text import features, overlap
 from tests.worker.calibration.simulated import study
-from worker.metrics import family
 from worker.metrics.learned import calibrated, saved
 
 # Learned from `study()` with chrf, meteor and qss in two folds. Never regenerate it.
@@ -109,7 +108,7 @@ def test_what_defines_a_score(old, new, same):
     assert (
         signatures.definition(signed.replace(old, new)) == signatures.definition(signed)
     ) is same
-    assert family.tools(signed) == ["model:org/reader@0a1b", "transformers:5.1", "qgeval:0.1"]
+    assert signatures.tools(signed) == ["model:org/reader@0a1b", "transformers:5.1", "qgeval:0.1"]
 
 
 @pytest.mark.parametrize(
