@@ -25,7 +25,7 @@ STUDIES = ("draft", "study", "imported", "by_invitation", "prolific")
 # Enough for the forms that check the role only once they are valid.
 FORM = {"name": "x", "names": "x", "reason": "x", "role": "editor", "folds": 2, "seed": 0}
 # Following these links is what they are for.
-WRITE_ON_GET = ("sign-in/<user_id>/<token>/",)
+WRITE_ON_GET = ("sign-in/<user_id>/<token>/", "sign-in/reset/<user_id>/<token>/")
 
 
 def test_the_table_knows_every_route_and_no_other():

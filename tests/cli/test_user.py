@@ -24,9 +24,8 @@ def test_the_operator_manages_accounts(run):
     run("user", "email", "maria", "maria@example.org")
     form = dict.fromkeys(("new_password1", "new_password2"), "a long phrase")
     client = Client()
-    assert (
-        "Your password is set" in client.post(run("user", "reset", "maria"), form, follow=True).text
-    )
+    page = client.get(run("user", "reset", "Maria")).url
+    assert "Your password is set" in client.post(page, form, follow=True).text
     run("user", "disable", "researcher", code=1)
     run("user", "disable", "maria")
     assert run("user", "list").endswith("maria\tdisabled\tmaria@example.org")

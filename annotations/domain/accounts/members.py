@@ -1,5 +1,6 @@
 """A project's members and their roles. Changes take the project's lock, so one owner remains."""
 
+from collections.abc import Iterable
 from typing import Literal, cast
 
 from django.contrib.auth.models import User
@@ -9,7 +10,7 @@ from pydantic import Field
 
 from annotations.domain.accounts.access import require
 from annotations.domain.database import locked
-from annotations.models import Membership, Project, Role
+from annotations.models import Membership, Project, Role, Study
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Spec
 
@@ -49,6 +50,12 @@ def remove_member(user: User, project: Project, *, member: User) -> None:
         raise QgevalError(f"{member.username} is not a member of the project.")
     if member.email:
         project.member_invitations.filter(email__iexact=member.email).delete()
+    end_previews([project])
+
+
+def end_previews(projects: Iterable[Project]) -> None:
+    """A preview's link needs no account, and any member may have seen any preview's."""
+    Study.objects.filter(project__in=projects, preview_of__isnull=False).delete()
 
 
 def _end_ownership(project: Project, member: User) -> None:

@@ -5,12 +5,11 @@ from django.contrib.auth import authenticate
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core import signing
-from django.db import transaction
 from django.db.models import Q
 
 from annotations.domain.accounts import mail, throttling
 from annotations.domain.accounts.throttling import Limits, Visitor
-from annotations.domain.accounts.users import check_new_password, link_to, revoke_token
+from annotations.domain.accounts.users import folded, link_to, revoke_token, user_named
 from annotations.domain.database import locked
 from qgeval.errors import QgevalError
 
@@ -25,10 +24,15 @@ class _ResetTokens(PasswordResetTokenGenerator):
     key_salt = "qgeval.reset"
 
 
+reset_tokens = _ResetTokens()
+
+
 def check_password(name: str, password: str, visitor: Visitor) -> User:
     """Whether or not the account exists, the refusals and the limits are the same."""
-    with throttling.counting_failures(_guesses(name, visitor)):
-        if not isinstance(user := authenticate(username=name, password=password), User):
+    with throttling.counting_failures(_guesses(folded(name), visitor)):
+        named = user_named(name)
+        user = authenticate(username=named.username if named else name, password=password)
+        if not isinstance(user, User):
             raise QgevalError("The username or the password is wrong.")
         return user
 
@@ -36,36 +40,27 @@ def check_password(name: str, password: str, visitor: Visitor) -> User:
 def ask_for_reset(name_or_address: str, visitor: Visitor) -> None:
     """Mail a link to each account that matches. The caller cannot tell whether any does."""
     throttling.spend({("reset", visitor.network): RESETS_BY_A_NETWORK})
-    throttling.spend({("reset of", name_or_address.upper()): MAILS_FOR_AN_ACCOUNT})
-    named = Q(username=name_or_address) | Q(email__iexact=name_or_address)
-    for user in User.objects.filter(named, is_active=True).exclude(email=""):
+    throttling.spend({("reset of", folded(name_or_address)): MAILS_FOR_AN_ACCOUNT})
+    named = user_named(name_or_address)
+    matching = Q(pk=named.pk if named else None) | Q(email__iexact=name_or_address)
+    for user in User.objects.filter(matching, is_active=True).exclude(email=""):
         link = reset_link(user)
         mail.background.submit(mail.send, user.email, "reset", name=user.username, link=link)
 
 
 def reset_link(user: User) -> str:
     """It ends after three days, with a sign-in, or when the password or the address changes."""
-    return link_to("reset-password", user.pk, _ResetTokens().make_token(user))
+    return link_to("reset-password", user.pk, reset_tokens.make_token(user))
 
 
-def user_to_reset(user_id: int, token: str) -> User:
-    user = User.objects.filter(pk=user_id, is_active=True).first()
-    return _holding(user, token)
+def begin_reset(user: User, token: str) -> None:
+    """Call in the transaction that stores the new password, so that the link works only once.
 
-
-@transaction.atomic
-def reset_password(user: User, token: str, password: str) -> User:
-    """Whoever else was in the account loses their sessions and the API token."""
-    user = _holding(locked(user), token)
-    set_password(user, password)
+    Whoever else was in the account loses the API token here, and their sessions with the password.
+    """
+    if not reset_tokens.check_token(locked(user), token):
+        raise QgevalError("This link has been used, or has expired.")
     revoke_token(user)
-    return user
-
-
-def set_password(user: User, password: str) -> None:
-    check_new_password(password)
-    user.set_password(password)
-    user.save(update_fields=["password"])
 
 
 def propose_address(user: User, address: str) -> None:
@@ -104,12 +99,6 @@ def _guesses(name: str, visitor: Visitor) -> Limits:
         ("place", visitor.network, name): GUESSES_FROM_ONE_PLACE,
         ("account", name): GUESSES_AT_AN_ACCOUNT,
     }
-
-
-def _holding(user: User | None, token: str) -> User:
-    if user is None or not _ResetTokens().check_token(user, token):
-        raise QgevalError("This link has been used, or has expired.")
-    return user
 
 
 def _address_salt(user: User) -> str:

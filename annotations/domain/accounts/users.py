@@ -14,7 +14,8 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.urls import reverse
 
-from annotations.domain.accounts.access import NotFound
+from annotations.domain.accounts.access import NotFound, projects_of
+from annotations.domain.accounts.members import end_previews
 from annotations.models import ApiToken
 from annotations.models.projects import MemberInvitation
 from qgeval.errors import QgevalError
@@ -41,8 +42,8 @@ def add_user(name: str, password: str | None = None) -> User:
     user.set_password(password)
     with _blaming("username"):
         user.clean_fields()
-    taken = SpecError({"username": "this name is taken"})
-    if User.objects.filter(username__iexact=user.username).exists():
+    taken = SpecError({"username": "this name is taken. Choose another, or sign in if it is yours"})
+    if user_named(user.username):
         raise taken
     try:
         with transaction.atomic():
@@ -57,9 +58,27 @@ def check_new_password(password: str) -> None:
         validate_password(password)
 
 
+def folded(name: str) -> str:
+    """Names that differ only in case are the same name."""
+    return User.normalize_username(name).casefold()
+
+
+def user_named(name: str) -> User | None:
+    exact = User.objects.filter(username=name).first()
+    if exact:
+        return exact
+    # Not `iexact`, which on SQLite knows only the case of ASCII letters.
+    wanted = folded(name)
+    for pk, username in User.objects.order_by("pk").values_list("pk", "username"):
+        if folded(username) == wanted:
+            return User.objects.get(pk=pk)
+    return None
+
+
 def find_user(name: str) -> User:
     operator()
-    if (user := User.objects.filter(username=name).first()) is None:
+    user = user_named(name)
+    if user is None:
         raise NotFound(f"There is no user {name}. Add them with: qgeval user add {name}")
     return user
 
@@ -72,6 +91,7 @@ def set_active(user: User, active: bool) -> None:
     User.objects.filter(pk=user.pk).update(is_active=active)
     if not active:
         MemberInvitation.objects.filter(invited_by=user).delete()
+        end_previews(projects_of(user))
 
 
 def link_to(route: str, *arguments: object) -> str:

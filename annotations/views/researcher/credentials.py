@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from annotations.domain.accounts.throttling import Visitor
-from annotations.domain.accounts.users import hashed
+from annotations.domain.accounts.users import folded, hashed
 from annotations.views.researcher.base import user_of
 from qgeval.specs.base import SpecError
 
@@ -36,24 +36,25 @@ def new_password_fields() -> dict[str, forms.Field]:
 
 def new_password(form: forms.Form) -> str:
     if form.cleaned_data["new_password1"] != form.cleaned_data["new_password2"]:
-        raise SpecError({"new_password2": "the two passwords differ"})
+        raise SpecError({"new_password2": "the two passwords differ. Type the same one twice"})
     return str(form.cleaned_data["new_password1"])
 
 
 def visitor_of(request: HttpRequest, name: str = "") -> Visitor:
     """Only as much of X-Forwarded-For is believed as the operator's proxies wrote."""
     address = BaseThrottle().get_ident(Request(request))
+    name = folded(name)
     browser = request.get_signed_cookie(_cookie(name), "", salt=name, max_age=_KNOWN_FOR)
     return Visitor(address, browser or "")
 
 
 def remembering(request: HttpRequest, response: HttpResponse) -> HttpResponse:
     """Mark this browser as one that the account has used. The mark opens nothing."""
-    user = user_of(request)
+    name = folded(user_of(request).username)
     response.set_signed_cookie(
-        _cookie(user.username),
+        _cookie(name),
         secrets.token_hex(12),
-        salt=user.username,
+        salt=name,
         max_age=_KNOWN_FOR,
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,

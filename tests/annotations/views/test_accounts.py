@@ -60,6 +60,18 @@ def test_a_limit_ends_however_often_it_is_hit(owner):
     assert sign_in() == "in"
 
 
+@pytest.mark.parametrize(("name", "typed"), [("Ed", "ed"), ("Édson", "éDSON")])
+def test_a_name_is_the_same_in_any_case(db, letters, name, typed):
+    passwords.set_address(users.add_user(name, RIGHT), "ed@example.org")
+    assert sign_in(name=typed) == "in"
+    Client().post("/sign-in/reset/", {"who": typed})
+    assert [address for address, _ in letters()] == ["ed@example.org"]
+    with pytest.raises(QgevalError, match="taken"):
+        users.add_user(typed)
+    guesses = [sign_in("guess", spelling) for spelling in (name, typed) * 3]
+    assert guesses == ["wrong"] * 5 + ["wait"]
+
+
 def test_signing_in_uses_up_nothing(owner):
     assert {sign_in() for _ in range(7)} == {"in"}
 
@@ -80,7 +92,8 @@ def test_guesses_from_everywhere_do_not_lock_the_owner_out(owner):
     assert sign_in(client=other_account) == "wait"
     assert sign_in(client=usual) == "in"
     owner.refresh_from_db()
-    assert Client().post(passwords.reset_link(owner), NEW_TWICE).url == "/"
+    locked_out = Client()
+    assert locked_out.post(locked_out.get(passwords.reset_link(owner)).url, NEW_TWICE).url == "/"
     assert [sign_in("guess", client=usual) for _ in range(6)] == ["wrong"] * 5 + ["wait"]
 
 
@@ -122,15 +135,16 @@ def test_a_reset_by_mail_works_once_and_shuts_others_out(owner, signed_in, api, 
     ((address, link),) = letters()
     assert address == "Owner@example.org"
     assert link.startswith("http://127.0.0.1:8000/")
-    client = Client()
-    assert client.get(link).status_code == 200
+    client, late = Client(), Client()
+    page = client.get(link).url
+    assert late.get(link, follow=True).status_code == 200
     assert not is_signed_in(client)
-    assert client.post(link, dict.fromkeys(NEW_TWICE, "password")).status_code == 400
-    assert client.post(link, NEW_TWICE | {"new_password2": RIGHT}).status_code == 400
-    client.post(link, NEW_TWICE)
+    assert client.post(page, dict.fromkeys(NEW_TWICE, "password")).status_code == 400
+    assert client.post(page, NEW_TWICE | {"new_password2": RIGHT}).status_code == 400
+    client.post(page, NEW_TWICE)
     assert (is_signed_in(client), is_signed_in(signed_in)) == (True, False)
     api("get", "projects/", 401)
-    assert Client().post(link, dict.fromkeys(NEW_TWICE, RIGHT)).url == "/sign-in/reset/"
+    assert late.post(page, dict.fromkeys(NEW_TWICE, RIGHT)).url == "/sign-in/reset/"
     assert (sign_in(RIGHT), sign_in(NEW)) == ("wrong", "in")
 
 
@@ -164,9 +178,9 @@ def test_without_mail_the_page_names_the_command(owner, mailoutbox):
 
 
 def test_an_address_needs_the_password_the_mailbox_and_the_account(owner, signed_in, letters):
-    form = {"email": "new@example.org", "password": "guess"}
+    form = {"email": "new@example.org", "old_password": "guess"}
     assert signed_in.post("/account/", form).status_code == 400
-    signed_in.post("/account/", form | {"password": RIGHT})
+    signed_in.post("/account/", form | {"old_password": RIGHT})
     ((_, link),) = letters()
     other = Client()
     other.force_login(users.add_user("other"))
@@ -194,7 +208,7 @@ def test_a_new_password_needs_the_old_one(owner, signed_in):
 
 
 def test_a_token_can_be_revoked(signed_in, api):
-    assert "Revoke" not in signed_in.post("/account/", {"revoke": ""}).text
+    assert "Revoke" not in signed_in.post("/account/", {"revoke": ""}, follow=True).text
     api("get", "projects/", 401)
 
 

@@ -11,8 +11,10 @@ from django.utils import timezone
 
 from annotations.domain.accounts import member_invitations, members, passwords, users
 from annotations.domain.accounts.projects import create_project
+from annotations.domain.studies import launch
 from annotations.models import Role
 from qgeval.errors import QgevalError
+from tests.bot import Bot
 
 PHRASE = "another long phrase"
 NEWCOMER = {"username": "maria", "new_password1": PHRASE, "new_password2": PHRASE}
@@ -203,3 +205,17 @@ def test_a_removed_member_loses_the_invitations_to_their_address(owner, project,
     )
     members.remove_member(owner, project, member=maria)
     assert not project.member_invitations.exists()
+
+
+@pytest.mark.parametrize("how", ["removed", "disabled"])
+def test_a_former_members_preview_links_end(owner, project, launched, how):
+    study, member = launched(), users.add_user("member")
+    project.memberships.create(user=member, role=Role.VIEWER)
+    preview = launch.preview_study(member, study)
+    links = [f"/s/{preview.slug}/", Bot(preview).start().home]
+    if how == "removed":
+        members.remove_member(owner, project, member=member)
+    else:
+        users.set_active(member, False)
+    assert [Client().get(link).status_code for link in links] == [404, 404]
+    assert Client().get(f"/s/{study.slug}/").status_code == 200
