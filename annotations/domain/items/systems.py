@@ -7,7 +7,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from annotations.domain.accounts.access import require
 from annotations.domain.database import batches, locked
@@ -21,10 +21,13 @@ from qgeval.analysis.funnel import Funnel, funnel
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Language, SpecError
 from qgeval.specs.generation import GenerationSettings
+from qgeval.specs.pipeline import PipelineSettings
 from qgeval.tables import limits, records
 
 INPUTS_PER_CHUNK = 64
 DOCUMENTS_PER_CHUNK = 2
+# An uploaded document is stored as an input with no answer, under the document's own id.
+IS_DOCUMENT = Q(answer="", references=[], key=F("passage__document"))
 
 
 def language_of(project: Project) -> Language:
@@ -37,12 +40,22 @@ def checked_settings(project: Project, values: Any) -> GenerationSettings:
     return resolve_models(project, settings, settings.model_names(language_of(project)))
 
 
+def holds_documents(project: Project) -> bool:
+    return project.inputs.filter(IS_DOCUMENT).exists()
+
+
+def holds_only_documents(project: Project) -> bool:
+    return not project.inputs.exclude(IS_DOCUMENT).exists() and holds_documents(project)
+
+
 @transaction.atomic
 def add_model(user: User, project: Project, *, name: str, values: Any) -> Job:
     """Add a model as a system, and start generating its questions."""
     require(user, project)
-    checked_settings(project, values)
     settings = GenerationSettings.parse(values)
+    if settings.pipeline is None and holds_only_documents(project):
+        settings = settings.model_copy(update={"pipeline": PipelineSettings()})
+    checked_settings(project, settings.model_dump())
     training = training_named(project, settings.model)
     system = _add(
         project, name or settings.model, System.Kind.MODEL, settings.model_dump(), training
@@ -143,7 +156,9 @@ def free_name(project: Project, name: str) -> str:
     if not name.isprintable() or not 0 < len(name) <= limits.NAME_CHARACTERS:
         raise SpecError({"name": f"Use 1 to {limits.NAME_CHARACTERS} printable characters."})
     if locked(project).systems.filter(name=name).exists():
-        raise SpecError({"name": f"The project already has a system named {name}."})
+        raise SpecError(
+            {"name": f"A system is named {name} already. Choose another name."}
+        )
     return name
 
 
@@ -165,7 +180,15 @@ def _lacking(system: System) -> QuerySet[Input]:
 
 def _start_generating(system: System) -> Job:
     seen = unfit_inputs(system.held_out_from) if system.held_out_from else set()
-    ids = [pk for pk in _lacking(system).values_list("pk", flat=True) if pk not in seen]
+    inputs = _lacking(system)
+    from_documents = bool(system.settings["pipeline"])
+    if not from_documents:
+        inputs = inputs.exclude(IS_DOCUMENT)
+    elif holds_documents(system.project):
+        inputs = inputs.filter(IS_DOCUMENT)
+    ids = [pk for pk in inputs.values_list("pk", flat=True) if pk not in seen]
+    if not ids and system.items.exists():
+        raise QgevalError("This system has a question for every input that it can take.")
     if not ids:
         raise QgevalError("There are no inputs to generate questions for. Upload some first.")
     return create_job(
@@ -173,9 +196,7 @@ def _start_generating(system: System) -> Job:
         kind=Job.Kind.GENERATE,
         title=f"Generate with {system.name}",
         settings=system.settings,
-        chunks=batches(
-            ids, DOCUMENTS_PER_CHUNK if system.settings["pipeline"] else INPUTS_PER_CHUNK
-        ),
+        chunks=batches(ids, DOCUMENTS_PER_CHUNK if from_documents else INPUTS_PER_CHUNK),
         system=system,
     )
 

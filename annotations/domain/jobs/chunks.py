@@ -49,8 +49,10 @@ def claim_chunk(job_id: int) -> Chunk | None:
     return chunk
 
 
-def keep_claim(chunk: Chunk) -> None:
-    _claimed(chunk).update(heartbeat_at=timezone.now())
+def keep_claim(chunk: Chunk) -> bool:
+    """False if the work is no longer wanted: its job has stopped, or another worker has it."""
+    own = Chunk.objects.filter(pk=chunk.pk, attempt=chunk.attempt)
+    return bool(own.exclude(state=Chunk.State.WAITING).update(heartbeat_at=timezone.now()))
 
 
 def report_progress(chunk: Chunk, done: int, total: int) -> None:
@@ -78,7 +80,8 @@ def finishing(chunk: Chunk) -> Iterator[None]:
 
 @transaction.atomic
 def fail_chunk(chunk: Chunk, error: str) -> None:
-    if (job := _locked_job(chunk.job_id)) and _claimed(chunk).exists():
+    job = _locked_job(chunk.job_id)
+    if job and _claimed(chunk).exists():
         stop(job, Job.State.FAILED, error)
         logger.info("Job %s (%s) failed; its page says why", job.pk, job.kind)
 
@@ -105,9 +108,8 @@ def give_back(chunk: Chunk) -> None:
         time.sleep(HEARTBEAT.total_seconds())
         connection.close()
         with suppress(DatabaseFailure), transaction.atomic():
-            if (job := _locked_job(chunk.job_id)) and _claimed(chunk).update(
-                state=Chunk.State.WAITING
-            ):
+            job = _locked_job(chunk.job_id)
+            if job and _claimed(chunk).update(state=Chunk.State.WAITING):
                 wake(job)
             return
 

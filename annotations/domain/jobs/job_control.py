@@ -9,7 +9,7 @@ from typing import Any
 from django.conf import settings as site_settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -21,6 +21,7 @@ from qgeval.errors import QgevalError
 TASK_NAME = "qgeval.run_job"
 HEARTBEAT: timedelta = site_settings.HEARTBEAT
 STALE_AFTER = 8 * HEARTBEAT
+_FAILURES_SHOWN_FOR = timedelta(days=3)
 
 logger = logging.getLogger(__name__)
 
@@ -104,10 +105,15 @@ def stop(job: Job, state: Job.State, error: str = "") -> None:
 
 
 def open_jobs(project: Project, kind: Job.Kind) -> QuerySet[Job]:
-    """Jobs that are running, and the last one if it came to nothing."""
+    """Jobs that are running, and those that came to nothing and were not started anew."""
     jobs = project.jobs.filter(kind=kind).order_by("-pk")
-    unfinished = jobs.exclude(state=Job.State.DONE)
-    return unfinished.filter(Q(state__in=Job.ACTIVE) | Q(pk__in=jobs.values("pk")[:1]))
+    same_system = Q(system=OuterRef("system"))
+    same_work = Q(system=None, title=OuterRef("title"))
+    started_anew = Exists(jobs.filter(same_system | same_work, pk__gt=OuterRef("pk")))
+    # A system's failure shows until it is filled in or deleted. Nothing else would end the others.
+    is_current = Q(system__isnull=False) | Q(woken_at__gt=timezone.now() - _FAILURES_SHOWN_FOR)
+    stopped = Q(state__in=(Job.State.FAILED, Job.State.CANCELLED))
+    return jobs.filter(Q(state__in=Job.ACTIVE) | (stopped & is_current & ~started_anew))
 
 
 def signal_alive(queues: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from annotations.domain.accounts.access import find
 from annotations.domain.items import systems
 from annotations.domain.jobs import job_control
-from annotations.models import Job, Role, System
+from annotations.models import Job, Project, Role, System
 from annotations.views.researcher.base import (
     errors_on,
     paged,
@@ -20,6 +20,7 @@ from annotations.views.researcher.base import (
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
 from annotations.views.researcher.handover import press
 from annotations.views.researcher.model_fields import offer_models
+from qgeval.specs.base import SpecError
 from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.pipeline import PipelineSettings
 
@@ -51,23 +52,23 @@ def add_model(request: HttpRequest, pk: int) -> HttpResponse:
         GenerationSettings, (n for n in GenerationSettings.model_fields if n != "pipeline")
     )
     offer_models(own["model"], project)
-    pipeline = {
-        "from_documents": forms.BooleanField(
-            label="The inputs are documents with no answers marked",
-            required=False,
-            help_text="Find what to ask about, then filter the questions, by the stages below.",
-        ),
-        **spec_fields(PipelineSettings),
-    }
+    stages = spec_fields(PipelineSettings)
+    only_documents = systems.holds_only_documents(project)
+    choice = {} if only_documents else {"from_documents": _documents_field(project)}
     name = forms.CharField(
         label="Name", required=False, help_text="The model's name, if left empty."
     )
-    form = build_form({"name": name, **own, **pipeline}, posted(request))
+    form = build_form({"name": name} | own | choice | stages, posted(request))
     if form.is_valid():
-        values = spec_values(form, GenerationSettings)
-        if form.cleaned_data["from_documents"]:
-            values["pipeline"] = spec_values(form, PipelineSettings)
         with errors_on(form):
+            values = spec_values(form, GenerationSettings)
+            if only_documents or form.cleaned_data["from_documents"]:
+                values["pipeline"] = spec_values(form, PipelineSettings)
+            elif stages.keys() & form.changed_data:
+                advice = (
+                    "tick this to use your settings for documents, or undo them"
+                )
+                raise SpecError({"from_documents": advice})
             name_given = form.cleaned_data["name"]
             systems.add_model(user_of(request), project, name=name_given, values=values)
             return redirect("systems", project.pk)
@@ -76,8 +77,15 @@ def add_model(request: HttpRequest, pk: int) -> HttpResponse:
         "Prompt": _PROMPT,
         "Decoding": [key for key in own if key not in ("model", *_PROMPT, *_TEXT)],
         "Cleaning": _TEXT,
-        "From documents": list(pipeline),
+        "From documents": list(stages),
     }
+    intro = "A worker downloads the model and writes a question for every input."
+    if only_documents:
+        intro = "A worker finds what to ask about in each document, and filters the questions."
+    elif systems.holds_documents(project):
+        groups[""] = ["model", "name", "from_documents"]
+    else:
+        groups["From documents"] = ["from_documents", *stages]
     return show(
         request,
         "form",
@@ -86,9 +94,18 @@ def add_model(request: HttpRequest, pk: int) -> HttpResponse:
         groups=groups,
         section="systems",
         title="Add a model",
-        intro="A worker downloads the model and writes a question for every input.",
+        intro=intro,
         submit="Generate",
     )
+
+
+def _documents_field(project: Project) -> forms.Field:
+    label = "Treat the inputs as documents with no answers marked"
+    help_text = "Find what to ask about, then filter the questions, by the stages below."
+    if systems.holds_documents(project):
+        label = "Generate from the documents"
+        help_text = "This project has both documents and inputs, and a system takes one kind."
+    return forms.BooleanField(label=label, help_text=help_text, required=False)
 
 
 @require_POST

@@ -158,3 +158,27 @@ def test_only_the_chunks_of_jobs_long_done_are_pruned(job):
     drain(job)
     chunks.prune_chunks()
     assert Chunk.objects.count() == 3
+
+
+def test_a_stopped_generation_keeps_its_error_until_it_is_started_anew(
+    owner, project, add_items, signed_in
+):
+    add_items()
+    model = {"model": "google/flan-t5-small"}
+    failed, cancelled = (systems.add_model(owner, project, name=n, values=model) for n in "AB")
+    chunks.fail_chunk(chunks.claim_chunk(failed.pk), "Out of memory")
+    job_control.cancel_job(owner, cancelled)
+    systems.add_model(owner, project, name="C", values=model)
+    page = signed_in.get(f"/projects/{project.pk}/systems/").text
+    assert ("Out of memory" in page, page.count(">Retry<")) == (True, 2)
+    systems.complete_system(owner, failed.system)
+    page = signed_in.get(f"/projects/{project.pk}/systems/").text
+    assert ("Out of memory" in page, page.count(">Retry<")) == (False, 1)
+
+
+def test_a_failed_scoring_stays_in_view_while_others_run(job, owner, project):
+    chunks.fail_chunk(chunks.claim_chunk(job.pk), "Out of memory")
+    other = scores.start_scoring(owner, project, {"metrics": ["chrf"]})
+    assert list(job_control.open_jobs(project, Job.Kind.SCORE)) == [other, job]
+    again = scores.start_scoring(owner, project, {"metrics": ["rouge_l"]})
+    assert list(job_control.open_jobs(project, Job.Kind.SCORE)) == [again, other]
