@@ -24,6 +24,7 @@ from annotations.domain.items import item_storage, scores, systems
 from annotations.domain.items.held_out import splits_of
 from annotations.domain.items.importing.staging import run_upload_job
 from annotations.domain.jobs import chunks, job_control
+from annotations.domain.jobs.interrupts import Interrupted, interruptible
 from annotations.domain.power_plans import run_plan
 from annotations.domain.results import calibrations, reports
 from annotations.domain.training import trainings
@@ -43,9 +44,9 @@ def run_job(job_id: int) -> bool:
     if (chunk := chunks.claim_chunk(job_id)) is None:
         return False
     try:
-        with _heartbeat(partial(chunks.keep_claim, chunk)):
+        with _while_claimed(chunk):
             _RUNNERS[chunk.job.kind](chunk)
-    except chunks.Superseded:
+    except (chunks.Superseded, Interrupted):
         pass
     except Exception as error:
         if chunks.is_outage(error):
@@ -166,14 +167,21 @@ _RUNNERS: dict[str, Callable[[Chunk], None]] = {
 
 
 @contextmanager
-def _heartbeat(beat: Callable[[], None]) -> Iterator[None]:
+def _while_claimed(chunk: Chunk) -> Iterator[None]:
+    """Keeps the claim alive, and interrupts the work once the claim is lost."""
     ended = threading.Event()
-    # The claim is fresh, so most chunks end before they need a connection for this.
-    _repeat(beat, until=ended, delay=job_control.HEARTBEAT.total_seconds())
-    try:
-        yield
-    finally:
-        ended.set()
+    with interruptible() as interrupt:
+
+        def beat() -> None:
+            if not chunks.keep_claim(chunk):
+                interrupt()
+
+        # The claim is fresh, so most chunks end before they need a connection for this.
+        _repeat(beat, until=ended, delay=job_control.HEARTBEAT.total_seconds())
+        try:
+            yield
+        finally:
+            ended.set()
 
 
 def _repeat(beat: Callable[[], None], until: threading.Event, delay: float) -> None:

@@ -156,9 +156,7 @@ def free_name(project: Project, name: str) -> str:
     if not name.isprintable() or not 0 < len(name) <= limits.NAME_CHARACTERS:
         raise SpecError({"name": f"Use 1 to {limits.NAME_CHARACTERS} printable characters."})
     if locked(project).systems.filter(name=name).exists():
-        raise SpecError(
-            {"name": f"A system is named {name} already. Choose another name."}
-        )
+        raise SpecError({"name": f"A system is named {name} already. Choose another name."})
     return name
 
 

@@ -65,9 +65,7 @@ def add_model(request: HttpRequest, pk: int) -> HttpResponse:
             if only_documents or form.cleaned_data["from_documents"]:
                 values["pipeline"] = spec_values(form, PipelineSettings)
             elif stages.keys() & form.changed_data:
-                advice = (
-                    "tick this to use your settings for documents, or undo them"
-                )
+                advice = "tick this to use your settings for documents, or undo them"
                 raise SpecError({"from_documents": advice})
             name_given = form.cleaned_data["name"]
             systems.add_model(user_of(request), project, name=name_given, values=values)

@@ -1,4 +1,6 @@
 import errno
+import time
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -10,6 +12,7 @@ from annotations.models import Chunk, Item, Job, Score
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import MetricInfo
 from tests.bot import items_table
+from worker import tasks
 from worker.tasks import run_job
 
 
@@ -182,3 +185,22 @@ def test_a_failed_scoring_stays_in_view_while_others_run(job, owner, project):
     assert list(job_control.open_jobs(project, Job.Kind.SCORE)) == [other, job]
     again = scores.start_scoring(owner, project, {"metrics": ["rouge_l"]})
     assert list(job_control.open_jobs(project, Job.Kind.SCORE)) == [again, other]
+
+
+def test_cancelling_frees_the_worker_in_the_middle_of_a_long_step(
+    transactional_db, job, owner, monkeypatch
+):
+    def long_step(chunk):
+        job_control.cancel_job(owner, job)
+        deadline = time.monotonic() + 20
+        while time.monotonic() < deadline:
+            with suppress(Exception):
+                time.sleep(0.01)
+        pytest.fail("The work went on.")
+
+    monkeypatch.setattr(job_control, "HEARTBEAT", timedelta(seconds=0.05))
+    with monkeypatch.context() as patch:
+        patch.setitem(tasks._RUNNERS, Job.Kind.SCORE, long_step)
+        assert drain(job) == ("cancelled", 0)
+    job_control.retry_job(owner, job)
+    assert drain(job) == ("done", 10)
