@@ -19,6 +19,7 @@ PANEL_ID = re.compile(r"[\w.@:+=-]{1,200}", re.ASCII)
 class Exit:
     code: str = ""
     url: str = ""
+    is_completion: bool = False
 
 
 def identify(study: Study, parameters: Mapping[str, str]) -> Entrant:
@@ -39,20 +40,30 @@ def identify(study: Study, parameters: Mapping[str, str]) -> Entrant:
 def exit_for(study: LaunchedStudy, outcome: str, panel_id: str, rater: Rater | None = None) -> Exit:
     """`outcome` is one of `launch.CODE_NAMES`, or anything else for leaving without a code."""
     recruiting = study.spec.recruiting
-    completed = outcome in ("finished", "failed_attention")
+    completed = rater is not None and rater.finished_at is not None
+    if completed and outcome == "withdrawn":
+        # They did the work, so they are paid for it.
+        outcome = "finished"
     if recruiting.panel in ("link", "invitations"):
-        return Exit(personal_code(rater) if rater and completed else "")
+        return Exit(completion_code(rater) if rater else "", is_completion=completed)
     if recruiting.panel == "prolific":
         code = study.codes.get(prolific.code_name(outcome, rater), "")
-        return Exit(code, prolific.EXIT_URL + code if code else "")
+        return Exit(code, prolific.EXIT_URL + code if code else "", completed)
     code = study.codes.get(outcome, "")
     address = recruiting.return_url if completed else recruiting.exit_url
-    return Exit(code, address.replace("{id}", quote(panel_id, safe="")).replace("{code}", code))
+    address = address.replace("{id}", quote(panel_id, safe="")).replace("{code}", code)
+    return Exit(code, address, completed)
 
 
 def personal_code(rater: Rater) -> str:
-    """With no panel to vouch for them, a rater shows this code to be paid."""
     return digest(rater.key)[:8].upper()
+
+
+def completion_code(rater: Rater) -> str:
+    """With no panel to vouch for them, a rater who has finished shows this code to be paid."""
+    panel = launched_study(rater.study_id).spec.recruiting.panel
+    is_due = rater.finished_at is not None and panel in ("link", "invitations")
+    return personal_code(rater) if is_due else ""
 
 
 def _checked(panel_id: str | None) -> str:

@@ -122,7 +122,7 @@ def invite(study_id: int, names: tuple[str, ...]) -> None:
 @study_id
 @click.argument("pseudonym", metavar="RATER")
 @click.option("--reason", default="", help="Reported with the results.")
-@click.option("--undo", is_flag=True, help="Reinstate the rater.")
+@click.option("--undo", is_flag=True, help="Undo an exclusion, or the rater's own stop.")
 def exclude(study_id: int, pseudonym: str, reason: str, undo: bool) -> None:
     """Leave a rater, such as r3, out of the results, and reopen their place."""
     user, found = find_as_operator("Study", study_id)
@@ -132,10 +132,10 @@ def exclude(study_id: int, pseudonym: str, reason: str, undo: bool) -> None:
     if rater is None:
         raise click.BadParameter(f"study {study_id} has no rater {pseudonym}.")
     if undo:
-        raters.reinstate_rater(user, rater)
+        click.echo(raters.reinstate_rater(user, rater))
     else:
         raters.exclude_rater(user, rater, reason=reason)
-    click.echo(f"{pseudonym} is {'reinstated' if undo else 'excluded'}.")
+        click.echo(f"{pseudonym} is excluded.")
 
 
 @study.command()

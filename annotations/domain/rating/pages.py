@@ -7,33 +7,13 @@ from django.utils import timezone
 from annotations.domain.rating import places
 from annotations.domain.rating.entries import Invalid, read_ratings, read_text
 from annotations.domain.rating.launched import launched_study
-from annotations.domain.rating.raters import FIRST_PAGE, RATING, rejoin
+from annotations.domain.rating.page_order import DONE, RATING, Answers, current_page, following_page
+from annotations.domain.rating.raters import rejoin
 from annotations.models import Assignment, Rater, Release
 from qgeval.specs.criteria import Criterion
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_parts import Example, QuizQuestion, SurveyQuestion
 from qgeval.tables.records import Reason
-
-Answers = list[list[object]]
-
-
-def page_order(spec: StudySpec) -> list[str]:
-    """A name is the kind of page, then perhaps a dash and a number."""
-    practice = range(1, len(spec.practice) + 1)
-    return [
-        FIRST_PAGE,
-        *(["comprehension-1"] if spec.comprehension else []),
-        *(["questionnaire"] if spec.questionnaire else []),
-        *(f"{kind}-{number}" for number in practice for kind in ("practice", "solution")),
-        RATING,
-        "feedback",
-        places.DONE,
-    ]
-
-
-def current_page(assignment: Assignment) -> str:
-    closing = assignment.page == RATING and assignment.cursor > assignment.length
-    return "feedback" if closing else assignment.page
 
 
 def practice_criteria(spec: StudySpec, example: Example) -> list[Criterion]:
@@ -51,7 +31,7 @@ def practice_ratings(assignment: Assignment, number: int) -> dict[str, int | Non
 def answer_page(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
     """Store the answers and move on. A page that was already left behind changes nothing."""
     assignment = Assignment.objects.select_related("rater").filter(rater=rater).first()
-    if assignment is None or page != current_page(assignment) or page in (RATING, places.DONE):
+    if assignment is None or page != current_page(assignment) or page in (RATING, DONE):
         return
     spec = launched_study(rater.study_id).spec
     answers = _read(spec, page, entries)
@@ -59,14 +39,14 @@ def answer_page(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
         places.finish(rater)
     elif assignment.released:
         rejoin(rater)
-    following = _following(spec, page, answers)
+    following = following_page(spec, page, answers)
     # A conditional update, and not the study's lock, for which a crowd of newcomers is queueing.
     moved = Assignment.objects.filter(pk=assignment.pk, page=assignment.page).update(
         answers=[*assignment.answers, *([page, *answer] for answer in answers)],
         page=following,
         active_at=timezone.now(),
     )
-    if moved and page == "comprehension-2" and following == places.DONE:
+    if moved and page == "comprehension-2" and following == DONE:
         places.release(rater, Release.FAILED_COMPREHENSION)
 
 
@@ -103,12 +83,3 @@ def _read_questions(
     if problems:
         raise Invalid(problems)
     return answers
-
-
-def _following(spec: StudySpec, page: str, answers: Answers) -> str:
-    if page.startswith("comprehension"):
-        if [answer for _, answer in answers] != [quiz.correct for quiz in spec.comprehension]:
-            return "comprehension-2" if page == "comprehension-1" else places.DONE
-        page = "comprehension-1"
-    order = page_order(spec)
-    return order[order.index(page) + 1]

@@ -2,12 +2,12 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotations.domain.database import digest, insert_rows
@@ -16,7 +16,8 @@ from annotations.domain.rating.quality import measure_quality
 from annotations.models import Assignment, Rater, Release, Step, Study, Workload
 from qgeval.allocation.dealing import Workloads
 
-DONE = "done"
+# Where anyone can come, a rater who has rated nothing keeps the last places only this long.
+LEASE_BEFORE_FIRST_RATING = timedelta(minutes=10)
 
 logger = logging.getLogger(__name__)
 
@@ -58,11 +59,19 @@ def workload_digest(question_ids: list[int]) -> str:
     return digest(str(sorted(question_ids)))
 
 
-def take_place(study: Study) -> Workload | None:
+def next_free_place(study: Study, avoiding: Set[int] = frozenset()) -> Workload | None:
+    """The first that holds none of the questions whose ids are in `avoiding`."""
+    if not avoiding:
+        return free_places(study).first()
+    suitable = (one for one in free_places(study) if avoiding.isdisjoint(one.question_ids))
+    return next(suitable, None)
+
+
+def take_place(study: Study, avoiding: Set[int] = frozenset()) -> Workload | None:
     """The next free workload, now marked as taken. Call with the study locked."""
-    workload = free_places(study).first()
+    workload = next_free_place(study, avoiding)
     if workload is None and expire_leases(study.pk):
-        workload = free_places(study).first()
+        workload = next_free_place(study, avoiding)
     if workload:
         Workload.objects.filter(pk=workload.pk).update(taken=True)
     return workload
@@ -88,6 +97,26 @@ def reclaim(rater: Rater) -> None:
     if workload := equal.order_by("number").first():
         Workload.objects.filter(pk=workload.pk).update(taken=True)
         hold(assignment, workload)
+
+
+@transaction.atomic
+def restore(rater: Rater) -> None:
+    """Give back a place that was taken away. Finished work goes before a newcomer's lease.
+
+    The newcomer goes on like anyone whose lease ran out, so they can finish and are payable.
+    """
+    release(rater, Release.EXPIRED)
+    reclaim(rater)
+    assignment = lock_assignment(rater)
+    if assignment is None or not assignment.released or not assignment.rater.finished_at:
+        return
+    working = holders(rater.study_id).filter(
+        workload__digest=assignment.workload.digest, rater__finished_at=None
+    )
+    newest = working.order_by("-rater__number").first()
+    if newest:
+        Assignment.objects.filter(pk=newest.pk).update(released=Release.EXPIRED)
+        hold(assignment, newest.workload)
 
 
 def hold(assignment: Assignment, workload: Workload) -> None:
@@ -147,11 +176,13 @@ def sparing_others(study_id: int) -> Iterator[None]:
 
 
 def overdue(study_id: int) -> QuerySet[Assignment]:
-    cutoff = timezone.now() - launched_study(study_id).lease
-    idle = holders(study_id).filter(rater__finished_at=None, active_at__lt=cutoff)
-    return idle.exclude(
-        Exists(Step.objects.filter(assignment=OuterRef("pk"), answered_at__gte=cutoff))
-    )
+    launched, now = launched_study(study_id), timezone.now()
+    answered = Step.objects.filter(assignment=OuterRef("pk"), answered_at__isnull=False)
+    cutoff = now - launched.lease
+    silent = Q(active_at__lt=cutoff) & ~Exists(answered.filter(answered_at__gte=cutoff))
+    if launched.spec.recruiting.panel in ("link", "generic") and not _has_free_place(study_id):
+        silent |= Q(active_at__lt=now - LEASE_BEFORE_FIRST_RATING) & ~Exists(answered)
+    return holders(study_id).filter(silent, rater__finished_at=None)
 
 
 def last_activity(assignment_id: int) -> datetime:
@@ -159,6 +190,10 @@ def last_activity(assignment_id: int) -> datetime:
         page=Max("active_at"), step=Max("steps__answered_at")
     )
     return max(filter(None, times.values()), default=timezone.now())
+
+
+def _has_free_place(study_id: int) -> bool:
+    return free_places(Study.objects.only("open_places").get(pk=study_id)).exists()
 
 
 def _refill(workload: Workload) -> None:

@@ -1,5 +1,6 @@
 """Where a rater stands, and whether their ratings count."""
 
+from annotations.domain.rating.page_order import DONE
 from annotations.domain.rating.quality import failed_attention
 from annotations.models import Assignment, Rater, Release
 from qgeval.tables.records import Reason
@@ -19,6 +20,19 @@ def status_of(rater: Rater) -> str:
     if assignment.released == Release.EXPIRED and rater.finished_at:
         return "late"
     return assignment.released.replace("_", " ")
+
+
+def has_stopped(assignment: Assignment) -> bool:
+    """Whether the rater chose to leave before the end."""
+    has_left = assignment.page == DONE and assignment.rater.finished_at is None
+    return has_left and assignment.released != Release.FAILED_COMPREHENSION
+
+
+def can_resume(assignment: Assignment) -> bool:
+    # Prolific would not pay for more work on a submission that has ended there.
+    submission = getattr(assignment.rater, "submission", None)
+    has_ended = submission is not None and submission.status not in ("RESERVED", "ACTIVE")
+    return has_stopped(assignment) and assignment.released != Release.RETURNED and not has_ended
 
 
 def outcome_of(rater: Rater, minutes: int) -> str:

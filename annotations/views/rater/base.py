@@ -52,7 +52,9 @@ def page(
     return HttpResponse(html, status=400 if invalid else 200)
 
 
-def notice(study: LaunchedStudy, reason: str, way_out: Exit, home: str = "") -> HttpResponse:
-    response = page(study, "notice", home, reason=reason, exit=way_out)
-    response.status_code = 403 if reason == "refused" else 200
+def notice(
+    study: LaunchedStudy, reason: str, way_out: Exit, home: str = "", *, can_resume: bool = False
+) -> HttpResponse:
+    response = page(study, "notice", home, reason=reason, exit=way_out, can_resume=can_resume)
+    response.status_code = {"refused": 403, "too_many": 429}.get(reason, 200)
     return response

@@ -2,51 +2,40 @@
 
 from dataclasses import astuple
 
-from django.conf import settings
 from django.core import signing
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
 
+from annotations.domain.accounts.throttling import Visitor
 from annotations.domain.rating import raters
 from annotations.domain.rating.launched import launched_study
+from annotations.domain.rating.page_order import DONE
+from annotations.domain.rating.rater_status import assignment_of, status_of
 from annotations.domain.rating.raters import Entrant, TurnedAway
 from annotations.models import Rater, Study
 from annotations.models.studies import new_key
-from annotations.panels.links import exit_for, identify
+from annotations.panels.links import completion_code, exit_for, identify
+from annotations.views.rater import browser
 from annotations.views.rater.base import notice, page, rater_view, see
-
-# Only lets the plain link lead back to work in progress. Nothing else depends on it.
-COOKIE = "qgeval_rater"
-_COOKIE_SECONDS = 30 * 24 * 3600
 
 
 @rater_view
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
-    launched = Study.objects.defer("settings").filter(launched_at__isnull=False)
-    study = get_object_or_404(launched, slug=slug)
-    frozen, entrant = launched_study(study.pk), Entrant()
+    studies = Study.objects.defer("settings").filter(launched_at__isnull=False)
+    study = get_object_or_404(studies, slug=slug)
+    launched, entrant = launched_study(study.pk), Entrant()
     try:
         if request.method == "POST":
             key, entrant = _read_ticket(study, request.POST.get("ticket", ""))
         else:
             key, entrant = new_key(), identify(study, request.GET.dict())
-        if rater := _remembered(request, study, entrant):
-            if rater.panel_id or not rater.finished_at:
-                return _resume(study, rater)
-            own = reverse("rater", args=[raters.token_of(rater.key)])
-            return page(frozen, "returning", own_address=own)
-        if "decline" in request.POST:
-            return notice(frozen, "no_consent", exit_for(frozen, "no_consent", entrant.panel_id))
-        if request.method == "POST":
-            return _resume(study, raters.consent(study, entrant, key=key))
-        raters.check_door(study, entrant)
+        return _welcome_back(request, study, entrant) or _admit(request, study, entrant, key)
     except TurnedAway as away:
         outcome = "refused" if away.reason == "refused" else "no_work"
-        return notice(frozen, away.reason, exit_for(frozen, outcome, entrant.panel_id))
-    # The ticket carries what the panel vouched for, and makes a double click one consent.
-    ticket = signing.dumps([key, *astuple(entrant)], salt=study.slug)
-    return page(frozen, "consent", ticket=ticket)
+        return notice(launched, away.reason, exit_for(launched, outcome, entrant.panel_id))
 
 
 def _read_ticket(study: Study, ticket: str) -> tuple[str, Entrant]:
@@ -57,26 +46,41 @@ def _read_ticket(study: Study, ticket: str) -> tuple[str, Entrant]:
     return key, Entrant(*entrant)
 
 
-def _remembered(request: HttpRequest, study: Study, entrant: Entrant) -> Rater | None:
+def _welcome_back(request: HttpRequest, study: Study, entrant: Entrant) -> HttpResponse | None:
+    """None for someone who is to be treated as a newcomer."""
     if entrant.panel_id:
-        return raters.returning_rater(study, entrant)
-    if "new" in request.GET:
+        rater = raters.returning_rater(study, entrant)
+        return _go_to_work(request, study, rater) if rater else None
+    rater = browser.latest_rater(request, study)
+    if rater is None or "new" in request.GET:
         return None
-    key = raters.key_of(request.COOKIES.get(COOKIE, ""))
-    return study.raters.filter(key=key).first() if key else None
+    assignment = assignment_of(rater)
+    if assignment and assignment.page != DONE:
+        return _go_to_work(request, study, rater)
+    # The computer may be shared, so the address of someone who has left is not given out again.
+    if rater.finished_at or status_of(rater) == "failed comprehension":
+        return page(launched_study(study.pk), "returning", code=completion_code(rater))
+    return None
 
 
-def _resume(study: Study, rater: Rater) -> HttpResponse:
-    token = raters.token_of(rater.key)
-    response = see(reverse("rater", args=[token]))
+def _admit(request: HttpRequest, study: Study, entrant: Entrant, key: str) -> HttpResponse:
+    launched = launched_study(study.pk)
+    earlier = browser.earlier_raters(request, study)
+    if request.method != "POST":
+        raters.check_admission(study, entrant, earlier)
+        # The ticket carries what the panel vouched for, and makes a double click one consent.
+        ticket = signing.dumps([key, *astuple(entrant)], salt=study.slug)
+        return page(launched, "consent", ticket=ticket)
+    # To decline on a page that was already agreed to would not undo the consent.
+    if "decline" in request.POST and not study.raters.filter(key=key).exists():
+        return notice(launched, "no_consent", exit_for(launched, "no_consent", entrant.panel_id))
+    network = Visitor(BaseThrottle().get_ident(Request(request))).network
+    rater = raters.consent(study, entrant, key=key, network=network, earlier_raters=earlier)
+    return _go_to_work(request, study, rater)
+
+
+def _go_to_work(request: HttpRequest, study: Study, rater: Rater) -> HttpResponse:
+    response = see(reverse("rater", args=[raters.token_of(rater.key)]))
     if not rater.panel_id:
-        response.set_cookie(
-            COOKIE,
-            token,
-            max_age=_COOKIE_SECONDS,
-            path=reverse("enter", args=[study.slug]),
-            secure=settings.SESSION_COOKIE_SECURE,
-            httponly=True,
-            samesite="Lax",
-        )
+        browser.remember(request, response, study, rater)
     return response

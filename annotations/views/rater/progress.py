@@ -6,10 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from annotations.domain.rating import pages, places, raters
+from annotations.domain.rating import pages, raters
 from annotations.domain.rating.entries import Invalid, as_entries
 from annotations.domain.rating.launched import LaunchedStudy, launched_study
-from annotations.domain.rating.rater_status import assignment_of, outcome_of
+from annotations.domain.rating.page_order import DONE, RATING, current_page
+from annotations.domain.rating.rater_status import assignment_of, can_resume, outcome_of
 from annotations.models import Assignment, Rater
 from annotations.panels.links import exit_for
 from annotations.views.rater.base import entries_of, notice, page, rater_view, see, verified_key
@@ -27,14 +28,10 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
         except Invalid as error:
             invalid = error
     assignment = assignment_of(rater)
-    if assignment is None or assignment.page == places.DONE:
-        outcome = outcome_of(rater, study.minutes)
-        # Attention checks are for the researcher to weigh; the rater is thanked like any other.
-        reason = "finished" if outcome == "failed_attention" else outcome
-        way_out = exit_for(study, outcome, rater.panel_id, rater)
-        return notice(study, reason, way_out, request.path if assignment else "")
-    name = pages.current_page(assignment)
-    if name == raters.RATING:
+    if assignment is None or assignment.page == DONE:
+        return _last_page(study, rater, request.path)
+    name = current_page(assignment)
+    if name == RATING:
         return see(reverse("step", args=[token, assignment.cursor]))
     template, context = _page_context(study, assignment, name)
     return page(study, template, request.path, invalid, name=name, **{"entries": entries} | context)
@@ -53,14 +50,27 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
         raters.withdraw(rater)
     elif "stop" in request.POST:
         raters.quit_study(rater)
+    elif "resume" in request.POST:
+        raters.resume_study(rater)
     elif assignment := assignment_of(rater):
-        return page(study, "leave", address, working=assignment.page != places.DONE)
+        return page(study, "leave", address, working=assignment.page != DONE)
     return see(address)
 
 
 def _find(token: str) -> tuple[Rater, LaunchedStudy]:
     rater = get_object_or_404(Rater.objects.select_related("assignment"), key=verified_key(token))
     return rater, launched_study(rater.study_id)
+
+
+def _last_page(study: LaunchedStudy, rater: Rater, address: str) -> HttpResponse:
+    outcome = outcome_of(rater, study.minutes)
+    # Attention checks are for the researcher to weigh; the rater is thanked like any other.
+    reason = "finished" if outcome == "failed_attention" else outcome
+    way_out = exit_for(study, outcome, rater.panel_id, rater)
+    assignment = assignment_of(rater)
+    if assignment is None:
+        return notice(study, reason, way_out)
+    return notice(study, reason, way_out, address, can_resume=can_resume(assignment))
 
 
 def _page_context(

@@ -1,16 +1,18 @@
 """A study's raters, their remarks, and inviting more."""
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from annotations.domain.accounts.access import find, find_launched, require
 from annotations.domain.rating import raters
+from annotations.domain.rating.rater_status import assignment_of, can_resume
 from annotations.domain.results import dashboard
 from annotations.domain.studies import invitations
 from annotations.domain.studies.lifecycle import entry_link, links_are_local
 from annotations.models import Rater
-from annotations.panels.links import personal_code
+from annotations.panels.links import completion_code
 from annotations.views.researcher.base import (
     act,
     errors_on,
@@ -26,8 +28,9 @@ def rater_list(request: HttpRequest, pk: int) -> HttpResponse:
     study = find_launched(user_of(request), pk)
     page = paged(request, dashboard.raters_of(study))
     rows = dashboard.describe_raters(study, list(page))
-    who = {rater.pk: rater.panel_id or personal_code(rater) for rater in page}
-    return show(request, "raters", study, page=page, rows=rows, who=who)
+    ids = {rater.pk: rater.panel_id for rater in page}
+    codes = {rater.pk: completion_code(rater) for rater in page}
+    return show(request, "raters", study, page=page, rows=rows, ids=ids, codes=codes)
 
 
 def rater_detail(request: HttpRequest, pk: int) -> HttpResponseBase:
@@ -35,7 +38,7 @@ def rater_detail(request: HttpRequest, pk: int) -> HttpResponseBase:
     rater = find(user, Rater, pk)
     require(user, rater.study.project)
     if "reinstate" in request.POST:
-        return act(request, lambda: raters.reinstate_rater(user, rater), "rater-detail", pk)
+        return act(request, lambda: _reinstate(request, rater), "rater-detail", pk)
     if "erase" in request.POST:
         return act(request, lambda: raters.erase_rater(user, rater), "rater-detail", pk)
     reason = forms.CharField(label="Reason", max_length=500, help_text="Reported with the results.")
@@ -45,7 +48,21 @@ def rater_detail(request: HttpRequest, pk: int) -> HttpResponseBase:
             raters.exclude_rater(user, rater, reason=form.cleaned_data["reason"])
             return redirect("raters", rater.study_id)
     (row,) = dashboard.describe_raters(rater.study, [rater])
-    return show(request, "rater", rater.study, rater=rater, row=row, form=form)
+    assignment = assignment_of(rater)
+    return show(
+        request,
+        "rater",
+        rater.study,
+        rater=rater,
+        row=row,
+        form=form,
+        code=completion_code(rater),
+        can_resume=assignment is not None and can_resume(assignment),
+    )
+
+
+def _reinstate(request: HttpRequest, rater: Rater) -> None:
+    messages.success(request, raters.reinstate_rater(user_of(request), rater))
 
 
 def remark_list(request: HttpRequest, pk: int) -> HttpResponse:

@@ -51,6 +51,7 @@ finish: Finish
 finished_title: Thank you
 finished: Your ratings are saved. You have finished the study.
 code: Your completion code
+exit_code: Code that tells your panel why you left
 return: Return to the panel
 no_consent_title: You have not joined the study
 no_consent: Nothing about you was stored. Thank you for your time.
@@ -60,6 +61,8 @@ full_title: The study is complete
 full: All the questions have been rated. Thank you for your interest.
 busy_title: No place is free right now
 busy: Other people are working on the remaining questions. A place may open soon, so please try again later.
+too_many_title: Please try again later
+too_many: Many people have just joined from your network. Please try again in a quarter of an hour.
 paused_title: The study is paused
 paused: It is not taking new participants at the moment. Please try again later.
 closed_title: The study is closed
@@ -70,13 +73,17 @@ took_part_title: You have already taken part
 took_part: This study is only for people who have not taken part in it or in an earlier one.
 once: Each person may take part only once.
 someone_else: I am someone else
+same_browser_title: No new questions for this browser
+same_browser: The questions that are left were already given to someone in this browser. If that was not you, please use another device or browser.
 leave: Stop or withdraw
-leave_text: If you stop, your place goes to someone else and the ratings that you gave are kept. If you withdraw, your ratings and answers are erased, and only the record needed to pay you is kept.
+leave_text: If you stop, your place is offered to someone else. The ratings that you gave are kept, and you can come back to finish. If you withdraw, your ratings and answers are erased for good, and only the record needed to pay you is kept.
 stop: Stop taking part
 withdraw: Withdraw and erase my data
 stay: Return to the study
 stopped_title: You have stopped
 stopped: Thank you for your time.
+resume_text: If you change your mind, you can go on from where you stopped. Keep the address of this page to do so later.
+resume: Go on after all
 withdrawn_title: You have withdrawn
 withdrawn: Your ratings and answers have been erased.
 preview: Preview. Nothing that you enter here counts.

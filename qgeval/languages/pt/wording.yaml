@@ -51,6 +51,7 @@ finish: Concluir
 finished_title: Agradecemos a sua participação
 finished: As suas avaliações foram guardadas. Você concluiu o estudo.
 code: O seu código de conclusão
+exit_code: Código que indica ao seu painel por que você saiu
 return: Voltar ao painel
 no_consent_title: Você não entrou no estudo
 no_consent: Nada foi guardado sobre você. Agradecemos o seu tempo.
@@ -60,6 +61,8 @@ full_title: O estudo está completo
 full: Todas as perguntas já foram avaliadas. Agradecemos o seu interesse.
 busy_title: Não há vagas neste momento
 busy: Outras pessoas estão avaliando as perguntas restantes. Pode abrir uma vaga em breve; tente mais tarde.
+too_many_title: Tente mais tarde
+too_many: Muitas pessoas acabam de entrar a partir da sua rede. Tente de novo daqui a quinze minutos.
 paused_title: O estudo está em pausa
 paused: De momento não aceitamos novos participantes. Tente mais tarde.
 closed_title: O estudo foi encerrado
@@ -70,13 +73,17 @@ took_part_title: Você já participou
 took_part: Este estudo é apenas para quem não participou dele nem de um anterior.
 once: Cada pessoa só pode participar uma vez.
 someone_else: Sou outra pessoa
+same_browser_title: Não há perguntas novas para este navegador
+same_browser: As perguntas que restam já foram dadas a alguém neste navegador. Se não foi você, use outro aparelho ou navegador.
 leave: Parar ou retirar-se
-leave_text: Se parar, a sua vaga passa a outra pessoa e as avaliações que fez são mantidas. Se se retirar, as suas avaliações e respostas são apagadas, e fica apenas o registro necessário ao pagamento.
+leave_text: Se parar, a sua vaga é oferecida a outra pessoa. As avaliações que fez são mantidas, e você pode voltar para terminar. Se se retirar, as suas avaliações e respostas são apagadas de vez, e fica apenas o registro necessário ao pagamento.
 stop: Parar de participar
 withdraw: Retirar-me e apagar os meus dados
 stay: Voltar ao estudo
 stopped_title: Você parou
 stopped: Agradecemos o seu tempo.
+resume_text: Se mudar de ideia, pode continuar de onde parou. Guarde o endereço desta página para fazer isso mais tarde.
+resume: Continuar, afinal
 withdrawn_title: Você se retirou
 withdrawn: As suas avaliações e respostas foram apagadas.
 preview: Pré-visualização. Nada do que fizer aqui conta.

@@ -249,7 +249,7 @@ def test_questions_that_differ_only_invisibly_are_one(launched):
 
 
 def test_a_shared_browser_lets_the_next_person_start(launched):
-    study = launched()
+    study = launched(questions_per_rater=6)
     bot = Bot(study, cookies=True).start().finish()
     first = bot.code
     assert bot.open(f"/s/{study.slug}/").heading == "You have already taken part"

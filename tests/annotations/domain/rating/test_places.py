@@ -233,6 +233,7 @@ def test_no_sequence_of_events_leaves_an_item_over_or_under(launched, owner, tmp
 
     events = [
         *(arrive, arrive, arrive, work, work, raters.quit_study, raters.withdraw),
+        raters.resume_study,
         lambda _: time_passes(),
         lambda rater: raters.exclude_rater(owner, rater, reason="Why not"),
         lambda rater: raters.reinstate_rater(owner, rater),

@@ -12,7 +12,7 @@ from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import chunks
 from annotations.domain.rating import raters
 from annotations.domain.results import calibrations, reports
-from annotations.domain.studies import lifecycle
+from annotations.domain.studies import launch, lifecycle
 from annotations.domain.training import trainings
 from annotations.models import Calibration, Job, Role, Score, Study
 from harness.tiny_model import save_tiny_model
@@ -134,13 +134,26 @@ def test_an_exclusion_outdates_it_and_a_withdrawal_erases_it(crowd, owner, proje
 
     waiting = calibrations.start_calibration(owner, study, QUICK)
     raters.withdraw(study.raters.get(number=1))
-    assert not run_job(waiting.job_id)
+    # It had not begun, and would have left the excluded rater out in any case.
+    assert Job.objects.get(pk=waiting.job_id).is_active
     assert not stored(crowd)
     assert "its files were erased" in signed_in.get(page).text
     assert "erased" in signed_in.get(f"/studies/{study.pk}/calibrations/").text
     assert signed_in.get(f"{page}out_of_fold.csv").status_code == 404
     with pytest.raises(QgevalError, match="no finished calibration"):
         scores.checked_settings(project, using(crowd.model_name))
+
+
+def test_a_passer_by_who_withdraws_erases_and_stops_no_learned_metric(crowd, owner):
+    launch.add_ratings(owner, crowd.study, count=1)
+    Bot(crowd.study).start().rate()
+    waiting = calibrations.start_calibration(owner, crowd.study, QUICK)
+    raters.withdraw(crowd.study.raters.latest("number"))
+    crowd.refresh_from_db()
+    waiting.refresh_from_db()
+    assert crowd.result
+    assert len(stored(crowd)) == len(FILES)
+    assert waiting.job.is_active
 
 
 def test_a_withdrawal_after_the_last_fit_leaves_no_file(crowd, owner, monkeypatch):

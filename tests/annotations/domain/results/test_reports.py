@@ -77,6 +77,26 @@ def test_the_next_attempt_keeps_nothing_of_a_killed_one(report, owner, monkeypat
     assert len(stored(made)) == len(made.files)
 
 
+@pytest.mark.parametrize("work", [Bot.rate, Bot.finish])
+def test_a_report_made_before_a_rater_came_outlives_their_withdrawal(report, work):
+    work(Bot(report.study, "?participantId=PANEL3").start())
+    raters.withdraw(report.study.raters.get(number=3))
+    after = Report.objects.get()
+    assert (after.files, after.outdated) == (report.files, False)
+    assert len(stored(report)) == len(report.files)
+
+
+def test_ratings_that_never_counted_take_only_the_bundle_with_them(report, owner):
+    Bot(report.study, "?participantId=PANEL3").start().rate(_comment="Passing by")
+    later = reports.start_report(owner, report.study, QUICK)
+    run_job(later.job_id)
+    raters.withdraw(report.study.raters.get(number=3))
+    later.refresh_from_db()
+    assert set(report.files) - set(later.files) == {"bundle.zip"}
+    assert len(stored(later)) == len(later.files)
+    assert not any(re.search(rb"\br3\b|Passing by", path.read_bytes()) for path in stored(later))
+
+
 def test_a_visitor_who_rated_nothing_erases_no_report(report):
     Bot(report.study, "?participantId=PANEL3").start()
     raters.withdraw(report.study.raters.get(number=3))
