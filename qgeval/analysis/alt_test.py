@@ -10,9 +10,9 @@ from enum import StrEnum
 import numpy as np
 from scipy import special
 
+from qgeval.analysis.cells import Cells, Terms
 from qgeval.analysis.data import Floats, Mask, Ratings, distinct, group_sums, midranks
 from qgeval.analysis.intervals import ALPHA, FEWEST_CLUSTERS, benjamini_yekutieli
-from qgeval.analysis.means import Contrast, Terms
 
 # The authors' least number of questions for one rater, and of raters; they recommend three.
 FEWEST_QUESTIONS, FEWEST_RATERS = 30, 2
@@ -145,13 +145,14 @@ def _duel(leads: Terms, epsilon: float) -> Duel:
     duel = Duel(n, distinct(leads.cluster), float(np.mean(lead <= 0)), float(np.mean(lead >= 0)))
     if n < FEWEST_QUESTIONS or duel.clusters < FEWEST_CLUSTERS:
         return duel
-    plain, variance = lead.var(ddof=1) / n, Contrast.of([leads], -1, 1).variance
+    plain, variance = lead.var(ddof=1) / n, Cells.of([leads]).variance()
+    by_cluster, df = variance.by_cluster.item(), variance.cluster_df.item()
     # A sample of little but ties varies less than a rater who is ahead by epsilon would. So the
     # variance is at least what such a rater must have, and is taken about epsilon.
     gap = lead.mean() - epsilon
-    clustered = max(variance.by_cluster, plain, epsilon * (1 - epsilon) / n)
-    clustered += gap**2 / (variance.cluster_df + 1)
+    clustered = max(by_cluster, plain, epsilon * (1 - epsilon) / n)
+    clustered += gap**2 / (df + 1)
     with np.errstate(divide="ignore"):
         t = gap / np.sqrt([clustered, plain])
-    p, independent = special.stdtr([variance.cluster_df, n - 1], t).tolist()
+    p, independent = special.stdtr([df, n - 1], t).tolist()
     return replace(duel, p=p, p_independent=independent)

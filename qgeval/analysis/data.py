@@ -37,9 +37,12 @@ class Design:
     cluster: Codes
     input: Codes
     system: Codes
+    # Each item's document, or else its passage, where those are too few to be the clusters.
+    document: Codes | None = None
 
     def __getitem__(self, items: Codes | Mask) -> "Design":
-        return Design(self.cluster[items], self.input[items], self.system[items])
+        document = None if self.document is None else self.document[items]
+        return Design(self.cluster[items], self.input[items], self.system[items], document)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from qgeval.analysis.data import (
 )
 from qgeval.analysis.intervals import effective_count
 from qgeval.analysis.laplace import Laplace
-from qgeval.analysis.variance import Variance, pool_tastes
+from qgeval.analysis.variance import Variance
 
 # A variance cannot be told from fewer levels, and `clmm` refuses them too.
 FEWEST_LEVELS = 3
@@ -80,31 +80,39 @@ def fit_mixed_model(ratings: Ratings) -> MixedModel:
         return failure("The model did not converge.")
     parameters, covariance = fitted
     cuts = len(points) - 1
-    variances = pool_tastes(_sandwich(model, parameters, covariance)[cuts:-2], len(systems))
+    of_systems = slice(cuts, -2)
+    variance = _sandwich(model, parameters, covariance, of_systems).pooled(len(systems))
+    figures = zip(
+        parameters[of_systems].tolist(),
+        variance.half_width().tolist(),
+        np.sqrt(covariance.diagonal()[of_systems]).tolist(),
+        variance.standard_error().tolist(),
+        variance.p_value(parameters[of_systems]).tolist(),
+        strict=True,
+    )
     sizes = np.bincount(system)
     effects = dict.fromkeys(stuck, infinite)
     effects[systems[0]] = Effect(Estimate(0.0, n=int(sizes[systems[0]]), note="The reference."))
-    for place, (code, variance) in enumerate(zip(systems[1:], variances, strict=True), cuts):
-        value, reach = float(parameters[place]), variance.reach()
-        log_odds = Estimate(value, value - reach, value + reach, int(sizes[code]))
-        se = float(np.sqrt(covariance[place, place]))
-        effects[code] = Effect(log_odds, se, variance.error(), variance.p_value(value))
+    for code, (value, half_width, se, robust_se, p) in zip(systems[1:], figures, strict=True):
+        log_odds = Estimate(value, value - half_width, value + half_width, int(sizes[code]))
+        effects[code] = Effect(log_odds, se, robust_se, p)
     log_likelihood = model.evaluate(parameters)[0]
     thresholds = tuple(zip(points[:-1].tolist(), parameters[:cuts].tolist(), strict=True))
     cluster_sd, rater_sd = np.abs(parameters[-2:]).tolist()
     return MixedModel(effects, systems[0], thresholds, cluster_sd, rater_sd, log_likelihood)
 
 
-def _sandwich(model: Laplace, parameters: Floats, covariance: Floats) -> list[Variance]:
-    """Each parameter's clustered variance, but never less than the model's own."""
+def _sandwich(model: Laplace, parameters: Floats, covariance: Floats, wanted: slice) -> Variance:
+    """The clustered variance of the wanted parameters, but never less than the model's own."""
 
     def by(group: Codes) -> Floats:
-        influence = model.evaluate(parameters, group)[1] @ covariance
+        influence = model.evaluate(parameters, group)[1] @ covariance[:, wanted]
         return np.asarray(len(influence) * influence.var(axis=0, ddof=1))
 
-    by_cluster = np.maximum(by(model.cluster), covariance.diagonal())
-    parts = np.array([by_cluster, by(model.rater), by(cross(model.cluster, model.rater))])
-    cluster_df, rater_df = (
-        effective_count(np.bincount(group)) - 1 for group in (model.cluster, model.rater)
-    )
-    return [Variance(a, b, c, cluster_df, rater_df) for a, b, c in parts.T.tolist()]
+    by_cluster = np.maximum(by(model.cluster), covariance.diagonal()[wanted])
+
+    def df(group: Codes) -> Floats:
+        return np.full_like(by_cluster, effective_count(np.bincount(group)) - 1)
+
+    by_cell = by(cross(model.cluster, model.rater))
+    return Variance(by_cluster, by(model.rater), by_cell, df(model.cluster), df(model.rater))

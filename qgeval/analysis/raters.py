@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from qgeval.analysis.cells import Terms
 from qgeval.analysis.data import (
     Estimate,
     Floats,
@@ -16,7 +17,7 @@ from qgeval.analysis.data import (
     recode,
     varies,
 )
-from qgeval.analysis.means import Terms, mean_interval
+from qgeval.analysis.means import mean_interval
 from qgeval.analysis.reliability import NO_OVERLAP, Noise, fit_severity
 from qgeval.analysis.resampling import no_resamples
 

@@ -1,73 +1,120 @@
-"""Systems' mean ratings, their differences and their ranks."""
+"""Systems' mean ratings, their differences and their ranks.
 
-from dataclasses import dataclass, replace
+Where raters are few, the figures are about these raters, and `other_raters` says how far they hold.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 
-from qgeval.analysis.data import Codes, Estimate, Ratings, distinct
-from qgeval.analysis.intervals import ALPHA, holm
-from qgeval.analysis.means import Contrast, Terms, mean_interval
-from qgeval.analysis.variance import pool_tastes
+from qgeval.analysis.cells import Cells, Terms
+from qgeval.analysis.contrasts import Contrasts
+from qgeval.analysis.data import Design, Estimate, Floats, Mask, Ratings
+from qgeval.analysis.intervals import ALPHA
+from qgeval.analysis.max_t import max_t_adjusted
+from qgeval.analysis.means import ONE_CLUSTER, ONE_RATER, mean_intervals
+from qgeval.analysis.pairing import NESTED, Pairing, by_input, pair_up
+from qgeval.analysis.scope import has_few_raters
 
-Pairing = Literal["input", "cluster", "none"]
-_CONFOUNDED = "No test: a system has one rater, so the difference may lie in who rated it."
+
+class Claim(NamedTuple):
+    """A difference's 95% interval and its test, before and after the correction for all pairs."""
+
+    low: float = np.nan
+    high: float = np.nan
+    p: float = np.nan
+    p_adjusted: float = np.nan
 
 
 @dataclass(frozen=True)
 class Difference:
     first: int
     second: int
-    # The first's mean less the second's, over what they share.
+    # The systems' means over what was compared, and the first less the second.
+    first_mean: float
+    second_mean: float
     difference: Estimate
     pairing: Pairing
     p: float
     p_adjusted: float
-    # Whether these very raters would tell the systems apart on further passages.
-    p_adjusted_these_raters: float
+    # The figures above are those of one of these two.
+    these_raters: Claim
+    other_raters: Claim
 
 
-def system_means(ratings: Ratings, looks: int = 1) -> dict[int, Estimate]:
+class _Compared(NamedTuple):
+    first_mean: float
+    second_mean: float
+    inputs: int
+    pairing: Pairing
+    note: str
+
+
+def system_means(
+    ratings: Ratings, interim_analyses: int = 1, raters_fixed: bool | None = None
+) -> dict[int, Estimate]:
     """The mean of the items' mean ratings, for each system that has any."""
-    return {
-        system: mean_interval(terms, ratings.low, ratings.high, looks)
-        for system, terms in by_system(ratings).items()
-    }
+    if raters_fixed is None:
+        raters_fixed = has_few_raters(ratings.rater)
+    systems = by_system(ratings)
+    groups = list(systems.values())
+    means = mean_intervals(groups, ratings.low, ratings.high, interim_analyses, raters_fixed)
+    return dict(zip(systems, means, strict=True))
 
 
-def system_differences(ratings: Ratings, looks: int = 1) -> list[Difference]:
-    """Every pair of systems, with Holm's correction over the pairs.
+def system_differences(ratings: Ratings, interim_analyses: int = 1) -> list[Difference]:
+    """Every pair of systems, with the step-down max-T correction over the pairs.
 
-    For a study in stages, intervals and tests hold at whichever of its `looks` a system stopped.
+    For a study in stages, intervals and tests hold at whichever analysis a system was stopped.
     """
-    # Each stage has its own raters, so there any shared passages beat an unpaired comparison.
-    least_shared = 0.5 if looks == 1 else 0.0
-    systems, span = by_system(ratings), ratings.high - ratings.low
-    pairs, contrasts, confounded = [], [], []
-    for first, second in combinations(systems, 2):
-        mine, theirs, pairing = shared_terms(systems[first], systems[second], least_shared)
-        pairs.append((first, second, pairing))
-        contrasts.append(Contrast.of([mine, theirs], -span, span))
-        confounded.append(_confounded(mine, theirs))
-    variances = pool_tastes([contrast.variance for contrast in contrasts], len(systems))
-    contrasts = [replace(one, variance=v) for one, v in zip(contrasts, variances, strict=True)]
-    p = np.array([one.p_value() for one in contrasts])
-    fixed = np.array(
-        [replace(one, variance=one.variance.with_raters_fixed()).p_value() for one in contrasts]
-    )
-    p, fixed = (
-        np.where(confounded, np.nan, np.minimum(looks * values, 1)) for values in (p, fixed)
-    )
-    tests = np.array([p, holm(p), holm(fixed)]).T.tolist()
-    estimates = [
-        Estimate(one.estimate, n=one.n, note=_CONFOUNDED) if unclear else one.interval(looks)
-        for one, unclear in zip(contrasts, confounded, strict=True)
-    ]
-    return [
-        Difference(first, second, estimate, pairing, *test)
-        for (first, second, pairing), estimate, test in zip(pairs, estimates, tests, strict=True)
-    ]
+    systems = {code: by_input(terms) for code, terms in by_system(ratings).items()}
+    codes = list(combinations(systems, 2))
+    if not codes:
+        return []
+    compared: list[_Compared] = []
+
+    def figures() -> Iterator[tuple[Cells, float]]:
+        """One at a time, since all pairs' ratings together would fill the memory."""
+        for first, second in codes:
+            # Each stage has its own raters, so there any shared passages beat an unpaired test.
+            pair = pair_up(systems[first], systems[second], always=interim_analyses > 1)
+            means = pair.first.mean, pair.second.mean
+            compared.append(_Compared(*means, pair.inputs, pair.pairing, pair.note))
+            yield pair.cells(), 0.0
+
+    span = ratings.high - ratings.low
+    contrasts = Contrasts.of(figures(), span)
+    is_tested = np.array([one.note != NESTED for one in compared])
+    these = _claims(contrasts.with_raters_fixed(), is_tested, span, interim_analyses)
+    others = _claims(contrasts.pooled(len(systems)), is_tested, span, interim_analyses)
+    leading = these if has_few_raters(ratings.rater) else others
+    has_one_rater = np.isnan(contrasts.variance.by_rater).tolist()
+
+    differences = []
+    for place, (first, second) in enumerate(codes):
+        one, claim = compared[place], leading[place]
+        note = one.note or ONE_RATER * has_one_rater[place]
+        if is_tested[place] and np.isnan(claim.p):
+            note = ONE_CLUSTER
+        gap = one.first_mean - one.second_mean
+        differences.append(
+            Difference(
+                first=first,
+                second=second,
+                first_mean=one.first_mean,
+                second_mean=one.second_mean,
+                difference=Estimate(gap, claim.low, claim.high, one.inputs, note),
+                pairing=one.pairing,
+                p=claim.p,
+                p_adjusted=claim.p_adjusted,
+                these_raters=these[place],
+                other_raters=Claim() if has_one_rater[place] else others[place],
+            )
+        )
+    return differences
 
 
 def rank_ranges(systems: list[int], differences: list[Difference]) -> dict[int, tuple[int, int]]:
@@ -81,27 +128,33 @@ def rank_ranges(systems: list[int], differences: list[Difference]) -> dict[int, 
     return {system: (best[system], worst[system]) for system in systems}
 
 
+def nested_systems(ratings: Ratings, system: int) -> list[int]:
+    """The systems whose difference from this one cannot be told from that between their raters."""
+    systems = {code: by_input(terms) for code, terms in by_system(ratings).items()}
+    own = systems.pop(system)
+    return [code for code, terms in systems.items() if pair_up(own, terms).note == NESTED]
+
+
+def scores_as_ratings(scores: Floats, design: Design) -> Ratings:
+    """A metric's scores, NaN where missing, as one rater's ratings on the range that they span."""
+    item = np.flatnonzero(np.isfinite(scores))
+    value = scores[item]
+    low, high = (float(value.min()), float(value.max())) if len(value) else (0.0, 0.0)
+    return Ratings(item, item, np.zeros_like(item), value, design, low, high)
+
+
 def by_system(ratings: Ratings) -> dict[int, Terms]:
+    """The weights of one item's ratings add up to 1."""
     weight = 1 / np.bincount(ratings.item)[ratings.item]
     return Terms.of(ratings, ratings.value, weight).split(ratings.design.system[ratings.item])
 
 
-def _confounded(first: Terms, second: Terms) -> bool:
-    """Whether one side rests on a single rater, while others rated the other side."""
-    alone = min(distinct(first.rater), distinct(second.rater)) == 1
-    return alone and distinct(np.r_[first.rater, second.rater]) > 1
-
-
-def shared_terms(
-    first: Terms, second: Terms, least_shared: float = 0.5
-) -> tuple[Terms, Terms, Pairing]:
-    """Keep the inputs, or else the clusters, that both have, if that is enough of either's."""
-    groupings: dict[Pairing, tuple[Codes, Codes]] = {
-        "input": (first.input, second.input),
-        "cluster": (first.cluster, second.cluster),
-    }
-    for pairing, (mine, theirs) in groupings.items():
-        shared = np.isin(mine, theirs, kind="table"), np.isin(theirs, mine, kind="table")
-        if max(shared[0].mean(), shared[1].mean()) > least_shared:
-            return first[shared[0]], second[shared[1]], pairing
-    return first, second, "none"
+def _claims(
+    contrasts: Contrasts, is_tested: Mask, span: float, interim_analyses: int
+) -> list[Claim]:
+    low, high = np.clip(contrasts.limits(interim_analyses), -span, span)
+    p = np.where(is_tested, contrasts.p_values(), np.nan)
+    adjusted = max_t_adjusted(p, contrasts.by_cluster, contrasts.variance.cluster_df)
+    p, adjusted = np.minimum(interim_analyses * np.array([p, adjusted]), 1)
+    columns = np.where(is_tested, [low, high, p, adjusted], np.nan)
+    return [Claim(*row) for row in columns.T.tolist()]

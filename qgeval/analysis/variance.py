@@ -1,8 +1,8 @@
-"""The uncertainty of a figure that depends on both which clusters and which raters were drawn.
+"""The uncertainty of figures that depend on both which clusters and which raters were drawn.
 
-The variance is clustered both ways (Cameron, Gelbach and Miller, 2011). Each part gets its own
-t quantile (Banerjee, 1961), since three raters say far less about raters than 200 passages say
-about passages.
+The variance is that between clusters, plus whatever raters differ by beyond chance (Obuchowski and
+Rockette, 1995). Each part gets its own t quantile (Banerjee, 1961), since three raters say far less
+about raters than 200 passages say about passages.
 """
 
 from dataclasses import dataclass, replace
@@ -10,7 +10,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from qgeval.analysis.intervals import ALPHA, Z, t_critical
+from qgeval.analysis.data import Floats, divide
+from qgeval.analysis.intervals import ALPHA
+
+# Two or three raters often agree by luck. So the estimate of the rater-by-system variance starts
+# from one more rater, for whom it is this share of the variance of one cluster's difference.
+_PRIOR_RATER_BY_SYSTEM = 0.01
 
 _DF = np.geomspace(1e6, 1, 400)
 _CRITICAL = special.stdtrit(_DF, 1 - ALPHA / 2)
@@ -18,59 +23,61 @@ _CRITICAL = special.stdtrit(_DF, 1 - ALPHA / 2)
 
 @dataclass(frozen=True)
 class Variance:
-    # The variance if clusters, raters or their combinations were the independent units. It is NaN
-    # where there is only one.
-    by_cluster: float
-    by_rater: float
-    by_cell: float
-    cluster_df: float
-    rater_df: float
+    """Each array has an entry for every figure."""
+
+    # The variance if clusters, or raters, were the independent units. NaN where there is only one.
+    by_cluster: Floats
+    by_rater: Floats
+    # What `by_rater` would be on average if all raters were alike.
+    by_chance: Floats
+    cluster_df: Floats
+    rater_df: Floats
 
     def with_raters_fixed(self) -> "Variance":
-        return replace(self, by_rater=0.0)
+        return replace(self, by_rater=np.zeros_like(self.by_rater))
 
-    def error(self, extra: float = 0.0) -> float:
-        """The standard error. `extra` is further variance that is known exactly."""
-        return float(np.sqrt(self.by_cluster + extra + np.fmax(0, self.by_rater - self.by_cell)))
+    def pooled(self, systems: int) -> "Variance":
+        """For the differences between so many systems, along the last axis.
 
-    def reach(self, extra: float = 0.0, looks: int = 1) -> float:
-        """The half-width of the 95% interval, which holds at any one of so many `looks`."""
-        clusters = t_critical(self.cluster_df) ** 2 * self.by_cluster
-        raters = t_critical(self.rater_df) ** 2 * self.by_rater - Z**2 * self.by_cell
-        reach = float(np.sqrt(clusters + Z**2 * extra + np.fmax(0, raters)))
-        if looks == 1 or not reach:
-            return reach
-        df = self._df(reach, extra)
-        return reach * float(special.stdtrit(df, 1 - ALPHA / 2 / looks)) / t_critical(df)
+        All pairs together show the rater-by-system variance better than one does. A pair that
+        divides the raters more than the others do keeps its own, and fewer degrees of freedom.
+        """
+        excess = self.by_rater - self.by_chance
+        known = np.isfinite(excess)
+        usual = divide(np.nansum(excess, axis=-1, keepdims=True), known.sum(-1, keepdims=True))
+        expected = self.by_chance + np.fmax(usual, 0)
+        by_rater = self.by_rater
+        if systems > 2:
+            by_rater = np.maximum(by_rater, (by_rater + expected) / 2)
+        likeness = np.fmin(divide(expected, by_rater), 1)
+        df = self.rater_df * (1 + (systems - 2) * likeness**2)
 
-    def p_value(self, distance: float, extra: float = 0.0) -> float:
+        clusters_per_rater = (self.cluster_df + 1) / (self.rater_df + 1)
+        prior = self.by_chance + _PRIOR_RATER_BY_SYSTEM * self.by_cluster * clusters_per_rater
+        return replace(self, by_rater=(df * by_rater + prior) / (df + 1), rater_df=df + 1)
+
+    def standard_error(self) -> Floats:
+        return np.asarray(np.sqrt(self.by_cluster + np.fmax(0, self.by_rater - self.by_chance)))
+
+    def half_width(self, tail: float = ALPHA / 2) -> Floats:
+        """The distance to a limit that the truth lies beyond with a chance of `tail`."""
+        scale, df = self._t_distribution()
+        return np.asarray(-scale * special.stdtrit(df, tail))
+
+    def p_value(self, distance: Floats) -> Floats:
         """Two-sided."""
-        reach = self.reach(extra)
-        df = self._df(reach, extra)
-        return float(2 * special.stdtr(df, -abs(distance) / reach * t_critical(df)))
+        scale, df = self._t_distribution()
+        return np.asarray(2 * special.stdtr(df, -divide(np.abs(distance), scale)))
 
-    def _df(self, reach: float, extra: float) -> float:
-        """Of the t distribution whose 95% interval is ours."""
-        return float(np.interp(reach / self.error(extra), _CRITICAL, _DF))
+    def _t_distribution(self) -> tuple[Floats, Floats]:
+        """The scale and degrees of freedom of the one that has Banerjee's 95% interval."""
+        for_clusters = _critical(self.cluster_df) ** 2
+        beyond = _critical(self.rater_df) ** 2 * self.by_rater - for_clusters * self.by_chance
+        half_width = np.sqrt(for_clusters * self.by_cluster + np.fmax(0, beyond))
+        critical = np.nan_to_num(divide(half_width, self.standard_error()))
+        df = np.interp(critical, _CRITICAL, _DF)
+        return half_width / _critical(df), df
 
 
-def pool_tastes(pairs: list[Variance], systems: int) -> list[Variance]:
-    """Learn from all pairs of systems how far raters' preferences between systems vary.
-
-    Three raters can agree on one pair by luck. A pair that divides them more than the others do
-    keeps its own variance, and with it fewer degrees of freedom.
-    """
-    tastes = np.array([pair.by_rater - pair.by_cell for pair in pairs])
-    if not np.isfinite(tastes).any():
-        return pairs
-    usual = max(0.0, float(np.nanmean(tastes)))
-
-    def pooled(own: Variance) -> Variance:
-        expected = own.by_cell + usual
-        if np.isnan(own.by_rater) or expected == 0:
-            return own
-        variance = max(own.by_rater, expected)
-        gain = 1 + (systems - 2) * (expected / variance) ** 2
-        return replace(own, by_rater=variance, rater_df=own.rater_df * gain)
-
-    return list(map(pooled, pairs))
+def _critical(df: Floats) -> Floats:
+    return np.asarray(special.stdtrit(np.maximum(df, 1), 1 - ALPHA / 2))

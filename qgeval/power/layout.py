@@ -1,15 +1,17 @@
 """A study of one size and design, dealt as a launch would deal it, with no ratings yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from random import Random
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from qgeval.allocation.dealing import Workloads
 from qgeval.allocation.workloads import allocate, longest_seconds
-from qgeval.analysis.data import Ratings
+from qgeval.analysis.data import Design, Ratings
+from qgeval.analysis.scope import resampling_unit
 from qgeval.power.material import Sample
 from qgeval.specs.study import StudySpec
 
@@ -61,4 +63,15 @@ class Layout:
         rated_by = sparse.csr_array((np.ones(len(task)), (task, rater)), shape=shape)
         item, rater = (codes.astype(np.intp) for codes in (asks @ rated_by).nonzero())
         numbers = np.arange(len(item), dtype=np.float64)
-        return Ratings(item, item, rater, numbers, self.sample.design, *scale)
+        return Ratings(item, item, rater, numbers, self._design(), *scale)
+
+    def _design(self) -> Design:
+        """With the clusters that the report would resample."""
+        design = self.sample.design
+        passages = pd.factorize(np.array([task.passage for task in self.sample.tasks]))[0]
+        groupings = {
+            "document": design.cluster,
+            "passage": passages[self.sample.task],
+            "input": design.input,
+        }
+        return replace(design, cluster=groupings[resampling_unit(groupings)])

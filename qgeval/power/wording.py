@@ -124,7 +124,7 @@ def assumptions(chosen: Option, brief: Brief) -> Iterator[str]:
     field = f"The means of the {systems} systems {spanned}"
     if settings.goal == "ranking":
         pairs = systems * (systems - 1) // 2
-        correction = f", with Holm's correction for the {pairs:,} pairs of {systems} systems"
+        correction = f", corrected for the {pairs:,} pairs of {systems} systems"
         yield f"The test is the report's, at 0.05 for one criterion{correction * (pairs > 1)}."
         if pairs > 1:
             typical = (

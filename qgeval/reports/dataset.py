@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from qgeval.analysis.data import Codes, Design, Floats, Mask, Ratings, recode
+from qgeval.analysis.scope import resampling_unit
 from qgeval.reports.sources import Sources
 
 KEY = ["input_id", "system", "rank"]
@@ -21,6 +22,8 @@ class Dataset:
     design: Design
     # What a cluster is: "document", "passage" or "input".
     unit: str
+    # Each item's "document", "passage" and "input", as far as they are known, from coarse to fine.
+    groupings: dict[str, Codes]
     systems: list[str]
     raters: list[str]
     # Only the criteria that have ratings.
@@ -28,11 +31,17 @@ class Dataset:
     # Negated where lower is better, so that a positive correlation always means agreement.
     scores: dict[str, Floats]
     # At how many points the study could have stopped rating a system.
-    looks: int
+    interim_analyses: int
 
     @property
     def clusters(self) -> int:
         return int(self.design.cluster.max()) + 1
+
+    @property
+    def fixed_unit(self) -> str:
+        """Either "document" or "passage", if these are so few that claims are about them."""
+        coarsest = next(iter(self.groupings))
+        return "" if coarsest == self.unit else coarsest
 
     @property
     def dropped(self) -> int:
@@ -47,6 +56,7 @@ class Dataset:
             self,
             items=self.items[items].reset_index(drop=True),
             design=design,
+            groupings={unit: recode(codes[items]) for unit, codes in self.groupings.items()},
             ratings={
                 name: replace(rated, item=place[rated.item], design=design)
                 for name, rated in kept.items()
@@ -76,8 +86,10 @@ def build_dataset(sources: Sources, rows: pd.DataFrame) -> Dataset:
     shared = _codes(rows["question_id"])
     question = np.where(shared < 0, item, len(items) + shared)
     inputs = _codes(items["input_id"])
-    cluster, unit = _clusters(items, inputs, item, question)
-    design = Design(cluster, inputs, system)
+    groupings = _groupings(items, inputs, item, question)
+    unit, coarsest = resampling_unit(groupings), next(iter(groupings))
+    documents = None if unit == coarsest else groupings[coarsest]
+    design = Design(groupings[unit], inputs, system, documents)
 
     value = rows["value"].to_numpy(np.float64)
     places = rows.groupby("criterion", sort=False).indices
@@ -89,8 +101,11 @@ def build_dataset(sources: Sources, rows: pd.DataFrame) -> Dataset:
             ratings[name] = Ratings(
                 item[at], question[at], rater[at], value[at], design, scale.low, scale.high
             )
-    looks = search.planned_looks if (search := sources.manifest.search) else 1
-    return Dataset(items, design, unit, list(systems), list(raters), ratings, scores, looks)
+    search = sources.manifest.search
+    analyses = search.planned_looks if search else 1
+    return Dataset(
+        items, design, unit, groupings, list(systems), list(raters), ratings, scores, analyses
+    )
 
 
 def _dropped(items: pd.DataFrame) -> Mask:
@@ -113,20 +128,26 @@ def _joined(items: pd.DataFrame, more: pd.DataFrame | None) -> pd.DataFrame:
     return items.assign(**{name: matched[name] for name in matched if name not in items}, **groups)
 
 
-def _clusters(
+def _groupings(
     items: pd.DataFrame, inputs: Codes, item: Codes, question: Codes
-) -> tuple[Codes, str]:
-    """Items that share a document, a passage, an input or a rating belong together."""
+) -> dict[str, Codes]:
+    """Items that share a rating always belong together, and each grouping holds the finer ones."""
     everyone = np.arange(len(items))
-    links, unit = [(everyone, inputs), (item, question)], "input"
+    links = [(everyone, inputs), (item, question)]
+    groupings = {"input": _connected(len(items), links)}
     for column, name in reversed(_GROUPS.items()):
         codes = _codes(items[column])
-        # A single document cannot be resampled, but its passages can.
+        # A title that all items have says nothing of which belong together.
         if (codes >= 0).any() and (name == "passage" or codes.min() < codes.max()):
             links.append((everyone[codes >= 0], codes[codes >= 0]))
-            unit = name
-    starts = np.cumsum([len(items), *(groups.max() + 1 for _, groups in links)])
+            groupings[name] = _connected(len(items), links)
+    return dict(reversed(groupings.items()))
+
+
+def _connected(items: int, links: list[tuple[Codes, Codes]]) -> Codes:
+    """A code for each set of items that are joined by these links, from items to groups."""
+    starts = np.cumsum([items, *(groups.max() + 1 for _, groups in links)])
     members = np.concatenate([member for member, _ in links])
     groups = np.concatenate([group + at for (_, group), at in zip(links, starts, strict=False)])
     graph = sparse.csr_array((np.ones(len(members)), (members, groups)), shape=(starts[-1],) * 2)
-    return recode(connected_components(graph, directed=False)[1][: len(items)]), unit
+    return recode(connected_components(graph, directed=False)[1][:items])

@@ -2,11 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from qgeval.analysis.data import Design
+from qgeval.analysis.data import Design, Ratings
 from qgeval.analysis.intervals import holm
+from qgeval.analysis.pairing import NESTED, NESTED_CROWD
 from qgeval.analysis.systems import rank_ranges, system_differences, system_means
 
 
@@ -25,10 +28,10 @@ def test_one_rater_on_a_fine_scale_gets_students_interval_and_test(make_ratings)
     assert pair.p == pytest.approx(stats.ttest_rel(*values[:, :, 0].T).pvalue, rel=0.02)
 
 
-def test_all_top_ratings_leave_room_as_clopper_and_pearson_do(make_ratings):
+def test_all_top_ratings_leave_room_as_wilsons_interval_does(make_ratings):
     found = system_means(make_ratings(np.ones((50, 1, 3)), 0, 1))[0]
-    exact = stats.binomtest(50, 50).proportion_ci(0.9)
-    assert (found.low, found.high) == pytest.approx(exact, abs=0.002)
+    wilson = stats.binomtest(50, 50).proportion_ci(method="wilson")
+    assert (found.low, found.high) == pytest.approx((wilson.low, wilson.high), abs=0.004)
 
 
 def test_severity_widens_means_but_cancels_in_differences(make_ratings):
@@ -37,7 +40,9 @@ def test_severity_widens_means_but_cancels_in_differences(make_ratings):
         make_ratings(values, 0, 100),
         make_ratings(values + np.array([-20, -5, 5, 20]), 0, 100),
     )
-    assert system_means(alike)[0].low > 47 > 30 > system_means(apart)[0].low
+    for_others = [system_means(one, raters_fixed=False)[0].low for one in (alike, apart)]
+    assert for_others[0] > 47 > 30 > for_others[1]
+    assert system_means(apart)[0].low == pytest.approx(system_means(alike)[0].low, abs=0.05)
     first, second = (system_differences(one)[0].difference for one in (alike, apart))
     assert second.low == pytest.approx(first.low)
 
@@ -46,7 +51,7 @@ def test_a_preference_of_one_rater_does_not_hold_for_others(make_ratings):
     values = np.random.default_rng(2).normal(50, 5, size=(100, 2, 3))
     values[:, 0, 0] += 20
     pair = system_differences(make_ratings(values, 0, 100))[0]
-    assert pair.p_adjusted_these_raters < 0.001 < 0.2 < pair.p_adjusted
+    assert pair.p_adjusted == pair.these_raters.p_adjusted < 0.001 < 0.1 < pair.other_raters.p
 
 
 def test_differences_use_the_inputs_that_both_systems_have(make_ratings):
@@ -79,3 +84,104 @@ def test_holm_equals_statsmodels_and_skips_missing_tests():
     p = np.array([0.04, np.nan, 0.001, 0.03, 0.8])
     expected = multipletests(np.delete(p, 1), method="holm")[1]
     np.testing.assert_allclose(holm(p), np.insert(expected, 1, np.nan))
+
+
+def test_many_raters_make_the_claim_one_about_others(make_ratings):
+    values = np.random.default_rng(2).normal(50, 5, size=(100, 2, 6))
+    values[:, 0, 0] += 20
+    pair = system_differences(make_ratings(values, 0, 100))[0]
+    assert pair.these_raters.p < 0.001 < 0.1 < pair.p == pair.other_raters.p
+
+
+def test_systems_with_more_questions_on_different_inputs_are_compared_input_by_input():
+    rng = np.random.default_rng(5)
+    is_easy = np.arange(100) < 50
+    counts = np.r_[np.where(is_easy, 5, 1), np.where(is_easy, 1, 5)]
+    inputs, system = (
+        np.tile(np.arange(100), 2).repeat(counts),
+        np.repeat([0, 1], 100).repeat(counts),
+    )
+    value = np.where(is_easy[inputs], 4.0, 2.0) + rng.integers(-1, 2, len(inputs))
+    item = np.arange(len(inputs))
+    ratings = Ratings(item, item, 0 * item, value, Design(inputs, inputs, system), 1, 5)
+    first, second = (
+        [value[(inputs == one) & (system == code)].mean() for one in range(100)] for code in (0, 1)
+    )
+    pair, expected = system_differences(ratings)[0], stats.ttest_rel(first, second)
+    assert pair.difference.estimate == pytest.approx(np.mean(first) - np.mean(second))
+    assert pair.p == pytest.approx(expected.pvalue, rel=1e-4)
+
+
+def equal_systems_with_their_own_raters(raters_each, inputs=60):
+    """The first system's raters are lenient, and the second's harsh."""
+    rng = np.random.default_rng(6)
+    severity = np.repeat([8, -8], raters_each)
+    everything = rng.normal(50, 5, size=(inputs, 2, 2 * raters_each)) + severity
+    values = everything.copy()
+    values[:, 0, raters_each:] = values[:, 1, :raters_each] = np.nan
+    return values, everything
+
+
+@pytest.mark.parametrize("raters_each", [1, 3, 10])
+def test_raters_nested_in_systems_give_no_test(make_ratings, raters_each):
+    values, _ = equal_systems_with_their_own_raters(raters_each)
+    pair = system_differences(make_ratings(values, 0, 100))[0]
+    assert pair.difference.note == NESTED
+    assert np.isnan([pair.p, pair.difference.low, *pair.these_raters, *pair.other_raters]).all()
+
+
+def test_a_crowd_for_each_system_is_tested_on_the_condition_of_random_assignment(make_ratings):
+    values, _ = equal_systems_with_their_own_raters(20)
+    pair = system_differences(make_ratings(values, 0, 100))[0]
+    assert (pair.difference.note, pair.p < 0.001) == (NESTED_CROWD, True)
+
+
+@pytest.mark.parametrize("crossing", [np.s_[:6], np.s_[:, :, 0], np.s_[:, 0], np.s_[:40]], ids=str)
+def test_raters_who_are_partly_nested_are_compared_with_themselves(make_ratings, crossing):
+    values, everything = equal_systems_with_their_own_raters(3)
+    values[crossing] = everything[crossing]
+    pair = system_differences(make_ratings(values, 0, 100))[0]
+    # The raters' severities differ by 16.
+    assert -5 < pair.difference.low < pair.difference.high < 5
+
+
+def test_two_passages_that_agree_prove_nothing(make_ratings):
+    pair = system_differences(make_ratings([[[1], [0]]] * 2, 0, 1))[0]
+    assert pair.p > 0.1
+
+
+def test_a_documents_level_cancels_where_its_inputs_are_resampled(make_ratings):
+    rng = np.random.default_rng(7)
+    level = np.repeat([20, 50, 80], 20)[:, None, None]
+    ratings = make_ratings(level + rng.normal([[0], [3]], 3, size=(60, 2, 1)), 0, 100)
+    own = np.arange(120)
+    design = Design(own, own, ratings.design.system, document=own // 40)
+    pair = system_differences(replace(ratings, design=design))[0]
+    assert (pair.pairing, pair.p < 0.001) == ("document", True)
+
+
+@settings(max_examples=80, deadline=None, derandomize=True)
+@given(
+    seed=st.integers(0, 1000),
+    shape=st.tuples(st.integers(1, 25), st.integers(2, 4), st.integers(1, 8)),
+    high=st.integers(2, 7),
+    gaps=st.sampled_from([0, 0.3, 0.8]),
+    lift=st.sampled_from([0, 3, 30]),
+    analyses=st.sampled_from([1, 5]),
+)
+def test_intervals_and_tests_agree_in_any_design(
+    make_ratings, draw_values, seed, shape, high, gaps, lift, analyses
+):
+    effects = lift + np.linspace(0, 1.5, shape[1])
+    ratings = make_ratings(draw_values(seed, shape, high, gaps, effects=effects), 1, high)
+    for mean in system_means(ratings, analyses).values():
+        assert mean.note or 1 <= mean.low <= mean.estimate <= mean.high <= high
+    for pair in system_differences(ratings, analyses):
+        found = pair.difference
+        assert found.estimate == pytest.approx(pair.first_mean - pair.second_mean)
+        assert np.isfinite(pair.p) or found.note
+        for claim in (pair.these_raters, pair.other_raters):
+            if np.isfinite(claim.p):
+                assert claim.low - 1e-9 <= found.estimate <= claim.high + 1e-9
+                assert (claim.p < 0.05) == (claim.low * claim.high > 0)
+                assert claim.p <= claim.p_adjusted <= 1

@@ -50,7 +50,7 @@ def test_missing_scores_and_items_are_told(study):
 def test_systems_that_each_had_their_own_rater_are_not_said_to_differ(study):
     ratings = study["ratings"].query("rater == 'ana'").assign(rater=lambda t: t["system"])
     report = analyze(ratings)
-    assert "too few shared raters" in report.findings[0]
+    assert "They are not compared" in report.findings[0]
     assert report.differences[["low", "p", "p_adjusted_these_raters"]].isna().all(axis=None)
     assert report.differences["note"].str.contains("who rated it").all()
 

@@ -20,8 +20,7 @@ def test_the_report_opens_with_the_verdict_and_allows_for_the_looks(study, expor
     assert report.findings[0].startswith(
         "good is within the margin of the best: with 95% confidence, no other beats it by 0.2"
     )
-    lead = report.differences.set_index(["system", "other"])["estimate"]["good", "poor"]
-    assert f"good is rated above poor (by {lead:.2f}) and fair (by " in report.findings[2]
+    assert "good (4.59) is rated above poor (1.58) and fair (3.03)" in report.findings[2]
     assert "8 planned looks" in report.methods
     assert report.search["behind"].tolist() == [2.5, 1.4]
     once = analyze(**study)

@@ -22,7 +22,8 @@ def add_rewards(rows: Rows, dataset: Dataset, variants: tuple[Variant, ...]) -> 
     if not variants:
         return
     people = {
-        name: system_differences(rated, dataset.looks) for name, rated in dataset.ratings.items()
+        name: system_differences(rated, dataset.interim_analyses)
+        for name, rated in dataset.ratings.items()
     }
     for variant in variants:
         rewards = {
@@ -59,7 +60,7 @@ def _score_differences(
         return []
     scale = float(value.min()), float(value.max())
     scored = Ratings(item, item, 0 * item, value, dataset.design, *scale)
-    return system_differences(scored, dataset.looks)
+    return system_differences(scored, dataset.interim_analyses)
 
 
 def _changes(

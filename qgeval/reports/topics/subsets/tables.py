@@ -89,7 +89,7 @@ def _add_summary(
         cells = labels | {"criterion": criterion}
         found = agreement(ratings, draws.resamples.clusters, draws.for_agreement())
         rows.add(table, found["alpha_ordinal"], statistic="alpha_ordinal", name="", **cells)
-        for code, mean in system_means(ratings, dataset.looks).items():
+        for code, mean in system_means(ratings, dataset.interim_analyses).items():
             rows.add(table, mean, statistic="mean", name=dataset.systems[code], **cells)
         for metric, scores in dataset.scores.items():
             paired = Paired.complete(scores, ratings.item_means, dataset.design)

@@ -6,7 +6,9 @@ from typing import Any
 import pandas as pd
 
 from qgeval.analysis.intervals import ALPHA
+from qgeval.analysis.pairing import NESTED, NESTED_CROWD
 from qgeval.reports.results import Results
+from qgeval.reports.topics.systems.scope import Scope
 from qgeval.reports.wording import listed, number, plural, spoken
 
 
@@ -19,29 +21,69 @@ def system_findings(results: Results) -> Iterator[str]:
     alike: list[str] = []
     untested: list[str] = []
     for criterion in results.criteria:
-        pairs = results.select("differences", criterion=criterion).dropna(subset="p")
-        real, personal = (
-            pairs[pairs[p] < ALPHA] for p in ("p_adjusted", "p_adjusted_these_raters")
-        )
-        name = spoken(criterion)
-        if len(real):
-            count = f"{len(real)} of {len(pairs)} pairs differ{'s' * (len(real) == 1)}: "
-            yield f"On {name}, {count * (len(pairs) > 1)}{_leader(results, criterion, real)}."
-        elif len(personal):
-            yield (
-                f"On {name}, {_leader(results, criterion, personal)}, but the raters are too few "
-                "or too divided to show that others would agree."
-            )
-        else:
-            (untested if pairs.empty else alike).append(criterion)
+        pairs = results.select("differences", criterion=criterion)
+        tested = pairs.dropna(subset="p")
+        finding = _finding(results, criterion, tested)
+        if finding:
+            yield finding
+        elif len(tested):
+            alike.append(criterion)
+        elif not (pairs["note"] == NESTED).any():
+            untested.append(criterion)
     if alike:
         names = listed(map(spoken, alike), last="or")
         yield f"No two systems are shown to differ on {names}.{_widest_gap(results, alike)}"
     if untested:
-        yield (
-            "There are too few ratings, or too few shared raters, to compare systems on "
-            f"{listed(map(spoken, untested), last='or')}."
-        )
+        names = listed(map(spoken, untested), last="or")
+        yield f"There are too few ratings to compare systems on {names}."
+    yield from _nested_raters(results)
+
+
+def _finding(results: Results, criterion: str, pairs: pd.DataFrame) -> str:
+    """What the data show, then how far it holds. Empty if no two systems are shown to differ."""
+    name = spoken(criterion)
+    differing = pairs[pairs["p_adjusted"] < ALPHA]
+    if len(differing):
+        verb = "differs" if len(differing) == 1 else "differ"
+        count = f"{len(differing)} of {len(pairs)} pairs {verb}: " if len(pairs) > 1 else ""
+        lead = _lead(results, criterion, differing)
+        return f"On {name}, {count}{lead}.{_extent(results, criterion, differing)}"
+    for column, doubt in (
+        ("p_adjusted_these_raters", "the raters are too divided to show that others would agree"),
+        (
+            "p_adjusted_these_documents",
+            "this is shown only for these documents",
+        ),
+    ):
+        differing = pairs[pairs[column] < ALPHA]
+        if len(differing):
+            return f"On {name}, {_lead(results, criterion, differing)}, but {doubt}."
+    return ""
+
+
+def _extent(results: Results, criterion: str, differing: pd.DataFrame) -> str:
+    limits = Scope.of(results.dataset, criterion).limits
+    if not limits:
+        return ""
+    extending = int((differing["p_adjusted_general"] < ALPHA).sum())
+    if extending == len(differing):
+        return f" That holds for {limits}, and extends to others."
+    if extending:
+        share = f"{extending} of the {len(differing)} differences"
+        return f" That holds for {limits}, and is shown to extend to others for {share}."
+    return f" That holds for {limits}; the study does not show whether it extends to others."
+
+
+def _nested_raters(results: Results) -> Iterator[str]:
+    differences = results.tables["differences"]
+    for note, consequence in (
+        (NESTED, "are not compared, since a difference may lie in who rated them"),
+        (NESTED_CROWD, "can be compared only if raters were assigned to systems at random"),
+    ):
+        pairs = differences[differences["note"] == note]
+        names = dict.fromkeys(pairs["system"] + " against " + pairs["other"])
+        if names:
+            yield f"Some systems had different raters ({listed(names, 3)}). They {consequence}."
 
 
 def _widest_gap(results: Results, criteria: list[str]) -> str:
@@ -58,21 +100,43 @@ def _widest_gap(results: Results, criteria: list[str]) -> str:
     )
 
 
-def _leader(results: Results, criterion: str, pairs: pd.DataFrame) -> str:
+def _lead(results: Results, criterion: str, pairs: pd.DataFrame) -> str:
     """The best system that is ahead in any of these pairs, and those behind it."""
-    ahead = pairs["system"].where(pairs["estimate"] > 0, pairs["other"])
-    behind = pairs["other"].where(pairs["estimate"] > 0, pairs["system"])
-    if search := results.manifest.search:
-        # The means rest on different passages, and may even lie the other way round.
-        gaps = pairs["estimate"].abs()
-        leader = (
-            search.winner if search.winner in set(ahead) else gaps.groupby(ahead).sum().idxmax()
-        )
-        leads = gaps[ahead == leader].set_axis(behind[ahead == leader]).sort_values(ascending=False)
-        names = (f"{name} (by {number(lead)})" for name, lead in leads.items())
-        return f"{leader} is rated above {listed(names, 3)}"
+    wins = _winner_first(pairs)
     means = results.select("systems", criterion=criterion).set_index("system")["mean"]
-    leader = means[ahead.unique()].idxmax()
-    beaten = means[behind[ahead == leader]].sort_values()
-    names = (f"{name} ({number(mean)})" for name, mean in beaten.items())
-    return f"{leader} ({number(means[leader])}) is rated above {listed(names, 3)}"
+    if tested_as_listed(results, criterion):
+        leader = means[wins["system"].unique()].idxmax()
+        beaten = means[wins.loc[wins["system"] == leader, "other"]].sort_values()
+        names = [f"{name} ({number(mean)})" for name, mean in beaten.items()]
+        return f"{leader} ({number(means[leader])}) is rated above {listed(names, 3)}"
+    # The systems' means rest on different inputs or raters, and may even lie the other way round.
+    search = results.manifest.search
+    leader = wins.groupby("system")["estimate"].sum().idxmax()
+    if search and search.winner in set(wins["system"]):
+        leader = search.winner
+    own = wins[wins["system"] == leader].sort_values("estimate", ascending=False, kind="stable")
+    rows: list[Any] = list(own.itertuples())
+    names = [
+        f"{row.other} ({number(row.system_mean)} against {number(row.other_mean)}, "
+        f"compared on {plural(row.n, 'input')})"
+        for row in rows
+    ]
+    return f"{leader} is rated above {listed(names, 3)}"
+
+
+def tested_as_listed(results: Results, criterion: str) -> bool:
+    """Whether the tests compared the means that the table of systems shows, to two decimals."""
+    means = results.select("systems", criterion=criterion).set_index("system")["mean"]
+    pairs = results.select("differences", criterion=criterion)
+    return all(
+        (pairs[side].map(means).map(number) == pairs[f"{side}_mean"].map(number)).all()
+        for side in ("system", "other")
+    )
+
+
+def _winner_first(pairs: pd.DataFrame) -> pd.DataFrame:
+    swap = {"system": "other", "system_mean": "other_mean"}
+    swap |= {second: first for first, second in swap.items()}
+    is_behind = pairs["estimate"] < 0
+    wins = pd.concat([pairs[~is_behind], pairs[is_behind].rename(columns=swap)])
+    return wins.assign(estimate=wins["estimate"].abs())

@@ -21,16 +21,19 @@ from qgeval.reports.layout import figure, file_name, heading
 from qgeval.reports.results import Results
 from qgeval.reports.topics.ratings.tables import ALL_SYSTEMS
 from qgeval.reports.topics.search.tables import UNPAIRED
-from qgeval.reports.wording import UNDEFINED, interval, p_value, with_interval
+from qgeval.reports.topics.systems.findings import tested_as_listed
+from qgeval.reports.wording import UNDEFINED, interval, listed, p_value, with_interval
 
 
 def blocks(results: Results) -> Iterator[Block]:
-    unit, means = results.dataset.unit, results.tables["systems"]
-    raters = " and other raters" * (len(results.dataset.raters) > 1)
-    caption = f"Mean ratings with 95% intervals that allow for other {unit}s{raters}."
-    unpaired = f" {UNPAIRED}" * bool(results.manifest.search)
+    means = results.tables["systems"]
+    caption = f"Mean ratings with 95% intervals for {_scopes(results, 'scope')}."
+    if results.manifest.search:
+        caption += f" {UNPAIRED}"
+    elif not all(tested_as_listed(results, criterion) for criterion in results.criteria):
+        caption += " The systems' means rest on different inputs or raters."
     yield Gallery(
-        f"{caption}{unpaired} Filled dots may rank first. Judge differences by the paired tests, "
+        f"{caption} Filled dots may rank first. Judge differences by the paired tests, "
         "not by whether intervals overlap.",
         [_intervals(results, criterion) for criterion in results.criteria],
     )
@@ -89,40 +92,42 @@ def _ranks(row: Any) -> str:
     return "–".join(dict.fromkeys((f"{row.rank_best:.0f}", f"{row.rank_worst:.0f}")))
 
 
+def _scopes(results: Results, column: str) -> str:
+    """Criteria differ in scope only if some had many more raters than others."""
+    return listed(results.tables["systems"][column].unique(), last="or")
+
+
 def _differences(results: Results) -> Iterator[Table]:
     rows = results.tables["differences"]
     caption = (
         "The first system's mean less the second's, on what they share, with an uncorrected 95% "
-        "interval. The p-values have Holm's correction within each criterion. The last treats "
-        "the raters as fixed, so it says nothing of how other people would rate."
+        f"interval, for {_scopes(results, 'scope')}. The p-values have the step-down max-T "
+        "correction within each criterion."
     )
+    if (rows["scope"] != rows["scope_general"]).any():
+        column, title = "p_adjusted_general", "p, in general"
+        caption += f" The last is for {_scopes(results, 'scope_general')}."
+    else:
+        column, title = "p_adjusted_these_raters", "p, these raters"
+        caption += " The last says nothing of how other people would rate."
+    header = ["Criterion", "System", "Against", "Paired by", "Difference", "p", title]
+
+    def line(pair: Any) -> list[str]:
+        names = [heading(pair.criterion), pair.system, pair.other, pair.paired_by]
+        p_values = [p_value(pair.p_adjusted), p_value(getattr(pair, column))]
+        return [*names, with_interval(pair), *p_values]
+
     for name, title, shown in (
         ("system-differences", "Systems that differ", rows[rows["p_adjusted"] < ALPHA]),
         ("system-pairs", "All pairs of systems", rows),
     ):
         if len(shown):
-            pairs: list[Any] = list(shown.itertuples())
             yield Table(
                 name,
                 title,
                 with_notes(caption, shown["note"]),
-                [
-                    "Criterion",
-                    "System",
-                    "Against",
-                    "Paired by",
-                    "Difference",
-                    "p",
-                    "p, these raters",
-                ],
-                [
-                    [
-                        *(heading(pair.criterion), pair.system, pair.other, pair.paired_by),
-                        *(with_interval(pair), p_value(pair.p_adjusted)),
-                        p_value(pair.p_adjusted_these_raters),
-                    ]
-                    for pair in pairs
-                ],
+                header,
+                [line(pair) for pair in shown.itertuples()],
                 word_columns=4,
                 detail=True,
                 in_print=len(shown) <= MOST_PRINTED_ROWS,
