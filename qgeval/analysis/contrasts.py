@@ -7,10 +7,13 @@ import numpy as np
 from scipy import special
 
 from qgeval.analysis.cells import Cells
-from qgeval.analysis.data import Floats, divide
+from qgeval.analysis.data import Floats
 from qgeval.analysis.intervals import ALPHA
 from qgeval.analysis.rare_ratings import Departures
 from qgeval.analysis.variance import Variance
+
+# Set by simulation, so that means keep their coverage with ten unlike raters.
+_UNSEEN_RATERS = 3
 
 
 @dataclass(frozen=True)
@@ -65,8 +68,7 @@ class Contrasts:
         half_width = self.variance.half_width(tail)
         critical: Floats | float = -float(special.ndtri(tail))
         if self.are_means:
-            # A few harsh raters give most of the rare ratings, so their variance counts here too.
-            critical = divide(half_width, np.sqrt(self.variance.by_cluster))
+            critical = self._critical_for_means(half_width)
 
         def upper(distance: Floats) -> Floats:
             plain = distance + half_width
@@ -76,6 +78,16 @@ class Contrasts:
 
         distance = self.estimate - self.usual
         return self.usual - upper(-distance), self.usual + upper(distance)
+
+    def _critical_for_means(self, half_width: Floats) -> Floats:
+        """A few harsh raters give most of the rare ratings, and a small panel may lack them.
+
+        That matters as far as each cluster has raters of its own.
+        """
+        variance = self.variance
+        nested = np.minimum(variance.by_chance / variance.by_cluster, 1)
+        inflation = 1 + _UNSEEN_RATERS * nested / np.maximum(variance.rater_df, 1)
+        return np.asarray(half_width * np.sqrt(inflation / variance.by_cluster))
 
 
 def _side_by_side(tables: list[Floats]) -> Floats:

@@ -34,7 +34,8 @@ class Variance:
     rater_df: Floats
 
     def with_raters_fixed(self) -> "Variance":
-        return replace(self, by_rater=np.zeros_like(self.by_rater))
+        nothing = np.zeros_like(self.by_rater)
+        return replace(self, by_rater=nothing, by_chance=nothing)
 
     def pooled(self, systems: int) -> "Variance":
         """For the differences between so many systems, along the last axis.

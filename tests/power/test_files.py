@@ -114,7 +114,7 @@ def test_a_search_on_systems_that_share_no_passages_is_refused():
 def test_the_limit_on_a_studys_size_is_named_where_it_binds(monkeypatch):
     monkeypatch.setattr(brief, "_MOST_ITEMS", 160)
     assert "would pay for more" in qgeval.plan(budget=1e6).notes[0]
-    assert "more than 80 inputs cannot be planned" in qgeval.plan(difference=0.6).notes[0]
+    assert "more than 80 inputs cannot be planned" in qgeval.plan(difference=0.45).notes[0]
 
 
 def test_a_pilot_on_another_scale_is_refused(pilot):

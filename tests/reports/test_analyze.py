@@ -60,7 +60,7 @@ def test_the_seed_moves_intervals_but_no_estimate(study):
     assert first["low"] != second["low"]
 
 
-def test_the_coarsest_known_grouping_is_resampled(study):
+def test_the_coarsest_grouping_with_enough_groups_is_resampled(study):
     def unit(**tables):
         return repr(analyze(**tables)).split(" on ")[1].split(";")[0]
 
@@ -68,7 +68,9 @@ def test_the_coarsest_known_grouping_is_resampled(study):
     assert unit(ratings=ratings) == "24 inputs"
     assert unit(**study) == "12 passages"
     documents = (ratings["input_id"].astype(int) // 4).astype(str)
-    assert unit(**study | {"ratings": ratings.assign(document_id=documents)}) == "6 documents"
+    assert unit(**study | {"ratings": ratings.assign(document_id=documents)}) == "12 passages"
+    documents = (ratings["input_id"].astype(int) // 2).astype(str)
+    assert unit(**study | {"ratings": ratings.assign(document_id=documents)}) == "12 documents"
     assert unit(**study | {"ratings": ratings.assign(document_id="book")}) == "12 passages"
 
 
@@ -201,10 +203,11 @@ def test_repeats_measure_agreement_with_oneself(study):
     assert list(row[["rater", "estimate", "n", "mean_change"]]) == ["ana", 0.75, 4, 0.25]
 
 
-def test_a_slice_equals_a_report_on_its_items(study):
+def test_a_slice_equals_a_report_on_its_items(make_study):
+    study = make_study(inputs=48)
     slices = analyze(**study, slice_by=["topic", "question_type", "language"]).slices
     assert set(slices["value"]) == {"art", "law", "who", "when", "en"}
-    alone = analyze(**study | {"ratings": study["ratings"].query("input_id >= '012'")})
+    alone = analyze(**study | {"ratings": study["ratings"].query("input_id >= '024'")})
     found = slices.query("value == 'law' and name == 'loss' and statistic == 'pearson'").iloc[0]
     columns = ["estimate", "low", "high", "n"]
     assert list(found[columns]) == list(pearson(alone, "loss")[columns])

@@ -52,7 +52,7 @@ def test_systems_that_each_had_their_own_rater_are_not_said_to_differ(study):
     report = analyze(ratings)
     assert "They are not compared" in report.findings[0]
     assert report.differences[["low", "p", "p_adjusted_these_raters"]].isna().all(axis=None)
-    assert report.differences["note"].str.contains("who rated it").all()
+    assert report.differences["note"].str.contains("who rated them").all()
 
 
 def test_one_rater_of_all_systems_can_tell_them_apart(study):
