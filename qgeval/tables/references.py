@@ -13,6 +13,7 @@ from qgeval.tables.records import Item
 # Generators copy a reference in a few percent of their questions; a person edits a few rows.
 LEAST_SHARE = 0.7
 FEWEST_MATCHES = 3
+_GENERATORS_SHARE = 0.4
 
 _NOT_SPELLING = regex.compile(r"[^\p{L}\p{N}]|\u0640")
 
@@ -20,8 +21,8 @@ _NOT_SPELLING = regex.compile(r"[^\p{L}\p{N}]|\u0640")
 def reference_systems(questions: Iterable[tuple[str, str, Sequence[str]]]) -> frozenset[str]:
     """The systems whose questions are the references, from each system, question and references.
 
-    Spacing, case and punctuation do not count. If every system matches, none is named: that is a
-    check that identical texts get the top score, not a comparison.
+    Spacing, case and punctuation do not count. None is named unless another system seldom
+    matches: the task may be one of copying, or a check that identical texts get the top score.
     """
     seen: Counter[str] = Counter()
     matches: Counter[str] = Counter()
@@ -30,12 +31,13 @@ def reference_systems(questions: Iterable[tuple[str, str, Sequence[str]]]) -> fr
         if spellings:
             seen[system] += 1
             matches[system] += _spelling(question) in spellings
-    found = frozenset(
+    if all(matches[system] > _GENERATORS_SHARE * count for system, count in seen.items()):
+        return frozenset()
+    return frozenset(
         system
         for system, count in seen.items()
         if matches[system] >= max(FEWEST_MATCHES, LEAST_SHARE * count)
     )
-    return found if len(found) < len(seen) else frozenset()
 
 
 def reference_systems_among(items: Iterable[Item]) -> frozenset[str]:
