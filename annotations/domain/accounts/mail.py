@@ -2,10 +2,11 @@
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.mail import send_mail
+from django.core.mail import get_connection, send_mail
 from django.core.validators import validate_email
 from django.template.loader import render_to_string
 
@@ -28,9 +29,9 @@ def checked_address(address: str) -> str:
     try:
         validate_email(address)
     except ValidationError:
-        raise SpecError({"email": "is not an e-mail address"}) from None
+        raise SpecError({"email": "give an e-mail address, such as name@example.org"}) from None
     if len(address) > LONGEST_ADDRESS:
-        raise SpecError({"email": f"takes at most {LONGEST_ADDRESS} characters"})
+        raise SpecError({"email": f"use an address of at most {LONGEST_ADDRESS} characters"})
     return address
 
 
@@ -38,7 +39,9 @@ def send(address: str, letter: str, **context: object) -> None:
     """A letter's template holds its subject on the first line."""
     subject, body = render_to_string(f"mail/{letter}.txt", context).split("\n", 1)
     try:
-        send_mail(subject, body, None, [address])
+        # Django leaves a connection open if the server refuses STARTTLS or the password.
+        with closing(get_connection()) as connection:
+            send_mail(subject, body, None, [address], connection=connection)
     except OSError as error:
         # The error's text may quote the address.
         logger.error("The mail server did not take a message: %s", type(error).__name__)
