@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from harness.quiz_design import read_quiz_design
 from qgeval.allocation.dealing import TaskInfo
 from qgeval.analysis.data import Design, Ratings
 
@@ -68,6 +69,8 @@ def tasks_of(name, same_as, characters, ids):
 class Replay:
     """Each workload is rated as one of QGEval's three annotators rated it."""
 
+    scale = 1, 3
+
     def __init__(self, data: Path):
         with (data / "qgeval" / "items.csv").open(encoding="utf-8", newline="") as file:
             items = sorted(csv.DictReader(file), key=lambda row: (row["input_id"], row["system"]))
@@ -109,7 +112,7 @@ class Replay:
             return rate
 
         questions = np.array(questions)
-        return [Draw(tasks, questions, rating(values), (1, 3)) for values in self.values]
+        return [Draw(tasks, questions, rating(values), self.scale) for values in self.values]
 
     def _copy(self, passage, number):
         """A passage that is drawn again counts as a new one."""
@@ -118,6 +121,22 @@ class Replay:
             texts, characters = self.texts[passage].tolist(), self.characters[passage]
             copies.append(tasks_of(f"{passage}-{number}", texts, characters, self._ids))
         return copies[number]
+
+
+class QuizDesignReplay(Replay):
+    """Each input has one teacher's verdicts, so a second rating only repeats the first."""
+
+    scale = 1, 2
+
+    def __init__(self, data: Path):
+        self.table = read_quiz_design(data)
+        by_input = self.table.set_index(["input_id", "system"]).sort_index()
+        shape = -1, self.table["system"].nunique()
+        verdicts = 1.0 + by_input["accepted"].to_numpy().reshape(shape)
+        self.criteria, self.values = ["accepted"], verdicts[None, :, :, None].repeat(3, axis=3)
+        self.texts = by_input["question"].to_numpy().reshape(shape)
+        self.characters = by_input["context"].str.len().tolist()[:: shape[1]]
+        self._copies, self._ids = [[] for _ in self.texts], count()
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ def read_quiz_design(data: Path) -> pd.DataFrame:
             "system": system,
             "title": str(group["doc_id"]),
             "context": group["context"],
+            "answer": group["answer_span"],
             "question": question["question"],
             "accepted": question["label"],
         }

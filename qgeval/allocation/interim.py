@@ -13,6 +13,7 @@ from math import log
 import numpy as np
 from scipy import special
 
+from qgeval.analysis.cells import Cells, Side, ratio, row_sums
 from qgeval.analysis.data import Codes, Floats, Mask, Ratings, cross, divide, group_sums
 from qgeval.analysis.intervals import ALPHA
 
@@ -77,7 +78,8 @@ def judge(ratings: Ratings, margin: float, level: float, needed: float) -> Verdi
     behind = divide((weight * gaps).sum(0), weight.sum(0))
     evidence = _evidence(gaps + margin, weight, span - margin)
     evidence[-1] *= _TRUST_IN_A_LEVEL
-    cleared = (evidence >= needed) & (behind + margin > table.reach(leader, weight, level))
+    half_widths = table.half_widths(leader, weight, level)
+    cleared = (evidence >= needed) & (behind + margin > half_widths)
     cleared[leader] = True
     is_rival = ~(cleared[:-1] | cleared[-1])
     # Passages that the leader has alone are lost to the comparisons, should it fall short.
@@ -113,8 +115,8 @@ class _Table:
             group_sums(place, values, cells * systems).reshape(cells, systems)
             for values in (weight, weight * ratings.value)
         )
-        items = _row_sums(passage, weights)
-        return cls(weights, sums, passage, rater, items, _ratio(_row_sums(passage, sums), items))
+        items = row_sums(passage, weights)
+        return cls(weights, sums, passage, rater, items, ratio(row_sums(passage, sums), items))
 
     def with_ideal(self, leader: int, top: float) -> "_Table":
         """With one more system, which gets the top rating wherever the leader was rated."""
@@ -127,27 +129,24 @@ class _Table:
             means=np.c_[self.means, top * (items > 0)],
         )
 
-    def reach(self, leader: int, weight: Floats, level: float) -> Floats:
-        """How far each difference may be off, allowing for both passages and raters.
+    def half_widths(self, leader: int, weight: Floats, level: float) -> Floats:
+        """How far each lead may be too high, allowing for both passages and raters."""
+        share = ratio(weight, weight.sum(0))
 
-        It is the reach of `analysis.variance`, one-sided at `level` and for all pairs at once.
-        """
-        share = _ratio(weight, weight.sum(0))
+        def side(systems: slice) -> Side:
+            factor = ratio(share, self.items[:, systems])[self.passage]
+            return Side(factor * self.weights[:, systems], factor * self.sums[:, systems])
 
-        def residuals(system: slice) -> Floats:
-            centre = (share * self.means[:, system]).sum(0)
-            off = self.sums[:, system] - self.weights[:, system] * centre
-            return np.asarray(_ratio(share, self.items[:, system])[self.passage] * off)
-
-        cells = residuals(slice(leader, leader + 1)) - residuals(slice(None))
-        loads = _row_sums(self.rater, _ratio(share, self.items)[self.passage] * self.weights)
-        raters = _ratio(np.ones(1), (loads**2).sum(0))
-        by_rater = _ratio(_row_sums(self.rater, cells) ** 2, 1 - loads).sum(0)
-        by_passage = (_row_sums(self.passage, cells) ** 2).sum(0)
-        z, t = special.ndtri(level), special.stdtrit(np.maximum(raters - 1, 1), level)
-        beyond = np.maximum(0, t**2 * by_rater - z**2 * (cells**2).sum(0))
+        sides = [side(slice(leader, leader + 1)), side(slice(None))]
+        variance = Cells(self.passage, self.rater, sides).variance()
+        # The last column compares the leader with the top of the scale, not with a system.
+        is_rival = np.isfinite(variance.by_rater)
+        is_rival[[leader, -1]] = False
+        between_systems = replace(variance, by_rater=np.where(is_rival, variance.by_rater, np.nan))
+        pooled = between_systems.pooled(systems=1 + int(is_rival.sum()))
+        half_widths = np.where(is_rival, pooled.half_width(level), variance.half_width(level))
         # One rater says nothing of how others would rate.
-        return np.where(raters.round(9) > 1, np.sqrt(z**2 * by_passage + beyond), np.inf)
+        return np.where(np.isfinite(variance.by_rater), half_widths, np.inf)
 
 
 def _leader(items: Floats, means: Floats) -> int:
@@ -156,7 +155,7 @@ def _leader(items: Floats, means: Floats) -> int:
     # The lesser of two counts is slow for all pairs, and their geometric mean chooses as well.
     root = np.sqrt(items)
     ahead = (root * means).T @ root
-    leads = np.where(has.T @ has > 0, _ratio(ahead - ahead.T, root.T @ root), np.inf)
+    leads = np.where(has.T @ has > 0, ratio(ahead - ahead.T, root.T @ root), np.inf)
     np.fill_diagonal(leads, np.inf)
     worst = leads.min(axis=1).round(12)
     return int(np.lexsort((has.sum(0), np.where(np.isfinite(worst), worst, -np.inf)))[-1])
@@ -168,21 +167,10 @@ def _evidence(excess: Floats, weight: Floats, deepest: float) -> Floats:
     The null may put weight on a passage of the usual size at `-deepest`, though none was seen.
     That is what keeps skewed ratings from looking surer than they are.
     """
-    terms = excess * _ratio(weight * np.count_nonzero(weight, axis=0), weight.sum(0))
+    terms = excess * ratio(weight * np.count_nonzero(weight, axis=0), weight.sum(0))
     most = _NEARLY_ALL / np.maximum(deepest, -terms.min(axis=0))
     stake = np.zeros(terms.shape[1])
     for _ in range(_NEWTON_STEPS):
         slopes = terms / (1 + stake * terms)
-        stake = np.clip(stake + _ratio(slopes.sum(0), (slopes**2).sum(0)), 0, most)
+        stake = np.clip(stake + ratio(slopes.sum(0), (slopes**2).sum(0)), 0, most)
     return np.asarray(np.log1p(stake * terms).sum(0))
-
-
-def _row_sums(group: Codes, rows: Floats) -> Floats:
-    width = rows.shape[1]
-    places = (group[:, None] * width + np.arange(width)).ravel()
-    return group_sums(places, rows.ravel()).reshape(-1, width)
-
-
-def _ratio(top: Floats, bottom: Floats) -> Floats:
-    """Zero where there is nothing to divide by."""
-    return top / np.where(bottom > 0, bottom, np.inf)

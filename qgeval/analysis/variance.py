@@ -53,7 +53,7 @@ class Variance:
         likeness = np.fmin(divide(expected, by_rater), 1)
         df = self.rater_df * (1 + (systems - 2) * likeness**2)
 
-        clusters_per_rater = (self.cluster_df + 1) / (self.rater_df + 1)
+        clusters_per_rater = divide(self.cluster_df + 1, self.rater_df + 1)
         prior = self.by_chance + _PRIOR_RATER_BY_SYSTEM * self.by_cluster * clusters_per_rater
         return replace(self, by_rater=(df * by_rater + prior) / (df + 1), rater_df=df + 1)
 
