@@ -1,29 +1,44 @@
-"""Tokens and errors."""
+"""The views' base classes."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar, cast
 
 from django.contrib.auth.models import User
-from django.http import Http404
-from rest_framework import authentication, exceptions, views
-from rest_framework.response import Response
+from django.db.models import Model
+from rest_framework.generics import GenericAPIView
+from rest_framework.viewsets import ViewSetMixin
 
-from annotations.api.calls import Refusal
-from annotations.domain.accounts.users import user_of_token
-from qgeval.errors import QgevalError
-from qgeval.specs.base import SpecError
+from annotations.api.permissions import HasRole, IsEditorOrReadOnly
+from annotations.domain.accounts.access import find
 
-
-class TokenAuthentication(authentication.TokenAuthentication):
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        if (user := user_of_token(key)) is None:
-            raise exceptions.AuthenticationFailed("This token is not valid.")
-        return user, None
+M = TypeVar("M", bound=Model)
 
 
-def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, QgevalError) and not isinstance(error, Http404):
-        refusal = Refusal(detail=str(error))
-        if isinstance(error, SpecError):
-            refusal["fields"] = error.problems
-        return Response(refusal, status=400)
-    return views.exception_handler(error, context)
+class UserView(GenericAPIView[Any]):
+    # OPTIONS would describe a serializer. The schema describes every call instead.
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
+
+    @property
+    def user(self) -> User:
+        """The caller, who has shown a token by now."""
+        return cast(User, self.request.user)
+
+    def get_page(self, rows: Any) -> list[Any]:
+        """The rows of the page that was asked for. Every list has pages."""
+        return list(self.paginate_queryset(rows) or ())
+
+
+class ObjectView(UserView, Generic[M]):
+    # What the path's `pk` stands for. In `projects/<pk>/jobs/`, that is a project.
+    model: type[M]
+    permission_classes: Sequence[type[HasRole]] = [IsEditorOrReadOnly]
+
+    def get_object(self) -> M:
+        """Call before reading the body, so that too low a role is refused whatever was sent."""
+        row = find(self.user, self.model, self.kwargs["pk"])
+        self.check_object_permissions(self.request, row)
+        return row
+
+
+class ObjectViewSet(ViewSetMixin, ObjectView[M]):
+    lookup_value_converter = "int"

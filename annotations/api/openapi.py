@@ -1,26 +1,22 @@
-"""The OpenAPI document, from the operations' declarations and types."""
+"""What drf-spectacular needs to be told: our types, each call's least role, and its refusals."""
 
-import re
-from collections.abc import Sequence
-from importlib.metadata import version
-from inspect import getdoc
+from dataclasses import is_dataclass
 from typing import Any
 
-from pydantic import TypeAdapter
-from pydantic.json_schema import JsonSchemaMode
+from drf_spectacular import openapi
+from drf_spectacular.drainage import error
+from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.plumbing import ResolvedComponent
+from drf_spectacular.utils import Direction
+from pydantic import BaseModel, TypeAdapter
+from typing_extensions import is_typeddict
 
-from annotations.api.calls import Refusal
-from annotations.api.operations import JSON, MULTIPART, Operation, Routes
-from annotations.api.schemas import Schemas, as_changes
+from annotations.api.exceptions import Refusal
+from annotations.api.permissions import HasRole
+from annotations.api.schemas import Schemas
+from annotations.models import Role
 
-Data = dict[str, Any]
-
-_PART = re.compile(r"<(\w+):(\w+)>")
-_PART_SCHEMAS = {
-    "int": {"type": "integer", "minimum": 0},
-    "slug": {"type": "string", "pattern": "^[-a-zA-Z0-9_]+$"},
-    "path": {"type": "string", "minLength": 1},
-}
+_JSON = "application/json"
 _REFUSALS = {
     400: "Refused, for the reason given.",
     401: "The token is missing or not valid.",
@@ -29,119 +25,74 @@ _REFUSALS = {
     415: "The body is not of a media type that this operation takes.",
     503: "Too many downloads at once. Try again later.",
 }
-_TOKEN = {"type": "apiKey", "in": "header", "name": "Authorization", "description": "`Token …`"}
 
 
-class _Types:
-    """The schemas of all the operations' types, which share their definitions."""
+class AutoSchema(openapi.AutoSchema):
+    def get_request_serializer(self) -> None:
+        """A call takes no body unless its `extend_schema` names one."""
 
-    def __init__(self, operations: Sequence[Operation]) -> None:
-        wanted: list[tuple[Any, JsonSchemaMode]] = [(Refusal, "serialization")]
-        for one in operations:
-            wanted += [(spec, "validation") for spec in (one.body, one.form) if spec]
-            if one.adapter:
-                wanted.append((one.result, "serialization"))
-        self._found, shared = TypeAdapter.json_schemas(
-            [(kind, mode, TypeAdapter(kind)) for kind, mode in dict.fromkeys(wanted)],
-            ref_template="#/components/schemas/{model}",
+    def get_tags(self) -> list[str]:
+        topic = self.view.__module__.rpartition(".")[2]
+        return [topic.capitalize()]
+
+    def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
+        operation = super().get_operation(*args, **kwargs)
+        assert operation is not None
+        role = self._least_role()
+        if role:
+            needs = f"Needs the {role.label.lower()} role."
+            operation["description"] = f"{operation.get('description', '')}\n\n{needs}".strip()
+        media_types = operation["responses"].get("200", {}).get("content", [_JSON])
+        can_happen = {
+            403: role is not None,
+            415: "requestBody" in operation,
+            503: _JSON not in media_types,
+        }
+        refusal = self.resolve_serializer(Refusal, "response")  # type: ignore[arg-type]
+        content = {_JSON: {"schema": refusal.ref}}
+        for status, text in _REFUSALS.items():
+            if can_happen.get(status, True):
+                operation["responses"][str(status)] = {"description": text, "content": content}
+        return operation
+
+    def _least_role(self) -> Role | None:
+        (permission,) = self.view.get_permissions()
+        if isinstance(permission, HasRole) and "{id}" in self.path:
+            return permission.role_for(self.method)
+        return None
+
+
+class PydanticTypes(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+    """drf-spectacular's own extension knows only models, and describes a body as an answer."""
+
+    priority = 1
+
+    @classmethod
+    def _matches(cls, target: Any) -> bool:
+        if not isinstance(target, type):
+            return False
+        return issubclass(target, BaseModel) or is_typeddict(target) or is_dataclass(target)
+
+    def get_name(self, auto_schema: openapi.AutoSchema, direction: Direction) -> str:
+        return str(self.target.__name__)
+
+    def get_identity(self, auto_schema: openapi.AutoSchema, direction: Direction) -> str:
+        """As for the types within it, so that a type may stand both alone and within another."""
+        return self.get_name(auto_schema, direction)
+
+    def map_serializer(self, auto_schema: openapi.AutoSchema, direction: Direction) -> Any:
+        suffix = "Request" if direction == "request" else ""
+        schema = TypeAdapter(self.target).json_schema(
+            mode="validation" if direction == "request" else "serialization",
+            ref_template="#/components/schemas/{model}" + suffix,
             schema_generator=Schemas,
         )
-        self.definitions: Data = shared["$defs"]
-
-    def given(self, kind: Any) -> Data:
-        return self._found[kind, "serialization"]
-
-    def taken(self, kind: Any, *, changes: bool = False) -> Data:
-        schema = self._found[kind, "validation"]
-        return as_changes(self.definitions[schema["$ref"].split("/")[-1]]) if changes else schema
-
-
-def document(topics: Sequence[Routes]) -> Data:
-    types = _Types([one for topic in topics for one in topic.operations])
-    paths: dict[str, Data] = {}
-    for topic in topics:
-        for one in topic.operations:
-            described = _operation(one, types) | {"tags": [topic.topic]}
-            paths.setdefault(address_of(one), {})[one.method.lower()] = described
-    refusal = {JSON: {"schema": types.given(Refusal)}}
-    return {
-        "openapi": "3.1.0",
-        "info": {"title": "qgeval", "version": version("qgeval")},
-        "security": [{"token": []}],
-        "paths": paths,
-        "components": {
-            "schemas": types.definitions,
-            "responses": {
-                f"Status{status}": {"description": text, "content": refusal}
-                for status, text in _REFUSALS.items()
-            },
-            "securitySchemes": {"token": _TOKEN},
-        },
-    }
-
-
-def _operation(one: Operation, types: _Types) -> Data:
-    needs = f"Needs the {one.role.label.lower()} role." if one.model else None
-    described: Data = {
-        "operationId": one.name,
-        "summary": one.name.replace("_", " ").capitalize(),
-        "description": "\n\n".join(filter(None, (getdoc(one.handler), needs))),
-        "deprecated": one.deprecated,
-        "parameters": _parameters(one),
-        "responses": _responses(one, types),
-    }
-    bodies = {
-        media: {"schema": types.taken(spec, changes=one.changes)}
-        for media, spec in ((JSON, one.body), (MULTIPART, one.form))
-        if spec
-    }
-    if one.example:
-        bodies[JSON]["example"] = one.example
-    if taken := one.form or one.body:
-        fields = taken.model_fields.values()
-        required = not one.changes and any(field.is_required() for field in fields)
-        described["requestBody"] = {"required": required, "content": bodies}
-    return described
-
-
-def _parameters(one: Operation) -> list[Data]:
-    parameters = [
-        {
-            "name": part_name(one, name),
-            "in": "path",
-            "required": True,
-            "schema": _PART_SCHEMAS[kind],
-        }
-        for kind, name in _PART.findall(one.route)
-    ]
-    if one.parameters:
-        query = one.parameters.model_json_schema(schema_generator=Schemas)
-        required = query.get("required", ())
-        parameters += [
-            {"name": name, "in": "query", "required": name in required, "schema": schema}
-            for name, schema in query["properties"].items()
-        ]
-    return parameters
-
-
-def address_of(one: Operation) -> str:
-    return "/api/" + _PART.sub(lambda part: f"{{{part_name(one, part[2])}}}", one.route)
-
-
-def part_name(one: Operation, part: str) -> str:
-    return f"{one.model._meta.model_name}_id" if one.model and part == "pk" else part
-
-
-def _responses(one: Operation, types: _Types) -> Data:
-    success: Data = {"204": {"description": "Done."}}
-    if one.media:
-        success = {"200": {"description": "The file.", "content": {one.media: {}}}}
-    elif one.adapter:
-        content = {JSON: {"schema": types.given(one.result)}}
-        success = {str(one.status): {"description": "Done.", "content": content}}
-    statuses = [400, 401, 404] + [403] * bool(one.model) + [415] * bool(one.body or one.form)
-    statuses += [503] * bool(one.media)
-    return success | {
-        str(status): {"$ref": f"#/components/responses/Status{status}"}
-        for status in sorted(statuses)
-    }
+        for name, inner in schema.pop("$defs", {}).items():
+            component = ResolvedComponent(  # type: ignore[no-untyped-call]
+                name + suffix, ResolvedComponent.SCHEMA, schema=inner, object=name
+            )
+            auto_schema.registry.register_on_missing(component)
+            registered = auto_schema.registry[component].schema
+            if list(registered.get("properties", ())) != list(inner.get("properties", ())):
+                error(f"Two types are named {name}. Rename one.")
+        return schema

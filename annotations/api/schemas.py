@@ -1,14 +1,13 @@
-"""JSON schemas of the specs as the API takes them, and checking a body against its schema."""
+"""What the JSON schemas of specs should say, and pydantic cannot know."""
 
-from functools import cache
 from typing import Any
 
-from jsonschema_rs import Draft202012Validator
+from drf_spectacular.utils import OpenApiParameter
+from pydantic import ConfigDict
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
-from pydantic_core import CoreSchema, core_schema, from_json
+from pydantic_core import CoreSchema, core_schema
 
-from qgeval.errors import QgevalError
-from qgeval.specs.base import Spec, SpecError
+from qgeval.specs.base import Spec
 from qgeval.specs.criteria import FEWEST_POINTS, MOST_POINTS, Criterion, presets
 
 
@@ -41,44 +40,21 @@ class Schemas(GenerateJsonSchema):
         return False
 
 
-def as_changes(schema: JsonSchemaValue) -> JsonSchemaValue:
-    """For a body in which what is left out stays as it is."""
-    properties = {
-        name: {key: value for key, value in one.items() if key != "default"}
-        for name, one in schema["properties"].items()
-    }
-    return schema | {"properties": properties, "required": []}
-
-
-def checked_body(text: bytes, spec: type[Spec], *, changes: bool) -> dict[str, Any]:
-    """Holds a body to the published schema; pydantic alone would take `true` for a number."""
-    try:
-        body = from_json(text or b"{}", allow_inf_nan=False)
-    except ValueError as error:
-        raise QgevalError(f"The request's body is not JSON: {error}.") from None
-    if not isinstance(body, dict):
-        raise QgevalError("The request's body must be a JSON object.")
-    problems = {
-        ".".join(map(str, error.instance_path)): error.message
-        for error in _validator(spec, changes).iter_errors(body)
-    }
-    if problems:
-        problems = _in_plainer_words(spec, body, changes) or problems
-        # The domain's own refusals name these without the key that holds them.
-        raise SpecError({key.removeprefix("settings."): text for key, text in problems.items()})
-    return body
-
-
-def _in_plainer_words(spec: type[Spec], body: dict[str, Any], changes: bool) -> dict[str, str]:
-    try:
-        spec.parse(body)
-    except SpecError as error:
-        problems = error.problems.items()
-        return {key: text for key, text in problems if not changes or key.split(".")[0] in body}
-    return {}
-
-
-@cache
-def _validator(spec: type[Spec], changes: bool) -> Draft202012Validator:
+def in_query(spec: type[Spec]) -> list[OpenApiParameter]:
+    """A spec's fields as a call's `parameters`."""
     schema = spec.model_json_schema(schema_generator=Schemas)
-    return Draft202012Validator(as_changes(schema) if changes else schema, mask="the value")
+    required = schema.get("required", ())
+    return [
+        OpenApiParameter(name, field, required=name in required)
+        for name, field in schema["properties"].items()
+    ]
+
+
+def _make_optional(schema: dict[str, Any]) -> None:
+    schema.pop("required", None)
+    for field in schema["properties"].values():
+        field.pop("default", None)
+
+
+# For a body in which what is left out stays as it is, as in a PATCH.
+ONLY_CHANGES = ConfigDict(json_schema_extra=_make_optional)

@@ -2,6 +2,7 @@
 
 import os
 from datetime import timedelta
+from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -111,12 +112,27 @@ USE_I18N = False
 TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["annotations.api.base.TokenAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["annotations.api.authentication.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "EXCEPTION_HANDLER": "annotations.api.base.explain_error",
+    "DEFAULT_PARSER_CLASSES": ["annotations.api.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["annotations.api.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotations.api.renderers.IgnoreAcceptHeader",
+    "DEFAULT_PAGINATION_CLASS": "annotations.api.pagination.LimitOffsetPagination",
+    "DEFAULT_SCHEMA_CLASS": "annotations.api.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "annotations.api.exceptions.exception_handler",
     # How many proxies add to X-Forwarded-For. An https address implies one, since it ends TLS.
     "NUM_PROXIES": int(os.environ.get("QGEVAL_PROXIES") or _is_https),
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "qgeval",
+    "VERSION": version("qgeval"),
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api",
+    # A body may leave out what an answer always has, and may use shorthands.
+    "COMPONENT_SPLIT_REQUEST": True,
+    # These two are for serializers, whose place pydantic's models take here.
+    "COMPONENT_SPLIT_PATCH": False,
+    "POSTPROCESSING_HOOKS": [],
 }
 
 # Without a host no mail is sent: links are shown to copy, or printed by the operator.

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from qgeval.errors import QgevalError
 from qgeval.languages import LANGUAGE_TAGS
+from qgeval.specs.json_types import wrong_types
 
 T = TypeVar("T")
 if TYPE_CHECKING:
@@ -49,7 +50,10 @@ class Spec(BaseModel):
         except ValidationError as error:
             problems = {".".join(map(str, one["loc"])): _explain(one) for one in error.errors()}
             raise SpecError(problems) from None
-        if faulty := [name for name, value in spec.model_dump().items() if _is_unstorable(value)]:
+        parsed = spec.model_dump()
+        if problems := wrong_types(values, parsed):
+            raise SpecError(problems)
+        if faulty := [name for name, value in parsed.items() if _is_unstorable(value)]:
             raise SpecError(dict.fromkeys(faulty, "holds a character that text cannot contain"))
         return spec
 

@@ -90,7 +90,7 @@ api/projects/<pk>/uploads/{,preview/}             POST editor
 api/uploads/<pk>/                                 GET editor  PATCH editor DELETE editor
 api/uploads/<pk>/import/                          POST editor
 api/projects/<pk>/{systems,trainings,studies}/    GET viewer  POST editor
-api/projects/<pk>/scores/                         GET viewer  POST editor  DELETE editor
+api/projects/<pk>/scores/                         POST editor DELETE editor
 api/projects/<pk>/scores/cost/                    POST editor
 api/systems/<pk>/                                 GET viewer  DELETE editor
 api/systems/<pk>/items/                           GET viewer
@@ -108,7 +108,7 @@ api/studies/<pk>/launch/                          POST editor              on dr
 api/studies/<pk>/plan/                            GET viewer  POST editor  on draft
 api/studies/<pk>/plan/apply/                      POST editor              on draft
 api/studies/<pk>/links/                           GET editor               on by_invitation
-api/studies/<pk>/invitations/                     GET editor  POST editor  on by_invitation
+api/studies/<pk>/invitations/                     POST editor              on by_invitation
 api/raters/<pk>/                                  GET editor
 api/raters/<pk>/{exclude,reinstate,erase}/        POST editor
 api/studies/<pk>/reports/                         GET viewer  POST viewer

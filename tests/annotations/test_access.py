@@ -2,20 +2,17 @@
 
 import json
 import re
-import shutil
-from contextlib import contextmanager
 from io import BytesIO
 from zipfile import ZipFile
 
-from django.db import connection, transaction
 from django.test import Client
 
 from annotations.domain.accounts import passwords, users
 from annotations.domain.accounts.projects import create_project
-from annotations.views.rater.entry import COOKIE
 from harness.routes import routes
 from tests.annotations.access_table import RULES, path_values, plain
 from tests.annotations.panels.fake_prolific import TOKEN
+from tests.annotations.undoing import Checkpoint
 from tests.bot import Bot
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -25,15 +22,17 @@ STUDIES = ("draft", "study", "imported", "by_invitation", "prolific")
 # Enough for the forms that check the role only once they are valid.
 FORM = {"name": "x", "names": "x", "reason": "x", "role": "editor", "folds": 2, "seed": 0}
 # Following these links is what they are for.
-WRITE_ON_GET = ("sign-in/<user_id>/<token>/", "sign-in/reset/<user_id>/<token>/")
+WRITE_ON_GET = ("sign-in/<user_id>/<token>/",)
+# Django's view moves the token from the link into the caller's session, whatever the method.
+RESET_LINK = "sign-in/reset/<user_id>/<token>/"
 
 
 def test_the_table_knows_every_route_and_no_other():
     assert sorted(map(plain, routes())) == sorted(RULES)
 
 
-def test_each_caller_gets_what_the_table_says_and_nothing_more(world, settings, tmp_path):
-    walk = Walk(world, settings.MEDIA_ROOT, tmp_path / "untouched")
+def test_each_caller_gets_what_the_table_says_and_nothing_more(world, tmp_path):
+    walk = Walk(world, tmp_path)
     for route, (needs, _) in RULES.items():
         for caller in CALLERS:
             for method in METHODS:
@@ -46,9 +45,16 @@ def test_each_caller_gets_what_the_table_says_and_nothing_more(world, settings, 
     assert walk.shown == set(walk.secrets) - walk.never_shown
 
 
+def test_the_walk_sees_a_rating_that_raw_sql_stores(world, tmp_path):
+    """If the table said that the page only reads, storing the rating would be a fault."""
+    walk = Walk(world, tmp_path)
+    walk.visit("rater", "POST", "r/<token>/<number>/", {"GET": "token"})
+    assert walk.faults == ["rater POST r/<token>/<number>/ : wrote to the database"]
+
+
 class Walk:
-    def __init__(self, world, files, copy):
-        self.world, self.files, self.copy = world, files, shutil.copytree(files, copy)
+    def __init__(self, world, folder):
+        self.world, self.checkpoint = world, Checkpoint(world, folder)
         self.faults, self.shown = [], set()
         outsider = users.add_user("outsider")
         create_project(outsider, {"name": "Elsewhere"})
@@ -57,7 +63,7 @@ class Walk:
         self.clients |= {"outsider": _signed_in(outsider), "stranger": Client()}
         self.clients["rater"] = Client(headers={"Authorization": f"Token {world.rater_token}"})
         self.clients["rater"].cookies.load(
-            dict.fromkeys((COOKIE, "qgeval_session"), world.rater_token)
+            dict.fromkeys(("qgeval_rater", "qgeval_session"), world.rater_token)
         )
         self.cookies = {
             name: {key: one.value for key, one in client.cookies.items()}
@@ -65,7 +71,7 @@ class Walk:
         }
         self.linked = users.add_user("linked")
         self.entry = Bot(world.study, "?participantId=new")
-        self.form = FORM | dict(self.entry.page.forms[0].form_values())
+        self.form = FORM | dict(self.entry.page.forms[0].form_values()) | _rating_form(world)
         launched = (world.study, world.by_invitation, world.prolific)
         keys = [world.by_invitation.invitations.get().code, *world.prolific.codes.values()]
         keys += [study.slug for study in launched]
@@ -79,7 +85,7 @@ class Walk:
         client, address = self.clients[caller], self._address(caller, route, row)
         client.cookies.clear()
         client.cookies.load(self.cookies[caller])
-        with self._undone() as writes:
+        with self.checkpoint.restored_after():
             if route.startswith("api/"):
                 response = client.generic(method, address, json.dumps({}), "application/json")
             else:
@@ -101,7 +107,8 @@ class Walk:
             allowed -= set() if "GET" in needs and not route.startswith("api/") else {"in"}
         check(got in allowed, f"{got} ({response.status_code}), not {allowed}")
         may_write = got == "in" and method in needs and (method != "GET" or route in WRITE_ON_GET)
-        check(may_write or not writes, f"wrote {writes[:1]}")
+        may_write |= route == RESET_LINK
+        check(may_write or not self.checkpoint.rows_written, "wrote to the database")
         check(not re.search(r'<(script|link|img)[^>]*="(https?:)?//', text), "loads from elsewhere")
         for secret, rank in self.secrets.items():
             if secret in text:
@@ -130,21 +137,11 @@ class Walk:
         values |= path_values(route, self.world, row)
         return "/" + re.sub(r"<(\w+)>", lambda part: str(values[part[1]]), route)
 
-    @contextmanager
-    def _undone(self):
-        """Gives the statements that changed anything, and takes them back."""
-        writes = []
 
-        def note(execute, sql, *arguments):
-            if sql.startswith(("INSERT", "UPDATE", "DELETE")):
-                writes.append(sql)
-            return execute(sql, *arguments)
-
-        with transaction.atomic(), connection.execute_wrapper(note):
-            yield writes
-            transaction.set_rollback(True)
-        if any(re.search("_(report|stagedupload)", sql) for sql in writes):
-            shutil.copytree(self.copy, self.files, dirs_exist_ok=True)
+def _rating_form(world):
+    """What stores a rating, if the rater's token comes with it."""
+    bot = Bot(world.study).open(f"/r/{world.rater_token}/")
+    return dict(bot.page.forms[0].form_values()) | dict.fromkeys(bot.criteria, 3)
 
 
 def _expected(caller, need):

@@ -61,7 +61,7 @@ def stage(user, project):
 
 def _build(owner, fake):
     project = create_project(owner, {"name": "MEMBERS-project"})
-    w = SimpleNamespace(owner=owner, project=project)
+    w = SimpleNamespace(owner=owner, project=project, fake=fake)
     for role in (Role.VIEWER, Role.EDITOR):
         user = users.add_user(role.name.lower())
         setattr(w, user.username, project.memberships.create(user=user, role=role))
@@ -101,7 +101,7 @@ def _add_material(w):
 
 
 def _add_studies(w):
-    w.draft = _draft(w, **EVERY_LIST)
+    w.draft = _draft(w, systems=["a", "b"], **EVERY_LIST)
     _done(power_plans.start_plan(w.owner, w.draft, {"inputs": 5}))
     w.study = _launched(w, panel="generic", return_url="https://example.org/EDITORS-url")
     for value in (2, 4):

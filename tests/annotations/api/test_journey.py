@@ -20,7 +20,7 @@ def test_the_whole_journey(api):
     while run_job(job["id"]):
         pass
     assert api("get", f"jobs/{job['id']}/")["state"] == "done"
-    assert api("get", f"{project}/scores/")[0]["scored"] == 10
+    assert api("get", f"{project}/metrics/")["results"][0]["scored"] == 10
     (item, *_) = api("get", f"systems/{references['id']}/items/")["results"]
     assert (item["question"], item["scores"]) == ("Hidden reference 0?", {"chrf": None})
 

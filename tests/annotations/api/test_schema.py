@@ -5,118 +5,125 @@ QGEVAL_TEST_FUZZ=50 makes a thorough run, with that many random cases for each o
 
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
 from threading import Thread
 from wsgiref.simple_server import WSGIRequestHandler, make_server
 
+import schemathesis
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
+from drf_spectacular.drainage import GENERATOR_STATS, reset_generator_stats
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.validation import validate_schema
 
-from annotations.api.openapi import address_of, part_name
-from annotations.api.urls import OPERATIONS
 from annotations.domain.accounts import users
-from annotations.domain.accounts.projects import create_project
-from annotations.domain.items import systems
-from annotations.domain.items.importing.imports import import_files
-from annotations.domain.results import reports
-from annotations.domain.studies import launch, lifecycle
-from tests.annotations.access_table import path_values, plain
-from tests.annotations.world import stage
-from tests.bot import Bot, items_table
+from tests.annotations.access_table import RULES, plain
+from tests.annotations.action_rows import add_rows
+from tests.annotations.actions import ACTIONS, Action, filled
+from tests.annotations.undoing import Checkpoint
 
 THOROUGH = int(os.environ.get("QGEVAL_TEST_FUZZ") or 0)
-# Boundary cases for every setting of these take longer than all the rest.
-LARGE_BODIES = {
-    *("create_study", "edit_study", "add_system", "start_training", "start_scoring"),
-    *("estimate_judge_cost", "start_report", "start_plan", "start_calibration"),
+CALLS = {
+    (method, route)
+    for route, (needs, _) in RULES.items()
+    if route.startswith("api/") and route != "api/openapi.json"
+    for method in needs
 }
+# Boundary cases for every setting of these take longer than all the rest.
+LARGE_BODIES = re.compile(
+    r"/(studies|<pk>|systems|trainings|scores|cost|reports|plan|calibrations)/$"
+)
 
 
-def test_schemathesis_finds_nothing(world, tmp_path):
-    (tmp_path / "schemathesis.toml").write_text(_configuration(world))
-    with _serving() as (address, succeeded):
+def test_the_schema_is_valid_and_describes_every_call():
+    reset_generator_stats()
+    schema = SchemaGenerator().get_schema(public=True)
+    assert not GENERATOR_STATS
+    validate_schema(schema)
+    described = {
+        (method.upper(), path) for path, calls in schema["paths"].items() for method in calls
+    }
+    assert described == {(method, _path_of(route)) for method, route in CALLS}
+
+
+def test_schemathesis_succeeds_with_every_call_and_finds_no_fault(world, tmp_path):
+    add_rows(world)
+    token = f"Token {users.issue_token(world.owner)}"
+    reads = [Action(f"GET {route[4:]}") for method, route in sorted(CALLS) if method == "GET"]
+    (tmp_path / "schemathesis.toml").write_text(_configuration(world, token, reads + ACTIONS))
+    with _serving(Checkpoint(world, tmp_path)) as (address, succeeded):
+        schema = schemathesis.openapi.from_url(f"{address}/api/openapi.json")
+        for action in ACTIONS:
+            response = _case(schema, action, world).call_and_validate(
+                headers={"Authorization": token}
+            )
+            assert response.status_code < 300, f"{action.call}: {response.text}"
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{address}/api/openapi.json"]
-        status = subprocess.run(command, cwd=tmp_path, env=os.environ | {"no_proxy": "*"})
-    unreached = [one for one in OPERATIONS if (one.method, f"api/{one.route}") not in succeeded]
-    print("Never succeeded:", *(one.name for one in unreached))
-    assert status.returncode == 0
-    # A run that met only refusals would pass too.
-    assert [one.name for one in unreached if one.method == "GET"] == []
-    assert len(unreached) < len(OPERATIONS) / 4
+        assert subprocess.run(command, cwd=tmp_path).returncode == 0
+    assert CALLS - succeeded == set()
 
 
-def _configuration(world):
+def _path_of(route):
+    return "/" + route.replace("<pk>", "<id>").replace("<", "{").replace(">", "}")
+
+
+def _path_parameters(action, world):
+    values = action.path_values(world, action.route)
+    names = re.findall(r"<(\w+)>", action.route)
+    return {"id" if name == "pk" else name: values[name] for name in names}
+
+
+def _case(schema, action, world):
+    operation = schema[_path_of(action.route)][action.method]
+    parts, values = _path_parameters(action, world), filled(action.body, world)
+    if action.method == "DELETE" or not values:
+        return operation.Case(path_parameters=parts, query=values)
+    if "file" in values:
+        content = values["file"].read()
+        values["file"] = content if action.route == "api/archives/" else [content]
+        return operation.Case(path_parameters=parts, body=values, media_type="multipart/form-data")
+    return operation.Case(path_parameters=parts, body=values, media_type="application/json")
+
+
+def _configuration(world, token, actions):
     lines = [
         "seed = 1",
         "warnings = false",
-        f"headers = {_header(world.owner)}",
+        f"headers = {{ Authorization = '{token}' }}",
         f"generation = {{ max-examples = {THOROUGH or 2}, database = 'none' }}",
+        # The server takes every request back, so no sequence of them could show anything.
+        "phases.stateful.enabled = false",
     ]
-    spares = _spares(world)
-    for one in OPERATIONS:
-        values = path_values(plain(f"api/{one.route}"), world)
-        if one.name in spares:
-            values["pk"] = spares[one.name].pk
-        named = (f"'path.{part_name(one, key)}' = {json.dumps(v)}" for key, v in values.items())
-        lines += ["[[operations]]", f"include-name = '{one.method} {address_of(one)}'"]
-        lines.append(f"parameters = {{ {', '.join(named)} }}")
-        if one.route == "account/token/":
-            lines.append(f"headers = {_header(users.add_user(one.name))}")
-        # No schema can say that a study must be a draft, or that a metric's name must exist.
-        if one.method != "GET":
+    if not THOROUGH:
+        # The access test tries every other method, and every call without a token.
+        lines += ["phases.coverage.unexpected-methods = []", "checks.ignored_auth.enabled = false"]
+    for action in {action.call: action for action in actions}.values():
+        parts = _path_parameters(action, world).items()
+        named = ", ".join(f"'path.{name}' = {json.dumps(value)}" for name, value in parts)
+        lines += ["[[operations]]", f"include-name = '{action.method} {_path_of(action.route)}'"]
+        lines.append(f"parameters = {{ {named} }}")
+        if action.method != "GET":
+            # No schema can say that a study must be a draft, or that a metric's name must exist.
             lines.append("checks.positive_data_acceptance.enabled = false")
-        if one.name in LARGE_BODIES and not THOROUGH:
-            lines.append("phases.coverage.enabled = false")
+            if LARGE_BODIES.search(action.route) and not THOROUGH:
+                lines.append("phases.coverage.enabled = false")
     return "\n".join(lines)
 
 
-def _spares(world):
-    """Rows for the operations that use up theirs, so that the others still find something."""
-    owner = world.owner
-
-    def draft():
-        return lifecycle.clone_study(owner, world.study)
-
-    spare = create_project(owner, {"name": "Spare"})
-    import_files(owner, spare, [items_table(1)], {"kind": "items"})
-    elsewhere = launch.launch_study(owner, lifecycle.create_study(owner, spare, {"name": "Spare"}))
-    Bot(elsewhere).start()
-    paused = lifecycle.move_study(owner, launch.launch_study(owner, draft()), "pause")
-    return {
-        "delete_study": draft(),
-        "launch_study": draft(),
-        "edit_study": draft(),
-        "start_plan": draft(),
-        "resume_study": paused,
-        "pause_study": launch.launch_study(owner, draft()),
-        "close_study": launch.launch_study(owner, draft()),
-        "delete_report": reports.start_report(owner, world.study, {}),
-        "delete_system": systems.add_references(owner, world.project),
-        "remove_member": world.viewer,
-        "remove_prolific_token": spare,
-        "start_archive": spare,
-        "erase_rater": elsewhere.raters.get(),
-        "discard_upload": stage(owner, world.project),
-        "import_upload": stage(owner, world.project),
-    }
-
-
-def _header(user):
-    return f"{{ Authorization = 'Token {users.issue_token(user)}' }}"
-
-
 @contextmanager
-def _serving():
+def _serving(checkpoint):
     """Gives the address, and the methods and routes that have answered with success."""
     succeeded = set()
 
     class Site(WSGIHandler):
         def get_response(self, request):
-            response = super().get_response(request)
+            with checkpoint.restored_after():
+                response = super().get_response(request)
             if response.status_code < 300:
-                succeeded.add((request.method, request.resolver_match.route))
+                succeeded.add((request.method, plain(request.resolver_match.route)))
             return response
 
     class Quiet(WSGIRequestHandler):

@@ -1,5 +1,3 @@
-from typing import get_origin
-
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
@@ -8,7 +6,6 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotations.api.urls import OPERATIONS
 from annotations.domain.accounts import users
 from annotations.domain.accounts.projects import create_project
 from annotations.domain.jobs import job_control
@@ -20,11 +17,6 @@ from worker.tasks import run_job
 @pytest.fixture
 def raw(owner):
     return Client(headers={"Authorization": f"Token {users.issue_token(owner)}"})
-
-
-def test_only_deprecated_lists_lack_pages():
-    assert all(one.deprecated for one in OPERATIONS if get_origin(one.result) is list)
-    assert len({one.name for one in OPERATIONS}) == len(OPERATIONS)
 
 
 def test_following_next_gives_each_row_once(raw, owner):
@@ -72,7 +64,8 @@ def test_a_list_takes_as_many_queries_for_three_rows_as_for_one(api, owner, proj
     [
         *("[]", "null", "{", '{"name": "\\ud800"}', '{"name": "x", "seed": NaN}', "[" * 10**5),
         *('{"name": "x", "seed": 1e999}', '{"name": "x", "seed": true}'),
-        '{"name": "x", "feedback": "no"}',
+        *('{"name": "x", "feedback": "no"}', '{"name": "x", "feedback": 0}'),
+        *('{"name": "x", "seed": "3"}', '{"name": "x", "recruiting": {"pay_per_hour": "12"}}'),
         '{"name": "' + "x" * 3_000_000 + '"}',
     ],
     ids=lambda body: body[:30],

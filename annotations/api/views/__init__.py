@@ -1,0 +1,1 @@
+"""The calls, by topic. `annotations.api.urls` gives each view its path."""
