@@ -87,7 +87,7 @@ class CalibrationRecord(Spec):
     @classmethod
     def _is_known(cls, version: Any) -> Any:
         if version != 1:
-            raise ValueError("it was written by a newer version of qgeval")
+            raise ValueError("it was written by a newer version of qgeval. Upgrade to read it")
         return version
 
     @property

@@ -142,17 +142,19 @@ class GenerationSettings(Spec):
         conflicts = {
             "Give a format or a template, not both.": self.template and self.format != "auto",
             "Choose beam search or sampling, not both.": self.samples and self.beams > 1,
-            f"{self.questions} questions per input need as many beams, or sampling.": (
+            f"{self.questions} questions per input need as many beams. Add beams, or sample.": (
                 not self.samples and self.questions > self.beams
             ),
             "A temperature needs sampling: set top_k or top_p.": (
                 not self.samples and self.temperature != 1
             ),
-            "Sampling runs in float32 only.": self.samples and self.precision != "float32",
-            "An endpoint decodes greedily or samples with top_p; it has no beams or top_k.": (
+            "Sampling runs in float32 only. Choose that precision.": self.samples
+            and self.precision != "float32",
+            "An endpoint has no beams or top_k. Leave them unset, or sample with top_p.": (
                 remote and (self.beams > 1 or self.top_k is not None)
             ),
-            "An endpoint chooses its own precision.": remote and self.precision != "float32",
+            "An endpoint chooses its own precision. Leave the precision unset.": remote
+            and self.precision != "float32",
         }
         if problems := [message for message, applies in conflicts.items() if applies]:
             raise ValueError(" ".join(problems))

@@ -38,7 +38,7 @@ class Endpoint(Spec):
     def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
         # An HTTP library would quote a malformed header in its error.
         if key and not re.fullmatch(r"[!-~]+", key.get_secret_value()):
-            raise ValueError("A key consists of ASCII characters, without spaces.")
+            raise ValueError("Copy the key again. It must be ASCII characters, without spaces.")
         return key
 
 

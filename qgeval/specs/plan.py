@@ -74,9 +74,9 @@ class PlanSettings(Spec):
         if self.pair and not (
             len(self.pair) == len(set(self.pair)) == 2 and self.goal == "ranking"
         ):
-            raise ValueError("a pair is two different systems, and is only for a ranking")
+            raise ValueError("give two different systems as the pair, and only for a ranking")
         if self.raters and self.goal == "best":
             raise ValueError("finding the best takes new raters at each stage, so set no limit")
         if self.goal == "correlations" and (self.precision or 0) >= 1:
-            raise ValueError("the half-width of a correlation's interval must be below 1")
+            raise ValueError("give a half-width below 1 for the correlation, such as 0.05")
         return self

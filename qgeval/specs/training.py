@@ -247,17 +247,22 @@ class TrainingSettings(Spec):
         critical = self.objective == "self_critical"
         prompted = self.model_dump(include=_PROMPT_SETTINGS, exclude_defaults=True)
         conflicts = {
-            "An endpoint cannot be trained.": is_endpoint(self.model),
-            "self_critical needs a reward, such as qa_loss.": critical and not self.reward,
-            "A reward needs the objective self_critical.": self.reward and not critical,
-            "cross_entropy_weight is for self_critical only.": (
+            "An endpoint cannot be trained. Name a Hugging Face model or a folder.": is_endpoint(
+                self.model
+            ),
+            "self_critical needs a reward. Give one, such as qa_loss.": critical
+            and not self.reward,
+            "A reward needs the objective self_critical. Choose it, or give no reward.": self.reward
+            and not critical,
+            "cross_entropy_weight is for self_critical only. Choose that, or leave it unset.": (
                 self.cross_entropy_weight and not critical
             ),
-            "gamma is for biswas only.": self.gamma != _GAMMA and self.objective != "biswas",
-            "The reward judge and a judge go together.": (
+            "gamma is for biswas only. Choose that, or unset gamma.": self.gamma != _GAMMA
+            and self.objective != "biswas",
+            "The reward judge and a judge go together. Give both or neither.": (
                 bool(self.judge) != ("judge" in self.reward_weights)
             ),
-            "A classifier reads the text as it is, in no input format.": (
+            "A classifier reads the text as it is, in no input format. Unset the prompt.": (
                 prompted and not self.trains_generator
             ),
         }
@@ -277,11 +282,13 @@ def _weights(reward: str) -> dict[str, float]:
         try:
             weight = float(number) if equals else 1.0
         except ValueError:
-            raise ValueError(f"the weight of {name} is {number!r}, not a number") from None
+            raise ValueError(
+                f"the weight of {name} is {number!r}, not a number. Give one"
+            ) from None
         if not weight or not isfinite(weight):
-            raise ValueError(f"the weight of {name} must be finite and not 0")
+            raise ValueError(f"give {name} a weight that is finite and not 0")
         if name in weights:
-            raise ValueError(f"{name} is named twice")
+            raise ValueError(f"{name} is named twice. Name it once")
         find_metric(name)
         weights[name] = weight
     return weights

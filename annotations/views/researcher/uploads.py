@@ -115,6 +115,9 @@ def _leave(
 @require_POST
 def discard(request: HttpRequest, pk: int) -> HttpResponse:
     staged = find(user_of(request), StagedUpload, pk)
+    if staged.result is not None:
+        messages.error(request, "This upload had been imported already, so it was not discarded.")
+        return redirect("upload", pk)
     staging.discard_upload(user_of(request), staged)
     return redirect(f"upload-{staged.settings['kind']}", staged.project_id)
 

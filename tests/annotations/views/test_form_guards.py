@@ -8,9 +8,11 @@ from django.test import Client
 from lxml import html
 
 from annotations.domain.accounts import sent_forms, users
+from annotations.domain.items.importing import staging
 from annotations.domain.studies import lifecycle
 from annotations.models import SentForm, Study
 from tests.annotations.views.page_forms import form_with, press
+from tests.annotations.world import stage
 
 GOLD = [{"context": "Text", "question": name, "expected": {"fluency": [5]}} for name in "ABC"]
 
@@ -159,3 +161,11 @@ def test_a_button_pressed_after_the_session_ended_leads_back_to_its_page(signed_
     form = form_with(signed_in, sign_in, "Sign in")
     assert form.send(username="owner", password="correct horse").url == design_page(draft)
     assert gold_of(draft) == "ABC"
+
+
+def test_discarding_an_upload_that_has_been_imported_says_so(signed_in, owner, project):
+    upload = stage(owner, project)
+    discard = form_with(signed_in, f"/uploads/{upload.pk}/", "Discard the upload")
+    staging.import_upload(owner, upload, {})
+    assert "imported already" in discard.send(follow=True).text
+    assert project.systems.exists()
