@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
-from pydantic_core import ErrorDetails
 
 from qgeval.errors import QgevalError
 from qgeval.languages import LANGUAGE_TAGS
 from qgeval.specs.json_types import wrong_types
+from qgeval.specs.problems import UNSTORABLE_ADVICE, problems_in
 
 T = TypeVar("T")
 if TYPE_CHECKING:
@@ -19,14 +19,6 @@ else:
 # PostgreSQL refuses NUL, and half of a surrogate pair is not UTF-8.
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_PLAINER = {
-    "extra_forbidden": "is not a known setting",
-    "missing": "is required",
-    "string_pattern_mismatch": "is not in the form that this setting takes",
-    "too_short": "needs at least {min_length}",
-    "too_long": "takes at most {max_length}",
-    "tuple_type": "should be a list",
-}
 
 
 class SpecError(QgevalError):
@@ -48,19 +40,13 @@ class Spec(BaseModel):
         try:
             spec = cls.model_validate(values)
         except ValidationError as error:
-            problems = {".".join(map(str, one["loc"])): _explain(one) for one in error.errors()}
-            raise SpecError(problems) from None
+            raise SpecError(problems_in(error, cls.model_fields)) from None
         parsed = spec.model_dump()
         if problems := wrong_types(values, parsed):
             raise SpecError(problems)
         if faulty := [name for name, value in parsed.items() if _is_unstorable(value)]:
-            raise SpecError(dict.fromkeys(faulty, "holds a character that text cannot contain"))
+            raise SpecError(dict.fromkeys(faulty, UNSTORABLE_ADVICE))
         return spec
-
-
-def _explain(problem: ErrorDetails) -> str:
-    plain = _PLAINER.get(problem["type"], "").format_map(problem.get("ctx", {}))
-    return plain or problem["msg"].removeprefix("Value error, ")
 
 
 def _is_unstorable(value: object) -> bool:

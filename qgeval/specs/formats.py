@@ -56,7 +56,7 @@ def check_template(template: str) -> None:
         known = ", ".join(f"{{{name}}}" for name in PLACEHOLDERS)
         raise ValueError(f"{{{unknown[0]}}} is not a placeholder. Use {known}.")
     if "context" not in used and not {"before", "after"} <= used:
-        raise ValueError("The template needs the passage: {context}, or {before} and {after}.")
+        raise ValueError("The template needs the passage. Add {context}, or {before} and {after}.")
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:

@@ -29,7 +29,7 @@ def wrong_types(given: Any, parsed: Any, key: str = "") -> dict[str, str]:
             problems |= wrong_types(one, read, f"{prefix}{index}")
     elif isinstance(parsed, bool):
         if type(given) in (JsonString, int, float):
-            problems[key] = "should be true or false"
+            problems[key] = "give true or false, without quotation marks"
     elif isinstance(parsed, int | float) and type(given) in (JsonString, bool):
-        problems[key] = "should be a number"
+        problems[key] = "give a number, without quotation marks"
     return problems

@@ -11,7 +11,7 @@ from qgeval.specs.pipeline import PipelineSettings
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ({"beams": 0}, "beams: Input should be greater"),
+        ({"beams": 0}, "beams: give a number of at least 1"),
         ({"beams": 5, "top_p": 0.9}, "beam search or sampling"),
         ({"beams": 2, "questions": 3}, "need as many beams"),
         ({"temperature": 0.7}, "temperature needs sampling"),
