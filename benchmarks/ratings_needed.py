@@ -48,14 +48,15 @@ def inputs_for_power(powers):
     return np.interp(special.ndtri(POWER), probits, np.sqrt(SIZES), right=np.nan) ** 2
 
 
-def recommended_inputs(world, pairs, studies, rng):
+def recommended_inputs(world, pairs, options, rng):
     """For each criterion's pairs, and the ratings for each input."""
     found = [np.zeros((len(own), len(SIZES))) for own in pairs]
+    spec, studies = spec_for(world.scale, overlap_share=options.overlap), options.studies
     spent = 0
     for study in range(studies):
         for column, size in enumerate(SIZES):
             draws = world.draw(rng, size)
-            workloads = allocate(draws[0].tasks, spec_for(world.scale), Random(study))
+            workloads = allocate(draws[0].tasks, spec, Random(study))
             spent += sum(len(ids) for _, ids in workloads)
             for draw, own, detected in zip(draws, pairs, found, strict=True):
                 ratings = draw.ratings([draw.collect(workloads, set(np.ravel(own)))])
@@ -69,7 +70,7 @@ def recommended_inputs(world, pairs, studies, rng):
 
 def customary_inputs(gaps, rng):
     samples = (rng.choice(gaps, (4000, size)) for size in SIZES)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", divide="ignore"):
         return inputs_for_power([np.mean(plain_p(sample) < ALPHA) for sample in samples])
 
 
@@ -93,10 +94,10 @@ def share_left_by_three_teachers(table):
     return 1 - noise / total * (1 - 1 / CUSTOMARY_RATERS)
 
 
-def compare(name, world, variance_share, studies, rng):
+def compare(name, world, variance_share, options, rng):
     """`variance_share` is what three raters would leave of the variance that the data shows."""
     pairs = [chosen_pairs(values, variance_share) for values in world.values]
-    ours, ratings_per_input = recommended_inputs(world, pairs, studies, rng)
+    ours, ratings_per_input = recommended_inputs(world, pairs, options, rng)
     systems = world.texts.shape[1]
     distinct = np.mean([len(set(texts)) for texts in world.texts])
     for criterion, values, own, inputs in zip(
@@ -121,13 +122,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--studies", type=int, default=300)
+    parser.add_argument("--overlap", type=float, default=0.1)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     rng, quiz = np.random.default_rng(options.seed), QuizDesignReplay(options.data)
     variance_share = share_left_by_three_teachers(quiz.table)
     rows = [
-        *compare("QGEval", Replay(options.data), 1, options.studies, rng),
-        *compare("Quiz Design", quiz, variance_share, options.studies, rng),
+        *compare("QGEval", Replay(options.data), 1, options, rng),
+        *compare("Quiz Design", quiz, variance_share, options, rng),
     ]
     for cells in (rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)):
         print("|", " | ".join(cells), "|")
