@@ -74,6 +74,11 @@ def _archive_file(world):
     return SimpleUploadedFile("project.zip", stored.read_bytes())
 
 
+def _learned_metric(world):
+    """The pages choose the project's own by default."""
+    return {"calibrated": world.calibration.model_name}
+
+
 _MODEL = {"model": "google-t5/t5-small"}
 _PROLIFIC = "studies/<pk>/prolific"
 
@@ -103,7 +108,12 @@ ACTIONS = [
         page="projects/<pk>/upload/items/",
     ),
     Action("PATCH uploads/<pk>/", {"lowest": 1, "highest": 7}, on="staged_ratings"),
-    Action("POST uploads/<pk>/import/", page="uploads/<pk>/", form={"import": ""}),
+    Action(
+        "POST uploads/<pk>/import/",
+        {"columns": {"question": "question"}},
+        page="uploads/<pk>/",
+        form={"import": ""},
+    ),
     Action("DELETE uploads/<pk>/", page="uploads/<pk>/discard/"),
     Action("POST projects/<pk>/systems/", page="projects/<pk>/systems/references/"),
     Action(
@@ -114,7 +124,12 @@ ACTIONS = [
     ),
     Action("POST systems/<pk>/complete/", on="references"),
     Action("DELETE systems/<pk>/", page="systems/<pk>/delete/", on="references"),
-    Action("POST projects/<pk>/scores/", {"metrics": ["bleu4"]}, page="projects/<pk>/scores/new/"),
+    Action(
+        "POST projects/<pk>/scores/",
+        {"metrics": ["bleu4"], "models": _learned_metric},
+        page="projects/<pk>/scores/new/",
+        form={"metrics": "bleu4"},
+    ),
     Action(
         "POST projects/<pk>/scores/cost/",
         {"metrics": ["judge"], "judge": "google/flan-t5-small"},
@@ -128,7 +143,10 @@ ACTIONS = [
     ),
     Action(
         "POST projects/<pk>/trainings/",
-        {"name": "New", "settings": _MODEL},
+        {
+            "name": "New",
+            "settings": lambda world: _MODEL | {"reward_models": _learned_metric(world)},
+        },
         page="projects/<pk>/trainings/new/",
         form={"name": "New"} | _MODEL,
     ),
@@ -155,6 +173,13 @@ ACTIONS = [
         "PATCH studies/<pk>/",
         {"questionnaire": [{"question": "Native language?"}]},
         page="studies/<pk>/design/questionnaire/<index>/",
+        form={"question": "Native language?"},
+        on="draft",
+    ),
+    Action(
+        "PATCH studies/<pk>/",
+        {"questionnaire": [{"question": "Age?"}, {"question": "Native language?"}]},
+        page="studies/<pk>/design/questionnaire/new/",
         form={"question": "Native language?"},
         on="draft",
     ),
@@ -213,7 +238,7 @@ ACTIONS = [
         f"POST {_PROLIFIC}/payments/<payment_id>/confirm/",
         {"total_cents": lambda world: world.payment.total},
         page=f"{_PROLIFIC}/payments/<payment_id>/",
-        form={},
+        form={"total": lambda world: world.payment.total},
     ),
     Action(
         f"POST {_PROLIFIC}/payments/<payment_id>/settle/",

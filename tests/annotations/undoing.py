@@ -3,6 +3,7 @@
 import shutil
 from contextlib import contextmanager
 from copy import deepcopy
+from itertools import count
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -27,13 +28,11 @@ class Checkpoint:
 
     def __init__(self, world, folder):
         self._fake = world.fake
-        self._remote = deepcopy(self.remote_state())
+        self._remote = {name: deepcopy(getattr(self._fake, name)) for name in _REMOTE}
+        self._next_remote_id = next(self._fake._ids) + 1
         self._files = shutil.copytree(settings.MEDIA_ROOT, folder / "checkpoint")
         # How many rows the last block wrote.
         self.rows_written = 0
-
-    def remote_state(self):
-        return {name: getattr(self._fake, name) for name in _REMOTE}
 
     @contextmanager
     def restored_after(self):
@@ -43,5 +42,5 @@ class Checkpoint:
             self.rows_written = rows_written() - before
             transaction.set_rollback(True)
         if self.rows_written:
-            vars(self._fake).update(deepcopy(self._remote))
+            vars(self._fake).update(deepcopy(self._remote), _ids=count(self._next_remote_id))
             shutil.copytree(self._files, settings.MEDIA_ROOT, dirs_exist_ok=True)
