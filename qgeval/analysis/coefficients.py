@@ -16,8 +16,8 @@ _Result = TypeVar("_Result")
 
 # Sums in floating point differ by less than this share of their terms when they are really equal.
 _ROUNDING = 1e-12
-# The quantile of the resamples at which the means' reliability is read.
-_CAUTION = 0.1
+# The means' reliability is read at this quantile of the resamples, a little below the median.
+_CAUTION = 0.4
 # Bounds the sweep's tables of levels x resamples, which continuous ratings would make huge.
 _CELLS_AT_ONCE = 2_000_000
 # So many keep the sweep's running sums in the processor's nearest cache.
@@ -31,7 +31,7 @@ class Paired:
     x: Floats
     y: Floats
     design: Design
-    remembered: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+    results: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def complete(cls, x: Floats, y: Floats, design: Design) -> Self:
@@ -63,7 +63,7 @@ class Paired:
         return np.concatenate(clusters), np.concatenate(found, axis=1)
 
 
-def _remembered(
+def remembered(
     function: Callable[[Paired, *_Others], _Result],
 ) -> Callable[[Paired, *_Others], _Result]:
     """Keeps each result for as long as its `Paired` lives, as one metric meets many rivals."""
@@ -71,14 +71,14 @@ def _remembered(
     @wraps(function)
     def remembering(paired: Paired, *others: *_Others) -> Any:
         key = function, others
-        if key not in paired.remembered:
-            paired.remembered[key] = function(paired, *others)
-        return paired.remembered[key]
+        if key not in paired.results:
+            paired.results[key] = function(paired, *others)
+        return paired.results[key]
 
     return remembering
 
 
-@_remembered
+@remembered
 def correlate(paired: Paired, level: Level, resamples: Resamples) -> Floats:
     """The three coefficients (rows) in every resample (columns), NaN where undefined."""
     if not len(paired.x):
@@ -117,7 +117,7 @@ def pooled_ranks(paired: Paired, resamples: Resamples) -> Floats:
     return np.hstack([sweep_ranks(*items, np.ascontiguousarray(part)) for part in parts])
 
 
-@_remembered
+@remembered
 def system_means(paired: Paired, resamples: Resamples) -> tuple[Floats, Floats, Floats]:
     """The systems' means of x and of y (systems x resamples), and how often each system counts."""
     systems, system = np.unique(paired.design.system, return_inverse=True)
@@ -134,11 +134,11 @@ def system_means(paired: Paired, resamples: Resamples) -> tuple[Floats, Floats, 
     return x / np.maximum(n, 1), y / np.maximum(n, 1), weights
 
 
-@_remembered
+@remembered
 def attenuation(paired: Paired, resamples: Resamples) -> Floats:
     """The factor by which noise in the systems' means may have shrunk each coefficient.
 
-    It is cautious, and all but 0 where the means could be nothing but noise.
+    It is all but 0 where the means could be nothing but noise.
     """
     fixed = resamples if resamples.systems is None else Resamples(resamples.clusters)
     *sides, weights = system_means(paired, fixed)

@@ -1,7 +1,8 @@
 """Is one metric really closer to the ratings than another?"""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 from scipy import special
@@ -14,8 +15,12 @@ from qgeval.analysis.coefficients import (
     pooled_ranks,
     system_means,
 )
+from qgeval.analysis.correlations import effective_clusters
 from qgeval.analysis.data import Design, Floats, Level, midranks, varies
+from qgeval.analysis.max_t import step_down
 from qgeval.analysis.resampling import Counts, Resamples, no_resamples
+
+Pair = tuple[str, str]
 
 # Differences between correlations that are smaller than this come from rounding.
 _ROUNDING = 1e-10
@@ -35,33 +40,124 @@ class Comparison:
     note: str = ""
 
 
-def compare_metrics(
-    first: Paired, second: Paired, level: Level, swaps: Counts, resamples: Resamples, metrics: int
-) -> list[Comparison]:
-    """Pearson, Spearman and Kendall, for two of `metrics` metrics scored on the same items.
+class Metrics:
+    """Several metrics' scores, each paired with one criterion's mean ratings."""
 
-    A permutation test is exact only for metrics that are interchangeable, and two can correlate
-    equally yet favour different systems. So `p` is the larger of its p-value and a bootstrap's.
-    The correction covers all pairs, even if only those with the best metric are tested, since the
-    best is known only after looking at them all.
+    def __init__(self, scores: Mapping[str, Floats], human: Floats, design: Design) -> None:
+        self._scores, self._human, self._design = scores, human, design
+        self.paired = {name: Paired.complete(one, human, design) for name, one in scores.items()}
+
+    def on_shared_items(self, first: str, second: str) -> tuple[Paired, Paired]:
+        return self._beside(first, second), self._beside(second, first)
+
+    def _beside(self, metric: str, rival: str) -> Paired:
+        scores = np.where(np.isfinite(self._scores[rival]), self._scores[metric], np.nan)
+        shared = Paired.complete(scores, self._human, self._design)
+        # If the rival lacks none of its items, the metric's earlier resamples are reused.
+        return self.paired[metric] if len(shared.x) == len(self.paired[metric].x) else shared
+
+
+def compare_metrics(
+    metrics: Metrics, pairs: Sequence[Pair], level: Level, swaps: Counts, resamples: Resamples
+) -> dict[Pair, list[Comparison]]:
+    """Pearson, Spearman and Kendall for each of these pairs, corrected for many tests.
+
+    The correction covers all pairs of the metrics named, even if only those with the best metric
+    are tested, since the best is known only after looking at them all. It is Westfall and Young's
+    step-down max-T, so metrics that are much alike cost little more than one of them would.
     """
+    found: dict[Pair, list[Comparison]] = {}
+    differences: dict[frozenset[str], _Difference] = {}
+    for pair in pairs:
+        first, second = metrics.on_shared_items(*pair)
+        found[pair] = _compare_two(first, second, level, swaps, resamples)
+        differences[frozenset(pair)] = _Difference(first, second, level, resamples)
+    names = sorted({name for pair in pairs for name in pair})
+    if len(names) <= 2:
+        return found
+    # The other pairs only stand for what chance could do, so they need not share their items.
+    for one, other in combinations(names, 2):
+        untested = _Difference(metrics.paired[one], metrics.paired[other], level, resamples)
+        differences.setdefault(frozenset((one, other)), untested)
+
+    for row in range(3):
+        table = np.array([difference.standardised(row) for difference in differences.values()])
+        adjusted = dict(zip(differences, step_down(table[:, 0], table[:, 1:]), strict=True))
+        for pair, comparisons in found.items():
+            p_adjusted = np.maximum(comparisons[row].p, adjusted[frozenset(pair)])
+            comparisons[row] = replace(comparisons[row], p_adjusted=float(p_adjusted))
+    return found
+
+
+@dataclass(frozen=True)
+class _Difference:
+    """The first metric's correlations less the second's."""
+
+    first: Paired
+    second: Paired
+    level: Level
+    resamples: Resamples
+
+    def with_errors(self, row: int) -> tuple[float, Floats]:
+        """One coefficient's difference, and how far each resample moves it."""
+        sides = self.first, self.second
+        one, other = (correlate(side, self.level, self.resamples)[row] for side in sides)
+        draws = one - other
+        errors = draws[1:] - draws[0]
+        if self.level == "system" and np.isfinite(draws[0]):
+            errors /= min(attenuation(side, self.resamples)[row] for side in sides)
+        return float(draws[0]), errors
+
+    def standardised(self, row: int) -> Floats:
+        """The difference's size in standard errors, then that of each resample's error."""
+        observed, errors = self.with_errors(row)
+        defined = errors[np.isfinite(errors)]
+        if not len(defined):
+            return np.zeros(1 + len(errors))
+        standard_error = max(_ROUNDING, float(np.sqrt(np.mean(defined**2))))
+        # A standard error that rests on few clusters is too small, and itself uncertain.
+        sides = self.first, self.second
+        clusters = min(effective_clusters(side, self.level, self.resamples)[row] for side in sides)
+        df = max(clusters - 1, 1)
+        t = abs(observed) / standard_error * np.sqrt(df / (df + 1))
+        z = -special.ndtri(special.stdtr(df, -t))
+        return np.append(z, np.nan_to_num(np.abs(errors) / standard_error))
+
+
+def _compare_two(
+    first: Paired, second: Paired, level: Level, swaps: Counts, resamples: Resamples
+) -> list[Comparison]:
+    """`p` is the larger of a permutation test's p-value and a bootstrap's.
+
+    The first is exact only for metrics that are interchangeable, and two can correlate equally
+    yet favour different systems. The second needs many clusters.
+    """
+    n = len(first.x)
     if not (varies(first.x) and varies(second.x)):
-        return [Comparison(n=len(first.x), note="Too few items have both scores.")] * 3
-    draws = correlate(first, level, resamples) - correlate(second, level, resamples)
-    observed, bootstrap = draws[:, 0], draws[:, 1:] - draws[:, :1]
-    if level == "system":
-        bootstrap /= np.minimum(attenuation(first, resamples), attenuation(second, resamples))[
-            :, None
-        ]
+        return [Comparison(n=n, note="Too few items have both scores.")] * 3
+    difference = _Difference(first, second, level, resamples)
     permuted = swapped_differences(first, second, level, swaps)[:, 1:]
-    pairs = metrics * (metrics - 1) // 2
-    williams = (_williams(first, second, level), np.nan, np.nan)
-    return [
-        _test(
-            float(observed[row]), permuted[row], bootstrap[row], pairs, williams[row], len(first.x)
+    williams = _williams(first, second, level)
+    found = []
+    for row in range(3):
+        observed, errors = difference.with_errors(row)
+        permutation_p = _tail(observed, permuted[row])
+        p = float(np.maximum(permutation_p, _tail(observed, errors)))
+        if np.isnan(p):
+            note = "A correlation is undefined on the items that have both."
+            found.append(Comparison(n=n, note=note))
+            continue
+        comparison = Comparison(
+            difference=observed,
+            p=p,
+            p_adjusted=p,
+            permutation_p=permutation_p,
+            williams_p=williams if row == 0 else np.nan,
+            n=n,
+            undefined_permutations=int(np.isnan(permuted[row]).sum()),
         )
-        for row in range(3)
-    ]
+        found.append(comparison)
+    return found
 
 
 def swapped_differences(first: Paired, second: Paired, level: Level, swaps: Counts) -> Floats:
@@ -118,23 +214,13 @@ def _williams(first: Paired, second: Paired, level: Level) -> float:
     return williams_p(r[0, 2], r[1, 2], r[0, 1], len(columns[0]))
 
 
-def _test(
-    observed: float, permuted: Floats, bootstrap: Floats, pairs: int, williams: float, n: int
-) -> Comparison:
-    defined, bootstrap = permuted[np.isfinite(permuted)], bootstrap[np.isfinite(bootstrap)]
-    if np.isnan(observed) or not len(defined) or not len(bootstrap):
-        return Comparison(n=n, note="A correlation is undefined on the items that have both.")
-    size = abs(observed) - _ROUNDING
-    tails = [
-        (1 + int((np.abs(null) >= size).sum())) / (1 + len(null)) for null in (defined, bootstrap)
-    ]
-    p = max(tails)
-    # No count of a thousand permutations is small enough to correct for a hundred pairs, so the
-    # correction reads the tail from a normal curve with the permutations' spread.
-    spread = max(_ROUNDING, *(np.sqrt(np.mean(null**2)) for null in (defined, bootstrap)))
-    adjusted = p if pairs == 1 else max(p, pairs * 2 * special.ndtr(-size / spread))
-    undefined = len(permuted) - len(defined)
-    return Comparison(observed, p, float(min(1, adjusted)), tails[0], williams, n, undefined)
+def _tail(observed: float, by_chance: Floats) -> float:
+    """The two-sided p-value. The data count as one draw, so it is never 0."""
+    by_chance = by_chance[np.isfinite(by_chance)]
+    if np.isnan(observed) or not len(by_chance):
+        return np.nan
+    reached = int((np.abs(by_chance) >= abs(observed) - _ROUNDING).sum())
+    return (1 + reached) / (1 + len(by_chance))
 
 
 def _z_scores(values: Floats) -> Floats:

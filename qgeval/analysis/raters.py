@@ -1,6 +1,5 @@
-"""Each rater against the rest, and the ceiling that their disagreement sets for any metric."""
+"""Each rater against the rest, and against themselves."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +8,6 @@ from qgeval.analysis.cells import Terms
 from qgeval.analysis.data import (
     Estimate,
     Floats,
-    Level,
     Ratings,
     cross,
     group_means,
@@ -18,8 +16,6 @@ from qgeval.analysis.data import (
     varies,
 )
 from qgeval.analysis.means import mean_interval
-from qgeval.analysis.reliability import NO_OVERLAP, Noise, fit_severity
-from qgeval.analysis.resampling import no_resamples
 
 
 @dataclass(frozen=True)
@@ -62,39 +58,6 @@ def self_agreement(first: Ratings, again: Floats) -> dict[int, tuple[Estimate, f
     return {
         rater: (mean_interval(terms, 0, 1), float(moved[rater]))
         for rater, terms in same.split(first.rater).items()
-    }
-
-
-def noise_ceilings(ratings: Ratings) -> dict[Level, Estimate]:
-    """The Pearson correlation that a flawless metric could expect with these mean ratings.
-
-    It is the square root of their reliability, at item and at system level.
-    """
-    severity, error = fit_severity(ratings.once)
-    system = recode(ratings.design.system[ratings.item])
-    weight = 1 / np.bincount(ratings.item)[ratings.item]
-    share = weight / group_sums(system, weight)[system]
-    systems = group_sums(system, share * ratings.value).round(12)
-    rated = np.isfinite(ratings.item_means)
-
-    def of_items() -> float:
-        return float(Noise.of(ratings).reliability(rated, no_resamples(ratings.design))[0])
-
-    def of_systems() -> float:
-        adjusted = systems - group_sums(system, share * severity[ratings.rater])
-        true = adjusted.var(ddof=1) - error * group_sums(system, share**2).mean()
-        return float(true / systems.var(ddof=1))
-
-    def ceiling(means: Floats, reliability: Callable[[], float]) -> Estimate:
-        if np.isfinite(error) and not varies(means):
-            return Estimate(n=len(means), note="The mean ratings do not vary.")
-        if np.isnan(error) or np.isnan(found := reliability()):
-            return Estimate(n=len(means), note=NO_OVERLAP)
-        return Estimate(float(np.sqrt(np.clip(found, 0, 1))), n=len(means))
-
-    return {
-        "item": ceiling(ratings.item_means[rated], of_items),
-        "system": ceiling(systems, of_systems),
     }
 
 

@@ -1,7 +1,7 @@
 """How much of the mean ratings' variance is the questions' own, and not the raters' noise.
 
-The questions that have several ratings show what share of one rating's variance is noise. That
-share is then applied to all questions, however few ratings each has.
+The questions that have several ratings, the overlap, show how far ratings of one question vary.
+That noise is then carried over to all questions, however few ratings each has.
 """
 
 from dataclasses import dataclass
@@ -20,11 +20,17 @@ from qgeval.analysis.data import (
     group_means,
     group_sums,
     recode,
+    varies,
 )
 from qgeval.analysis.intervals import FEWEST_CLUSTERS, effective_count
 from qgeval.analysis.resampling import Resamples, resample_sums
 
 NO_OVERLAP = "Too few questions have two ratings."
+
+
+# Raters disagree most on the rare poor questions, so where the ratings vary more than in the
+# overlap, they are noisier too, though not quite in proportion. Fitted on simulated studies.
+_NOISE_GROWTH = 0.75
 
 
 @dataclass(frozen=True)
@@ -36,33 +42,45 @@ class Noise:
     sizes: Floats
     means: Floats
     spread: Floats
+    # The means, less what a metric predicts of them.
+    residuals: Floats
     # What all ratings' variance, and the overlap's, lack of the differences in raters' severity,
     # because pairs of ratings often share their rater.
-    hidden: tuple[float, float]
+    shared_severity: float
+    shared_severity_in_overlap: float
 
     @classmethod
-    def of(cls, ratings: Ratings) -> "Noise":
+    def of(cls, ratings: Ratings, scores: Floats | None = None) -> "Noise":
+        """A metric's `scores` sharpen the estimate: what they predict cannot be noise."""
         means = ratings.item_means
         sizes = np.bincount(ratings.item, minlength=len(means)).astype(np.float64)
         spread = group_means(ratings.item, (ratings.value - means[ratings.item]) ** 2, len(means))
-        hidden = 0.0, 0.0
-        if np.isfinite(error := fit_severity(ratings.once)[1]):
+        means = means - np.nanmean(means)
+        residuals = means if scores is None else _residuals(means, scores)
+
+        everywhere = in_overlap = 0.0
+        _, error = fit_severity(ratings.once)
+        if np.isfinite(error):
             several = sizes > 1
-            severity = np.mean(spread[several] * sizes[several] / (sizes[several] - 1)) - error
+            within_items = spread[several] * sizes[several] / (sizes[several] - 1)
+            severity = float(within_items.mean()) - error
             weight = 1 / sizes[ratings.item]
-            everywhere, overlap = (
-                float(severity) / effective_count(group_sums(ratings.rater, weight * part))
-                for part in (1, several[ratings.item])
-            )
-            hidden = everywhere, overlap
-        return cls(ratings.design, sizes, means - np.nanmean(means), spread, hidden)
+            everywhere = severity / effective_count(group_sums(ratings.rater, weight))
+            weight = weight * several[ratings.item]
+            in_overlap = severity / effective_count(group_sums(ratings.rater, weight))
+        return cls(ratings.design, sizes, means, spread, residuals, everywhere, in_overlap)
 
     def reliability(self, items: Mask, resamples: Resamples) -> Floats:
         """Of these items' mean ratings, in every resample. It is NaN without an overlap."""
-        between, single, _ = self._variances(items & (self.sizes > 0), resamples)
-        _, among, noise = self._variances(items & (self.sizes > 1), resamples)
-        own_share = 1 - divide(noise, (among + self.hidden[1]).round(12))
-        return divide(own_share * (single + self.hidden[0]), between.round(12))
+        whole = self._variances(items & (self.sizes > 0), resamples)
+        overlap = self._variances(items & (self.sizes > 1), resamples)
+        in_whole = (whole.unpredicted + self.shared_severity).clip(0)
+        in_overlap = (overlap.unpredicted + self.shared_severity_in_overlap).round(12)
+        noise = overlap.within_items * divide(in_whole, in_overlap) ** _NOISE_GROWTH
+        # Raters who never differ add no noise, even if a metric leaves nothing to predict.
+        noise = np.where(overlap.within_items == 0, 0, noise)
+        noise_of_means = noise * whole.noise_weight - self.shared_severity
+        return 1 - divide(noise_of_means, whole.of_means.round(12))
 
     def support(self, items: Mask) -> float:
         """The effective number of clusters behind the overlap's variation and its noise."""
@@ -74,15 +92,53 @@ class Noise:
         noisy = effective_count(group_sums(cluster, self.spread[shown])) or varying
         return min(varying, max(noisy, FEWEST_CLUSTERS))
 
-    def _variances(self, items: Mask, resamples: Resamples) -> tuple[Floats, Floats, Floats]:
-        """Of the items' means, of single ratings, and of ratings of one item."""
+    def _variances(self, items: Mask, resamples: Resamples) -> "_Variances":
         rows, counts = resamples.of_items(self.design[items])
-        size, mean, spread = self.sizes[items], self.means[items], self.spread[items]
-        terms = (np.ones_like(mean), mean, mean**2, spread, spread * size / (size - 1).clip(1))
-        table = np.array([group_sums(rows, term, len(counts)) for term in terms])
-        n, total, squares, within, unbiased = resample_sums(table, counts)
-        between = divide(squares - divide(total**2, n), n - 1)
-        return between, between + divide(within, n), divide(unbiased, n)
+        size, spread = self.sizes[items], self.spread[items]
+        terms = {
+            "n": np.ones_like(size),
+            "means": self.means[items],
+            "means squared": self.means[items] ** 2,
+            "residuals": self.residuals[items],
+            "residuals squared": self.residuals[items] ** 2,
+            "spread": spread,
+            "unbiased spread": spread * size / (size - 1).clip(1),
+            "inverse size": 1 / size,
+        }
+        table = np.array([group_sums(rows, term, len(counts)) for term in terms.values()])
+        sums = dict(zip(terms, resample_sums(table, counts), strict=True))
+        n = sums["n"]
+
+        def variance(name: str) -> Floats:
+            return divide(sums[f"{name} squared"] - divide(sums[name] ** 2, n), n - 1)
+
+        return _Variances(
+            of_means=variance("means"),
+            unpredicted=variance("residuals") + divide(sums["spread"], n),
+            within_items=divide(sums["unbiased spread"], n),
+            noise_weight=divide(sums["inverse size"], n),
+        )
+
+
+@dataclass(frozen=True)
+class _Variances:
+    """Of some items' ratings, in every resample."""
+
+    of_means: Floats
+    # Of single ratings, about what the metric predicts.
+    unpredicted: Floats
+    within_items: Floats
+    # The share of one rating's noise that is left in an item's mean, on average.
+    noise_weight: Floats
+
+
+def _residuals(means: Floats, scores: Floats) -> Floats:
+    known = np.isfinite(means) & np.isfinite(scores)
+    if not varies(scores[known]):
+        return means
+    centred = np.where(known, scores - scores[known].mean(), 0)
+    slope = centred[known] @ means[known] / (centred @ centred)
+    return np.asarray(means - slope * centred)
 
 
 def fit_severity(ratings: Ratings) -> tuple[Floats, float]:

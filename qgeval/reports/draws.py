@@ -21,6 +21,14 @@ class Draws:
         return Resamples(draw_counts(self._dataset.clusters, count, self._stream(0)), systems)
 
     @cached_property
+    def of_documents(self) -> Resamples:
+        """Where the documents are too few to be the clusters, for what holds beyond them."""
+        documents = self._dataset.design.document
+        assert documents is not None
+        counts = draw_counts(int(documents.max()) + 1, self._settings.resamples, self._stream(4))
+        return Resamples(counts, self.resamples.systems)
+
+    @cached_property
     def swaps(self) -> Counts:
         return draw_swaps(self._dataset.clusters, self._settings.resamples, self._stream(2))
 

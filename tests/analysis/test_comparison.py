@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from qgeval.analysis.coefficients import Paired, correlate
-from qgeval.analysis.comparison import compare_metrics, swapped_differences, williams_p
+from qgeval.analysis.comparison import Metrics, compare_metrics, swapped_differences, williams_p
 from qgeval.analysis.data import LEVELS
 from qgeval.analysis.resampling import Resamples, draw_counts, draw_swaps, no_resamples
 
@@ -16,10 +16,19 @@ def metrics(make_ratings, draw_values):
     return Paired(good, human, ratings.design), Paired(poor, human, ratings.design)
 
 
-def compare(first, second, metrics=2):
+def compare(first, *others):
+    """The first metric against the second, in the family of all."""
     rng = np.random.default_rng(1)
     swaps, resamples = draw_swaps(60, 999, rng), Resamples(draw_counts(60, 999, rng))
-    return compare_metrics(first, second, "item", swaps, resamples, metrics)
+    scores = {str(place): one.x for place, one in enumerate((first, *others))}
+    pairs = [("0", name) for name in list(scores)[1:]]
+    metrics = Metrics(scores, first.y, first.design)
+    return compare_metrics(metrics, pairs, "item", swaps, resamples)["0", "1"]
+
+
+def with_noise(metric, size, seed):
+    noise = size * np.random.default_rng(seed).normal(size=len(metric.x))
+    return Paired(metric.x + noise, metric.y, metric.design)
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -41,9 +50,20 @@ def test_a_permutation_swaps_whole_clusters(metrics, level):
 
 
 def test_p_is_never_below_one_in_the_permutations_plus_one(metrics):
-    for found in compare(*metrics, metrics=30):
+    for found in compare(*metrics, *(with_noise(metrics[0], 1, seed) for seed in range(8))):
         assert found.p == found.permutation_p == 1 / 1000
         assert found.p <= found.p_adjusted < 0.01
+
+
+def test_copies_of_a_rival_cost_nothing_and_other_rivals_do(metrics):
+    good = metrics[0]
+    rival = with_noise(good, 0.22, 0)
+    alone = compare(good, rival)[0]
+    assert 0.002 < alone.p == alone.p_adjusted < 0.05
+    among_copies = compare(good, *[rival] * 10)[0]
+    among_others = compare(good, *(with_noise(good, 0.22, seed) for seed in range(10)))[0]
+    assert among_copies.p_adjusted < 1.5 * alone.p
+    assert among_others.p_adjusted > 3 * alone.p
 
 
 def test_a_rescaled_metric_ties_with_itself(metrics):

@@ -101,3 +101,19 @@ def test_a_gap_that_is_not_significant_is_named_with_how_little_it_rests_on(make
         "No two systems are shown to differ on fluency. That does not make them equal: good is "
         f"{gap:.2f} above poor on fluency, but with 2 inputs and 4 raters this could be chance."
     )
+
+
+@pytest.mark.parametrize(
+    ("documents", "verdict"),
+    [(3, "They are not shown to extend"), (8, "The verdict extends to other documents for loss")],
+)
+def test_few_titles_cost_no_correlation_or_agreement_interval(make_study, documents, verdict):
+    study = make_study(inputs=48)
+    plain = analyze(**study, lower_is_better=["loss"], resamples=200)
+    study["items"]["title"] = "Book " + (study["items"].index // 6 % documents).astype(str)
+    titled = analyze(**study, lower_is_better=["loss"], resamples=200)
+    for table in ("correlations", "corrected_correlations", "agreement"):
+        assert titled.tables[table][["low", "high"]].equals(plain.tables[table][["low", "high"]])
+    text = " ".join(titled.findings)
+    assert "For fluency, loss can be trusted" in text
+    assert f"These correlations are for the study's {documents} documents. {verdict}" in text

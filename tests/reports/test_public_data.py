@@ -40,6 +40,13 @@ def test_rankme_gives_the_expected_alphas(public_data):
     assert_as_expected(found, public_data / "rankme" / "expected" / "agreement.csv")
 
 
+def test_on_clarity_some_metrics_are_shown_to_be_worse_than_the_best(folder):
+    ranks = pd.read_csv(folder / "best_metrics.csv")
+    ranks = ranks.query("criterion == 'clarity' and level == 'item' and coefficient == 'pearson'")
+    assert ranks["metric"].iloc[0] == "UniEval"
+    assert (~ranks["ties_for_best"]).sum() >= 2
+
+
 def test_williams_test_finds_differences_that_swapping_passages_does_not(folder):
     tests = pd.read_csv(folder / "comparisons.csv").query("level == 'item'")
     assert ((tests["williams_p"] < 0.05) & (tests["permutation_p"] > 0.15)).any()

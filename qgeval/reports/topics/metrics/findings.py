@@ -6,18 +6,21 @@ from typing import Any, Literal
 import numpy as np
 
 from qgeval.analysis.correlations import FEWEST_SYSTEMS
+from qgeval.analysis.data import distinct
 from qgeval.reports.results import Results
 from qgeval.reports.topics.metrics.references import (
     judged_correlations,
     reference_items,
     references_finding,
 )
-from qgeval.reports.wording import SYMBOLS, listed, number, with_interval
+from qgeval.reports.wording import SYMBOLS, interval, listed, number, plural, with_interval
 
 # A metric is recommended when its whole interval lies above these.
 GUIDE, STAND_IN = 0.3, 0.6
 # Below this reliability, a correlation is more than a tenth too small.
 _NOISY = 0.8
+# A ceiling with a wider interval says too little for the findings.
+_WIDEST_CEILING = 0.4
 
 Trust = Literal["trusted", "rough guide", "not trusted", "too few data"]
 _BOUNDS: dict[Trust, float] = {"trusted": STAND_IN, "rough guide": GUIDE}
@@ -30,10 +33,15 @@ def metric_findings(results: Results) -> Iterator[str]:
     elif all(np.isnan(scores).all() for scores in results.dataset.scores.values()):
         yield "No rated item has a score. Their input_id and system must be spelled alike."
     else:
-        if left_out := references_finding(results):
-            yield left_out
-        for tell in (_for_questions, _corrected, _for_systems, _reversed, _unscored):
-            yield from tell(results)
+        if results.sources.references.metrics:
+            yield references_finding(results)
+        yield from _for_questions(results)
+        yield from _beyond_these_documents(results)
+        yield from _corrected(results)
+        yield from _ceilings(results)
+        yield from _for_systems(results)
+        yield from _reversed(results)
+        yield from _unscored(results)
 
 
 def metric_verdict(results: Results, criterion: str) -> tuple[Any, Trust]:
@@ -47,7 +55,13 @@ def metric_verdict(results: Results, criterion: str) -> tuple[Any, Trust]:
     if not ranked:
         return None, "too few data"
     best = ranked[0]
-    return best, "not trusted" if best.high < STAND_IN else "too few data"
+    if np.isnan(best.high):
+        return best, "too few data"
+    # Likewise, a lower one may be too uncertain to rule out where the highest is not.
+    for row in ranked:
+        if row.high >= STAND_IN:
+            return row, "too few data"
+    return best, "not trusted"
 
 
 def best_metric(results: Results, criterion: str) -> str | None:
@@ -98,23 +112,49 @@ def _rivals(chosen: Any, ranked: list[Any]) -> str:
     best, *others = ranked
     if chosen.metric != best.metric:
         return f"; {best.metric} correlates more highly, but with a wider interval"
-    if tied := [row.metric for row in others if row.ties_for_best]:
+    tied = [row.metric for row in others if row.ties_for_best]
+    if tied:
         return f"; it is not shown to be better than {listed(tied, 4, 'or')}"
     return ", and is better than every other metric" if others else ""
 
 
+def _beyond_these_documents(results: Results) -> Iterator[str]:
+    """With few documents, the correlations are about those. Say whether they hold for others."""
+    dataset, unit = results.dataset, results.dataset.fixed_unit
+    if not unit:
+        return
+    verdicts = {criterion: metric_verdict(results, criterion) for criterion in results.criteria}
+    if all(row is None or np.isnan(row.low) for row, _ in verdicts.values()):
+        return
+    extended = []
+    for criterion, (row, trust) in verdicts.items():
+        if trust in _BOUNDS and row.low_other_documents >= _BOUNDS[trust]:
+            limits = interval(row.estimate, row.low_other_documents, row.high_other_documents)
+            extended.append(f"{row.metric} on {results.spoken(criterion)} ({limits})")
+    count = plural(distinct(dataset.groupings[unit]), unit)
+    yield f"These correlations are for the study's {count}. " + (
+        f"The verdict extends to other {unit}s for {listed(extended)}."
+        if extended
+        else f"They are not shown to extend to other {unit}s."
+    )
+
+
 def _corrected(results: Results) -> Iterator[str]:
-    """For the best metrics, where the raters' noise hides much of their worth."""
+    """For the metrics that were named, where the raters' noise hides much of their worth."""
     shrunk, unknown = [], []
     for criterion in results.criteria:
-        cell = {"criterion": criterion, "metric": best_metric(results, criterion)}
-        for row in list[Any](results.select("corrected_correlations", **cell).itertuples()):
-            if np.isnan(row.estimate):
-                unknown.append(results.spoken(criterion))
-            elif row.reliability < _NOISY and np.isfinite(row.low):
-                # An estimate of 1 is one that overshot, since the reliability is uncertain.
-                found = with_interval(row) if row.estimate < 1 else f"at least {number(row.low)}"
-                shrunk.append(f"{found} for {row.metric} on {results.spoken(criterion)}")
+        named, _ = metric_verdict(results, criterion)
+        if named is None:
+            continue
+        cell = {"criterion": criterion, "metric": named.metric}
+        row: Any = next(results.select("corrected_correlations", **cell).itertuples())
+        if np.isnan(row.estimate):
+            unknown.append(results.spoken(criterion))
+        elif row.reliability < _NOISY and np.isfinite(row.low):
+            # An estimate of 1 says only that the ceiling is not known to be any higher.
+            at_ceiling = row.estimate == 1
+            found = f"at least {number(row.low)}" if at_ceiling else with_interval(row)
+            shrunk.append(f"{found} for {row.metric} on {results.spoken(criterion)}")
     if shrunk:
         yield f"Noisy ratings shrink correlations. Corrected for that, r is {listed(shrunk)}."
     if unknown:
@@ -122,6 +162,20 @@ def _corrected(results: Results) -> Iterator[str]:
             f"Correlations on {listed(unknown)} cannot be corrected for the ratings' noise: too "
             "few questions have two ratings, or these agree too little."
         )
+
+
+def _ceilings(results: Results) -> Iterator[str]:
+    reachable = []
+    for criterion in results.criteria:
+        cell = {"criterion": criterion, "level": "item"}
+        ceiling: Any = next(results.select("ceilings", **cell).itertuples())
+        pearson = judged_correlations(results, coefficient="pearson", **cell).dropna(subset="low")
+        # A metric that scored a few of the questions has a ceiling of its own.
+        is_passed = (pearson["estimate"].abs() > ceiling.estimate).any()
+        if ceiling.high - ceiling.low <= _WIDEST_CEILING and not is_passed:
+            reachable.append(f"{with_interval(ceiling)} on {results.spoken(criterion)}")
+    if reachable:
+        yield f"On these mean ratings, a flawless metric would reach about r = {listed(reachable)}."
 
 
 def _for_systems(results: Results) -> Iterator[str]:
@@ -162,7 +216,8 @@ def _unscored(results: Results) -> Iterator[str]:
         name: int(np.isnan(scores[generated]).sum())
         for name, scores in results.dataset.scores.items()
     }
-    if gaps := [f"{count:,} for {name}" for name, count in missing.items() if count]:
+    gaps = [f"{count:,} for {name}" for name, count in missing.items() if count]
+    if gaps:
         yield (
             f"Of the {len(results.dataset.items):,} rated questions, some have no score and are "
             f"left out of that metric's figures: {listed(gaps, 4)}."

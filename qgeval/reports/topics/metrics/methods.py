@@ -18,6 +18,8 @@ def metric_methods(results: Results) -> list[str]:
         f"means. The 95% intervals come from {settings.resamples:,} bootstrap resamples of "
         f"{dataset.unit}s{drawn} fixed."
     ]
+    if dataset.fixed_unit:
+        sentences.append(f"The {dataset.fixed_unit}s were few, so we treated them as fixed.")
     if results.sources.references.metrics:
         sentences.append(
             "We left the reference questions out of these analyses, since similarity metrics "
@@ -26,7 +28,7 @@ def metric_methods(results: Results) -> list[str]:
     if results.tables["corrected_correlations"]["estimate"].notna().any():
         sentences.append(
             "We also corrected Pearson's r for attenuation, with the mean ratings' reliability "
-            "estimated in every resample from the questions that had several ratings."
+            "estimated from the questions that had several ratings."
         )
     if flipped := [name for name, info in metrics.items() if info.lower_is_better]:
         sentences.append(f"We negated {listed(flipped, len(flipped))}, for which lower is better.")
@@ -34,6 +36,6 @@ def metric_methods(results: Results) -> list[str]:
         sentences.append(
             f"Metrics were compared by paired permutation of whole {dataset.unit}s "
             f"({settings.resamples:,} permutations) and by the paired bootstrap, taking the larger "
-            "p-value, with Bonferroni's correction for all pairs of metrics."
+            "p-value, with the step-down max-T correction for all pairs of metrics."
         )
     return sentences

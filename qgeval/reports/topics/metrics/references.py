@@ -47,10 +47,7 @@ def given_scores(sources: Sources, dataset: Dataset) -> dict[str, Floats]:
 
 
 def references_finding(results: Results) -> str:
-    """Empty unless the references were scored against themselves."""
     references = results.sources.references
-    if not references.metrics:
-        return ""
     return (
         f"The questions of {listed(references.systems)} are the references, and "
         f"{listed(references.metrics, 4)} scored them against themselves. The findings on metrics "

@@ -52,7 +52,11 @@ def against_ratings(results: Results) -> Iterator[Block]:
         f"fixed. A metric is called a rough guide when its whole interval lies above {GUIDE}, and "
         f"trusted above {STAND_IN}."
     )
-    if caveats := _caveats(results):
+    if results.dataset.fixed_unit:
+        unit = results.dataset.fixed_unit
+        yield Text(f"The {unit}s are few, so the intervals hold for this study's {unit}s.")
+    caveats = _caveats(results)
+    if caveats:
         yield Text(caveats.strip())
     if judged := [name for name, info in metrics.items() if info.model_labelled]:
         yield Text(f"The scores of {listed(judged)} are model-labelled.")
@@ -141,15 +145,15 @@ def _leaders(results: Results, leaders: dict[str, str]) -> Table:
         (corrected,) = results.select(
             "corrected_correlations", metric=metric, criterion=criterion
         ).itertuples()
-        ceiling = number(results.select("ceilings", **cell)["estimate"].iloc[0])
+        (ceiling,) = results.select("ceilings", **cell).itertuples()
         rivals = listed([name for name in tied if name != metric], 3) or "none"
-        figures = map(with_interval, (*found, corrected))
-        lines.append([results.heading(criterion), metric, rivals, *figures, ceiling])
+        figures = map(with_interval, (*found, corrected, ceiling))
+        lines.append([results.heading(criterion), metric, rivals, *figures])
     return Table(
         "best-metrics",
         "The best metric for each criterion",
-        "Over all questions. The test is corrected for all pairs of metrics, so with many metrics "
-        "or skewed ratings it can miss real differences. The corrected figure is Pearson's as it "
+        "Over all questions. The test is corrected for all pairs of metrics, and with skewed "
+        "ratings it can miss real differences. The corrected figure is Pearson's as it "
         "would be without the raters' noise, and the ceiling is what a flawless metric could "
         "expect with it." + _caveats(results),
         [

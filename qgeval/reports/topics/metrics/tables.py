@@ -1,24 +1,23 @@
 """Tables about the metrics: against people, against each other, and where they go wrong."""
 
 from collections.abc import Callable
-from dataclasses import asdict
-from functools import cache
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from qgeval.analysis.accuracy import soft_pairwise_accuracy, tie_calibrated_accuracy
 from qgeval.analysis.coefficients import Paired, correlate
-from qgeval.analysis.comparison import Comparison, compare_metrics
-from qgeval.analysis.correlations import corrected_correlation, correlations, partial_correlation
+from qgeval.analysis.comparison import Metrics
+from qgeval.analysis.correlations import correlations, partial_correlation
 from qgeval.analysis.data import LEVELS, Estimate, Floats, Level, midranks, varies
-from qgeval.analysis.intervals import ALPHA
-from qgeval.analysis.reliability import Noise
 from qgeval.analysis.resampling import no_resamples
 from qgeval.reports.dataset import Dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.reports.sources import Sources
+from qgeval.reports.topics.metrics.noise import add_noise
+from qgeval.reports.topics.metrics.ranking import Estimates, add_ranking
 from qgeval.reports.topics.metrics.references import (
     AS_GIVEN,
     WITHOUT_REFERENCES,
@@ -30,13 +29,14 @@ from qgeval.specs.report import COEFFICIENTS, ReportSettings
 
 _CORRELATION = (
     f"metric criterion level coefficient {ESTIMATE} lower_is_better model_labelled "
-    "raters systems resampled_by undefined_inputs undefined_resamples"
+    "raters systems resampled_by undefined_inputs undefined_resamples "
+    "low_other_documents high_other_documents"
 )
 COLUMNS = {
     AS_GIVEN: _CORRELATION,
     WITHOUT_REFERENCES: _CORRELATION,
     "corrected_correlations": f"metric criterion {ESTIMATE} uncorrected reliability",
-    "ceilings": "criterion level estimate n note",
+    "ceilings": f"criterion level {ESTIMATE}",
     "accuracy": "metric criterion statistic estimate n note always_tie threshold",
     "length_controlled": f"metric criterion {ESTIMATE} uncontrolled",
     "comparisons": "criterion level coefficient metric other difference p p_adjusted "
@@ -48,8 +48,6 @@ COLUMNS = {
 }
 
 _DISAGREEMENTS = 5
-# Pearson, Spearman and Kendall.
-Found = tuple[Estimate, ...]
 
 
 class MetricTables:
@@ -74,33 +72,33 @@ class MetricTables:
 
     def add_criterion(self, criterion: str, advance: Callable[[], None]) -> None:
         """Calls `advance` once for each metric and once for each level."""
-        ratings = self.dataset.ratings[criterion]
-        human, noise = ratings.item_means, Noise.of(ratings)
-        estimates: dict[Level, dict[str, Found]] = {level: {} for level in LEVELS}
-        whole: dict[str, Paired] = {}
-        for metric, scores in self.dataset.scores.items():
-            paired = whole[metric] = Paired.complete(scores, human, self.dataset.design)
+        ratings, scores = self.dataset.ratings[criterion], self.dataset.scores
+        human, design = ratings.item_means, self.dataset.design
+        metrics = Metrics(scores, human, design)
+        estimates: dict[Level, Estimates] = {level: {} for level in LEVELS}
+        for metric, paired in metrics.paired.items():
             for level in LEVELS:
-                estimates[level][metric] = self._correlations(
-                    self.table, metric, criterion, paired, level
-                )
+                found = self._correlations(self.table, metric, criterion, paired, level)
+                estimates[level][metric] = found
             if self.given:
-                as_given = Paired.complete(self.given[metric], human, self.dataset.design)
+                as_given = Paired.complete(self.given[metric], human, design)
                 for level in LEVELS:
                     self._correlations(AS_GIVEN, metric, criterion, as_given, level)
             self._accuracy(metric, criterion, paired)
             self._disagreements(metric, criterion, human)
-            names = {"metric": metric, "criterion": criterion}
-            pearson = estimates["item"][metric][0].estimate
-            found, reliability = corrected_correlation(scores, ratings, noise, self.draws.resamples)
-            cells = {"uncorrected": pearson, "reliability": reliability}
-            self.rows.add("corrected_correlations", found, **names, **cells)
-            if self.lengths is not None:
-                found = partial_correlation(scores, ratings, self.lengths, self.draws.resamples)
-                self.rows.add("length_controlled", found, **names, uncontrolled=pearson)
+            self._length_controlled(metric, criterion, estimates["item"][metric][0])
             advance()
+        add_noise(self.rows, ratings, scores, estimates, self.draws.resamples, criterion=criterion)
         for level in LEVELS:
-            self._comparisons(criterion, level, estimates[level], whole)
+            add_ranking(
+                self.rows,
+                metrics,
+                estimates[level],
+                self.draws,
+                criterion=criterion,
+                level=level,
+                all_pairs=self.settings.all_metric_pairs,
+            )
             advance()
 
     def add_matrices(self) -> None:
@@ -122,11 +120,15 @@ class MetricTables:
 
     def _correlations(
         self, table: str, metric: str, criterion: str, paired: Paired, level: Level
-    ) -> Found:
-        found = correlations(
-            paired, self.dataset.ratings[criterion].scale, level, self.draws.resamples
-        )
-        for coefficient, estimate in zip(COEFFICIENTS, found.estimates, strict=True):
+    ) -> tuple[Estimate, ...]:
+        scale = self.dataset.ratings[criterion].scale
+        found = correlations(paired, scale, level, self.draws.resamples)
+        widened = (Estimate(),) * len(COEFFICIENTS)
+        if level == "item" and paired.design.document is not None:
+            by_document = replace(paired.design, cluster=paired.design.document)
+            regrouped = Paired(paired.x, paired.y, by_document)
+            widened = correlations(regrouped, scale, level, self.draws.of_documents).estimates
+        for coefficient, estimate, wide in zip(COEFFICIENTS, found.estimates, widened, strict=True):
             self.rows.add(
                 table,
                 estimate,
@@ -139,10 +141,20 @@ class MetricTables:
                 raters="fixed",
                 systems="fixed" if self.draws.resamples.systems is None else "resampled",
                 resampled_by=self.dataset.unit,
+                low_other_documents=wide.low,
+                high_other_documents=wide.high,
                 undefined_inputs=found.undefined_inputs,
                 undefined_resamples=found.undefined_resamples,
             )
         return found.estimates
+
+    def _length_controlled(self, metric: str, criterion: str, pearson: Estimate) -> None:
+        if self.lengths is None:
+            return
+        scores, ratings = self.dataset.scores[metric], self.dataset.ratings[criterion]
+        found = partial_correlation(scores, ratings, self.lengths, self.draws.resamples)
+        names = {"metric": metric, "criterion": criterion}
+        self.rows.add("length_controlled", found, **names, uncontrolled=pearson.estimate)
 
     def _accuracy(self, metric: str, criterion: str, paired: Paired) -> None:
         names = {"metric": metric, "criterion": criterion}
@@ -177,41 +189,3 @@ class MetricTables:
                     **{name: items.at[item, name] for name in ("input_id", "rank")},
                     **{n: items.at[item, n] if n in items else "" for n in ("question", "answer")},
                 )
-
-    def _comparisons(
-        self, criterion: str, level: Level, estimates: dict[str, Found], whole: dict[str, Paired]
-    ) -> None:
-        defined = [name for name, found in estimates.items() if np.isfinite(found[0].estimate)]
-
-        scores, design = self.dataset.scores, self.dataset.design
-        human = self.dataset.ratings[criterion].item_means
-
-        def beside(metric: str, rival: str) -> Paired:
-            """On the items that the rival scored too. If that is all, earlier work is reused."""
-            shared = np.where(np.isfinite(scores[rival]), scores[metric], np.nan)
-            paired = Paired.complete(shared, human, design)
-            return whole[metric] if len(paired.x) == len(whole[metric].x) else paired
-
-        @cache
-        def compare(first: str, second: str) -> list[Comparison]:
-            mine, theirs = beside(first, second), beside(second, first)
-            swaps, resamples = self.draws.swaps, self.draws.resamples
-            return compare_metrics(mine, theirs, level, swaps, resamples, len(defined))
-
-        for row, coefficient in enumerate(COEFFICIENTS):
-            mine = {metric: estimates[metric][row] for metric in defined}
-            # A correlation that rests on too little for an interval never leads one that has one.
-            ranked = sorted(mine, key=lambda name: (np.isnan(mine[name].low), -mine[name].estimate))
-            cell = {"criterion": criterion, "level": level, "coefficient": coefficient}
-            beaten = set()
-            for first, second in combinations(ranked, 2):
-                if first == ranked[0] or self.settings.all_metric_pairs:
-                    found = compare(first, second)[row]
-                    self.rows.add(
-                        "comparisons", metric=first, other=second, **cell, **asdict(found)
-                    )
-                    if first == ranked[0] and found.difference > 0 and found.p_adjusted < ALPHA:
-                        beaten.add(second)
-            for rank, metric in enumerate(ranked, 1):
-                cells = {"estimate": mine[metric].estimate, "ties_for_best": metric not in beaten}
-                self.rows.add("best_metrics", metric=metric, rank=rank, **cell, **cells)

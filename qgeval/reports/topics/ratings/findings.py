@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from qgeval.reports.results import Results
-from qgeval.reports.wording import interval, listed, number, percent
+from qgeval.reports.wording import interval, listed, percent
 
 # Krippendorff's (2004) bounds for firm and for tentative conclusions.
 _RELIABLE, _TENTATIVE = 0.8, 0.667
@@ -23,15 +23,29 @@ def agreement_band(results: Results, criterion: str) -> Band:
         return "undefined"
     if np.isnan(alpha["low"]) or (alpha["low"] < _TENTATIVE and alpha["high"] >= _RELIABLE):
         return "unknown"
+    if _overlap_is_unlike_the_rest(results, criterion, alpha["high"]):
+        return "unknown"
     if alpha["estimate"] >= _RELIABLE:
         return "well"
     return "fairly" if alpha["estimate"] >= _TENTATIVE else "poorly"
 
 
+def _overlap_is_unlike_the_rest(results: Results, criterion: str, alpha_high: float) -> bool:
+    """Whether single ratings as a whole are shown to be more reliable than alpha allows.
+
+    Alpha sees only the questions with several ratings, and is low if those happen to be alike.
+    """
+    sizes = np.bincount(results.dataset.ratings[criterion].item)
+    if np.median(sizes[sizes > 0]) > 1:
+        return False
+    ceiling = results.select("ceilings", criterion=criterion, level="item").iloc[0]
+    return bool(alpha_high < _RELIABLE and ceiling["low"] ** 2 > max(alpha_high, _TENTATIVE))
+
+
 def rating_findings(results: Results) -> Iterator[str]:
     bands: dict[str, list[str]] = {}
     undefined: dict[str, list[str]] = {}
-    skewed, unsure = [], []
+    skewed = []
     for criterion in results.criteria:
         found = results.select("agreement", criterion=criterion).set_index("statistic")
         alpha, name = found["estimate"]["alpha_ordinal"], results.spoken(criterion)
@@ -41,8 +55,6 @@ def rating_findings(results: Results) -> Iterator[str]:
             continue
         low, high = found["low"]["alpha_ordinal"], found["high"]["alpha_ordinal"]
         band = agreement_band(results, criterion)
-        if band == "unknown":
-            unsure.append(criterion)
         bands.setdefault(band, []).append(f"{name} ({interval(alpha, low, high)})")
         values = pd.Series(results.dataset.ratings[criterion].once.value)
         commonest = values.value_counts(normalize=True).max()
@@ -65,12 +77,6 @@ def rating_findings(results: Results) -> Iterator[str]:
         )
     for note, criteria in undefined.items():
         yield f"Agreement on {listed(criteria)} is undefined: {note[0].lower()}{note[1:]}"
-    # A ceiling has no interval, and is no surer than the agreement that it rests on.
-    rows = results.select("ceilings", level="item")
-    ceilings = rows.loc[~rows["criterion"].isin(unsure), "estimate"].dropna()
-    if len(ceilings) and results.dataset.scores:
-        reach = " to ".join(dict.fromkeys(map(number, (ceilings.min(), ceilings.max()))))
-        yield f"On these mean ratings, a flawless metric would reach about r = {reach}."
 
 
 def _span(shares: tuple[float, ...]) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from qgeval.analysis.agreement import agreement
 from qgeval.analysis.data import Estimate, Ratings, group_means
-from qgeval.analysis.raters import RaterProfile, noise_ceilings, rater_profiles, self_agreement
+from qgeval.analysis.raters import RaterProfile, rater_profiles, self_agreement
 from qgeval.reports.dataset import KEY, Dataset, build_dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.rows import ESTIMATE, Rows
@@ -30,8 +30,6 @@ def add_agreement(rows: Rows, dataset: Dataset, criterion: str, draws: Draws) ->
     ratings = dataset.ratings[criterion]
     for name, found in agreement(ratings, draws.resamples.clusters, draws.for_agreement()).items():
         rows.add("agreement", found, criterion=criterion, statistic=name)
-    for level, found in noise_ceilings(ratings).items():
-        rows.add("ceilings", found, criterion=criterion, level=level)
 
 
 def add_raters(rows: Rows, dataset: Dataset, criterion: str) -> None:
