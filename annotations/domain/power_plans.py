@@ -45,7 +45,9 @@ def start_plan(user: User, study: Study, values: Any, pilot: int | None = None) 
         settings=settings.model_dump(mode="json"),
         chunks=[[]],
     )
-    return StudyPlan.objects.create(study=study, job=job, pilot=earlier, basis=study.settings)
+    return StudyPlan.objects.create(
+        study=study, job=job, pilot=earlier, basis=study.settings, item_count=_item_count(study)
+    )
 
 
 def last_plan(user: User, study: Study) -> StudyPlan | None:
@@ -55,6 +57,14 @@ def last_plan(user: User, study: Study) -> StudyPlan | None:
 
 def result_of(plan: StudyPlan | None) -> Plan | None:
     return Plan.model_validate(plan.result) if plan and plan.result else None
+
+
+def is_stale(plan: StudyPlan, study: Study) -> bool:
+    """Whether the draft or its items have changed since, so that the figures no longer hold."""
+    planned = StudySpec.parse(plan.basis | {"name": study.spec.name})
+    if planned.model_dump() != study.spec.model_dump():
+        return True
+    return plan.item_count not in (None, _item_count(study))
 
 
 def run_plan(chunk: Chunk) -> None:
@@ -85,14 +95,20 @@ def run_plan(chunk: Chunk) -> None:
 def apply_plan(user: User, study: Study, option: int = 0) -> Study:
     """Fill in the draft with one of its plan's options. The first is the one recommended."""
     require(user, study.project)
-    result = result_of(last_plan(user, study))
-    if result is None or not 0 <= option < len(result.options):
+    study = lifecycle.locked_draft(study)
+    plan = last_plan(user, study)
+    result = result_of(plan)
+    if plan is None or result is None or not 0 <= option < len(result.options):
         raise NotFound("This draft's plan has no such design.")
-    chosen, before = result.options[option], lifecycle.locked_draft(study).settings
+    if is_stale(plan, study):
+        raise QgevalError("The draft or its items have changed since this plan. Plan again.")
+    chosen = result.options[option]
     if "inputs" in chosen.lacks:
         raise QgevalError(f"This design takes {chosen.inputs:,} inputs. Add more, and plan again.")
     study = lifecycle.edit_study(user, study, chosen.keys)
-    plan = StudyPlan.objects.get(study=study)
-    if plan.basis == before:
-        StudyPlan.objects.filter(pk=plan.pk).update(basis=study.settings)
+    StudyPlan.objects.filter(pk=plan.pk).update(basis=study.settings)
     return study
+
+
+def _item_count(study: Study) -> int:
+    return item_storage.items_of(study.project, study.spec.systems).count()

@@ -12,5 +12,7 @@ class StudyPlan(models.Model):
     pilot = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="+")
     # The draft's settings when it was planned, or when the plan was last filled in.
     basis = models.JSONField()
+    # How many items the draft's systems had then. Plans of the first release did not say.
+    item_count = models.PositiveIntegerField(null=True)
     # A `Plan`, once the job has ended.
     result = models.JSONField(null=True)

@@ -12,6 +12,7 @@ from annotations.domain.jobs import job_control
 from annotations.models import Role, Study
 from annotations.views.researcher.base import act, errors_on, posted, show, study_for, user_of
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
+from annotations.views.researcher.stale_forms import require_unchanged
 from qgeval.specs.plan import PlanSettings
 
 _GROUPS = {
@@ -46,6 +47,7 @@ def plan_page(request: HttpRequest, pk: int) -> HttpResponse:
         form=form,
         groups=_GROUPS,
         plan=plan,
+        is_stale=plan is not None and power_plans.is_stale(plan, study),
         result=power_plans.result_of(plan),
         served=job_control.served_queues(),
     )
@@ -56,6 +58,8 @@ def fill_in(request: HttpRequest, pk: int, option: int) -> HttpResponseBase:
     study = study_for(request, pk)
 
     def run() -> HttpResponse:
+        plan = power_plans.last_plan(user_of(request), study)
+        require_unchanged(request, plan and plan.job_id)
         power_plans.apply_plan(user_of(request), study, option)
         messages.success(request, "The plan's goal, sample and workloads are filled in.")
         return redirect("design", pk)

@@ -11,6 +11,7 @@ from annotations.domain.studies.selection import allocate_study
 from annotations.models import Job
 from qgeval.errors import QgevalError
 from qgeval.power.candidate import STUDIES
+from tests.annotations.panels.people import Researcher
 from tests.bot import items_table
 from worker.tasks import run_job
 
@@ -38,7 +39,7 @@ def test_the_draft_that_a_plan_fills_in_costs_what_was_planned(signed_in, owner,
     assert "Fill in the design" in ask(signed_in, draft, precision=0.8)
     option = power_plans.result_of(power_plans.last_plan(owner, draft)).recommended
     assert signed_in.post(f"/studies/{draft.pk}/plan/0/").url.endswith("/design/")
-    assert b"has changed" not in signed_in.get(f"/studies/{draft.pk}/plan/").content
+    assert b"have changed" not in signed_in.get(f"/studies/{draft.pk}/plan/").content
     draft.refresh_from_db()
     study = launch_study(owner, draft)
     assert study.spec.sample_inputs == option.inputs < 120
@@ -58,7 +59,7 @@ def test_too_few_inputs_are_named_and_cannot_be_filled_in(signed_in, owner, draf
     with pytest.raises(QgevalError, match="Add more"):
         power_plans.apply_plan(owner, draft, 1)
     lifecycle.edit_study(owner, draft, {"attention_checks": 9})
-    assert b"has changed" in signed_in.get(f"/studies/{draft.pk}/plan/").content
+    assert b"have changed" in signed_in.get(f"/studies/{draft.pk}/plan/").content
     lifecycle.delete_study(owner, draft)
     assert not Job.objects.filter(kind="plan").exists()
 
@@ -75,3 +76,21 @@ def test_imported_ratings_serve_as_a_pilot_in_their_own_project_only(signed_in, 
     )
     with pytest.raises(QgevalError, match="of this project"):
         power_plans.start_plan(owner, other, {}, pilot.pk)
+
+
+@pytest.mark.parametrize("change", ["the design", "the items", "the plan"])
+def test_a_plan_is_not_applied_after_a_change_of(signed_in, owner, draft, add_items, change):
+    ask(signed_in, draft, precision=0.8)
+    lifecycle.edit_study(owner, draft, {"name": "A new name changes nothing"})
+    tab = Researcher(signed_in, f"/studies/{draft.pk}/plan/")
+    if change == "the design":
+        lifecycle.edit_study(owner, draft, {"attention_checks": 9})
+    elif change == "the items":
+        add_items(items_table(2, ["delta"]).assign(input_id=["new1", "new2"]))
+    else:
+        ask(signed_in, draft, precision=0.9)
+    page = tab.press("Fill in the design").text
+    assert "changed since" in page
+    assert ("Fill in the design" in page) == (change == "the plan")
+    draft.refresh_from_db()
+    assert draft.spec.sample_inputs is None
