@@ -1,23 +1,59 @@
 """The data folder, and the small files in it that the settings depend on."""
 
+import errno
 import os
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
+
+from qgeval.errors import QgevalError
 
 HOME = Path(os.environ.get("QGEVAL_HOME") or "~/.qgeval").expanduser().resolve()
 # Written by `serve`, so that other commands print links to the port that it listens on.
 ADDRESS_FILE = HOME / "address"
+# Left by a restore until its studies are marked as copies, which must wait for the migrations.
+RESTORED_FILE = HOME / "restored"
 KEY_FILE = HOME / "secret_key"
 DATABASE_FILE = HOME / "qgeval.sqlite3"
 FILES = HOME / "files"
+# The system frees it when the process ends, however that happens.
+_SERVE_LOCK = FileLock(HOME / "serve.lock")
+
+
+def create() -> None:
+    with _explaining_errors():
+        HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def require_writable() -> None:
+    create()
+    with _explaining_errors():
+        TemporaryFile(dir=HOME).close()
+    # Not by opening them: closing a file drops this process's SQLite locks on it.
+    for path in (FILES, *HOME.glob("*.sqlite3*"), *HOME.glob("*.lock")):
+        if path.exists() and not os.access(path, os.W_OK):
+            raise _unwritable(f"{path.name} is read-only")
+
+
+def claim_for_serving() -> None:
+    """A second server would double every worker, and point raters' links at its own port."""
+    require_writable()
+    try:
+        _SERVE_LOCK.acquire(blocking=False)
+    except Timeout:
+        raise QgevalError(
+            f"qgeval is running on the data folder {HOME} already, at {base_url()}. "
+            "Stop it first, or set QGEVAL_HOME to another folder."
+        ) from None
 
 
 def start_lock() -> FileLock:
     """Held while first-run files and tables are made, since several processes start at once."""
-    HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+    require_writable()
     return FileLock(HOME / "start.lock")
 
 
@@ -54,3 +90,20 @@ def secret_key() -> str:
 def base_url() -> str:
     remembered = ADDRESS_FILE.read_text() if ADDRESS_FILE.exists() else "http://127.0.0.1:8000"
     return (os.environ.get("QGEVAL_BASE_URL") or remembered).rstrip("/")
+
+
+@contextmanager
+def _explaining_errors() -> Iterator[None]:
+    """A full disk is passed over, since the server outlasts one."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise _unwritable(str(error.strerror).lower()) from None
+
+
+def _unwritable(why: str) -> QgevalError:
+    return QgevalError(
+        f"The data folder {HOME} cannot be written to ({why}). "
+        "Change its permissions, or set QGEVAL_HOME to another folder."
+    )

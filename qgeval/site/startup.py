@@ -15,8 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
 from qgeval.errors import QgevalError
-from qgeval.site import SETTINGS_MODULE
-from qgeval.site.home import keep_private, start_lock
+from qgeval.site import SETTINGS_MODULE, home
 
 _APP = "annotations"
 
@@ -26,6 +25,7 @@ def set_up() -> None:
     # Setting up again would close every logging handler in the process.
     if apps.ready:
         return
+    home.create()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", SETTINGS_MODULE)
     try:
         django.setup()
@@ -39,8 +39,8 @@ def prepare(*, broker: bool = True) -> None:
     if broker:
         # Late, since Celery takes a quarter of a second to load.
         from qgeval.site.broker import declare_queues
-    with reaching_the_database(), start_lock():
-        keep_private()
+    with reaching_the_database(), home.start_lock():
+        home.keep_private()
         executor = MigrationExecutor(connection)
         refuse_newer(applied_migrations())
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):

@@ -79,7 +79,11 @@ def platform(host: str, port: int) -> Iterator[Supervisor]:
 
 
 def claim_address(host: str, port: int) -> str:
-    """Check that the address is free, and remember it for links. Returns the host as a number."""
+    """Check that the data folder and the address are free, and remember the address for links.
+
+    Returns the host as a number.
+    """
+    home.claim_for_serving()
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         socket.create_server((str(address[0]), port), family=family).close()

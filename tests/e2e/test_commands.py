@@ -56,7 +56,7 @@ def test_a_study_file_to_a_report_across_a_killed_server(stack):
     link = stack.url + "/s/" + study["link"].partition("/s/")[2]
     with stack.serving() as server:
         assert "/sign-in/" in server.printed
-        assert "Cannot listen" in stack.run("serve", "--port", stack.port, status=1)
+        assert "is running on" in stack.run("serve", "--port", stack.port, status=1)
         reached = submit_pages(link, most=5)
         server.kill()
         wait_until(lambda: is_free(stack.port))
