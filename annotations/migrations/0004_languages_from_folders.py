@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotations', '0003_tally_scores'),
+        ("annotations", "0003_tally_scores"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='project',
-            name='language',
-            field=models.CharField(default='en', max_length=10),
+            model_name="project",
+            name="language",
+            field=models.CharField(default="en", max_length=10),
         ),
     ]
