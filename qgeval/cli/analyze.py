@@ -72,6 +72,11 @@ _OPTIONS = (
         help="crowd, skilled or expert: whom a judge would replace.  [default: crowd]",
     ),
     click.option(
+        "--item-noun",
+        metavar="WORD[,PLURAL]",
+        help="What a system's output is called, such as summary.  [default: question]",
+    ),
+    click.option(
         "--settings", metavar="FILE", help="A bundle's settings.json; options override it."
     ),
 )
@@ -83,7 +88,7 @@ def report_options(command: _Command) -> _Command:
 
 def report_settings(options: dict[str, Any]) -> dict[str, Any]:
     """The fields of `ReportSettings` that the values of `report_options` set."""
-    from qgeval.reports.sources import read_json
+    from qgeval.specs.json_files import read_json
     from qgeval.specs.report import FORMATS, ReportSettings
 
     given = given_options(options)
@@ -100,21 +105,28 @@ def echo_report(report: "Report", out: str | Path) -> None:
 
 
 @click.command()
-@click.argument("ratings", nargs=-1, required=True)
-@click.option("--scores", metavar="FILE", help="Metrics' scores of the same items.")
-@click.option("--items", metavar="FILE", help="The questions, for passages, lengths and slices.")
+@click.argument("ratings", nargs=-1)
+@click.option(
+    "--scores", multiple=True, metavar="FILE", help="Metrics' scores of the items. Repeatable."
+)
+@click.option(
+    "--items", metavar="FILE", help="The questions, for passages, slices and corpus BLEU."
+)
 @click.option("--out", required=True, metavar="DIR", help="The folder to write the report to.")
 @report_options
 @columns_option
 def analyze(
     ratings: tuple[str, ...],
-    scores: str | None,
+    scores: tuple[str, ...],
     items: str | None,
     out: str,
     columns: dict[str, str],
     **options: Any,
 ) -> None:
-    """Compare systems, measure agreement, and correlate metrics with RATINGS."""
+    """Compare systems, measure agreement, and correlate metrics with RATINGS.
+
+    With --scores and no RATINGS, compare the systems on the metrics.
+    """
     from qgeval.reports.analyze import analyze as run
 
     settings = report_settings(options)

@@ -87,7 +87,7 @@ def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command()
-@click.argument("items", type=click.Path(path_type=Path))
+@click.argument("items", nargs=-1, required=True, type=click.Path(path_type=Path))
 @scoring_options
 @click.option("--out", type=click.Path(path_type=Path), default="scores.csv", show_default=True)
 @click.option("--language", type=click.Choice(LANGUAGE_TAGS), default="en", show_default=True)
@@ -95,8 +95,8 @@ def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--types", is_flag=True, help="Add a column with each question's type.")
 @click.option("--cache/--no-cache", default=True, help="Reuse and keep models' scores.")
 @columns_option
-def score(items: Path, out: Path, estimate: bool, **options: Any) -> None:
-    """Score the questions in ITEMS with automatic metrics.
+def score(items: tuple[Path, ...], out: Path, estimate: bool, **options: Any) -> None:
+    """Score the questions in ITEMS, one file or several, with automatic metrics.
 
     An interrupted run resumes when it is started again.
     """

@@ -6,19 +6,21 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from qgeval.errors import QgevalError
 from qgeval.reports.compute import count_steps, run_analyses
 from qgeval.reports.dataset import Dataset, build_dataset
 from qgeval.reports.folder import make_folder
 from qgeval.reports.report import Report
 from qgeval.reports.sources import read_sources
+from qgeval.reports.topics.scores.dataset import scored_dataset
 from qgeval.specs.report import ReportSettings
-from qgeval.tables.source import Source
+from qgeval.tables.source import Source, as_files
 
 
 def analyze(
-    ratings: Source | Sequence[Source],
+    ratings: Source | Sequence[Source] | None = None,
     *,
-    scores: Source | None = None,
+    scores: Source | Sequence[Source] | None = None,
     items: Source | None = None,
     out: str | Path | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -27,23 +29,30 @@ def analyze(
 ) -> Report:
     """Analyse ratings, and metrics' scores of the same items. Tables are files or data frames.
 
+    With scores and no ratings, the report compares the systems on the metrics.
     `settings` are the fields of `ReportSettings`. `columns` maps our column names to the files'.
     The report is written to the folder `out`, if given. `progress(done, total)` is called often.
     """
     chosen = ReportSettings.parse(settings)
-    files = [ratings] if isinstance(ratings, Source) else list(ratings)
+    files = as_files(ratings)
+    if not files and not as_files(scores):
+        raise QgevalError("There is nothing to analyse. Give ratings, or scores with --scores.")
     sources = read_sources(files, scores, items, columns, chosen)
-    dataset = build_dataset(sources, sources.ratings[sources.ratings["counts"]])
+    dataset = scored = scored_dataset(sources)
+    if files:
+        dataset = build_dataset(sources, sources.ratings[sources.ratings["counts"]])
+    if dataset is None:
+        raise QgevalError("There are no ratings, and no kept question has a score.")
     sources = replace(sources, notes=(*sources.notes, *_notes(dataset)))
     folder = None if out is None else make_folder(out)
-    total = count_steps(dataset, chosen) + (len(chosen.formats) if folder else 0)
+    total = count_steps(dataset, scored, chosen) + (len(chosen.formats) if folder else 0)
     steps = count(1)
 
     def advance() -> None:
         if progress is not None:
             progress(next(steps), total)
 
-    report = Report(run_analyses(sources, dataset, chosen, advance))
+    report = Report(run_analyses(sources, dataset, scored, chosen, advance))
     if folder is not None:
         for name in chosen.formats:
             report.write(folder, [name])

@@ -1,46 +1,61 @@
 """Laying results out as sections of tables and figures."""
 
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from qgeval.reports.document import Block, Document, Gallery, Section, Table
+from qgeval.reports.document import Block, Document, Section
 from qgeval.reports.findings import findings, overview
 from qgeval.reports.methods import methods
 from qgeval.reports.results import Results
+from qgeval.reports.tidy import tidy
+from qgeval.reports.topics import dropout
 from qgeval.reports.topics.judges import section as judges
 from qgeval.reports.topics.metrics import section as metrics
 from qgeval.reports.topics.ratings import section as ratings
 from qgeval.reports.topics.record import section as record
 from qgeval.reports.topics.rewards import section as rewards
+from qgeval.reports.topics.scores import section as scores
 from qgeval.reports.topics.search import section as search
 from qgeval.reports.topics.subsets import section as subsets
+from qgeval.reports.topics.summary.section import opening_tables
 from qgeval.reports.topics.systems import section as systems
 
 
+class _Topic(NamedTuple):
+    name: str
+    title: str
+    blocks: Callable[[Results], Iterator[Block]]
+    needs_ratings: bool = True
+
+
+_TOPICS = (
+    _Topic("search", "Finding the best system", search.blocks),
+    _Topic("systems", "Systems by ratings", systems.blocks),
+    _Topic("scores", "Systems by automatic metrics", scores.blocks, needs_ratings=False),
+    _Topic("dropout", "Dropout", dropout.blocks, needs_ratings=False),
+    _Topic("metrics", "Metrics against ratings", metrics.against_ratings),
+    _Topic("judges", "Judges in place of raters", judges.blocks),
+    _Topic("rewards", "Rewards", rewards.blocks),
+    _Topic("ratings", "Agreement", ratings.blocks),
+    _Topic("matrices", "Measures against each other", metrics.matrices),
+    _Topic("slices", "Slices", subsets.slices),
+    _Topic("exclusions", "Excluded raters", subsets.exclusions),
+    _Topic("record", "Data and methods", record.blocks, needs_ratings=False),
+)
+
+
 def compose(results: Results) -> Document:
-    parts = {
-        ("search", "Finding the best system"): search.blocks,
-        ("metrics", "Metrics against ratings"): metrics.against_ratings,
-        ("judges", "Judges in place of raters"): judges.blocks,
-        ("systems", "Systems"): systems.blocks,
-        ("rewards", "Rewards"): rewards.blocks,
-        ("ratings", "Agreement"): ratings.blocks,
-        ("matrices", "Measures against each other"): metrics.matrices,
-        ("slices", "Slices"): subsets.slices,
-        ("exclusions", "Excluded raters"): subsets.exclusions,
-        ("record", "Data and methods"): record.blocks,
-    }
-    sections = [
-        Section(name, title, blocks)
-        for (name, title), build in parts.items()
-        if (blocks := [_labelled(block, results.warning) for block in build(results)])
-    ]
-    title = results.manifest.name or "Evaluation report"
+    sections = []
+    for topic in _TOPICS:
+        if results.criteria or not topic.needs_ratings:
+            blocks = [tidy(results, block) for block in topic.blocks(results)]
+            sections.append(Section(topic.name, topic.title, blocks))
     return Document(
-        title, overview(results), results.warning, findings(results), methods(results), sections
+        title=results.manifest.name or "Evaluation report",
+        overview=overview(results),
+        warning=results.warning,
+        opening=opening_tables(results),
+        findings=findings(results),
+        methods=methods(results),
+        sections=[section for section in sections if section.blocks],
     )
-
-
-def _labelled(block: Block, warning: str) -> Block:
-    if warning and isinstance(block, Table | Gallery):
-        return replace(block, caption=f"{block.caption} {warning}")
-    return block

@@ -8,11 +8,13 @@ from qgeval.reports.draws import Draws
 from qgeval.reports.results import Results
 from qgeval.reports.rows import Rows
 from qgeval.reports.sources import Sources
+from qgeval.reports.topics import dropout
 from qgeval.reports.topics.judges import tables as judge_tables
 from qgeval.reports.topics.metrics import tables as metric_tables
 from qgeval.reports.topics.ratings import tables as rating_tables
 from qgeval.reports.topics.record import tables as record_tables
 from qgeval.reports.topics.rewards import tables as reward_tables
+from qgeval.reports.topics.scores import tables as score_tables
 from qgeval.reports.topics.search import tables as search_tables
 from qgeval.reports.topics.subsets import tables as subset_tables
 from qgeval.reports.topics.systems import tables as system_tables
@@ -20,6 +22,8 @@ from qgeval.specs.report import ReportSettings
 
 _COLUMNS = {
     **system_tables.COLUMNS,
+    **score_tables.COLUMNS,
+    **dropout.COLUMNS,
     **metric_tables.COLUMNS,
     **rating_tables.COLUMNS,
     **judge_tables.COLUMNS,
@@ -31,16 +35,44 @@ _COLUMNS = {
 TABLES = tuple(_COLUMNS)
 
 
-def count_steps(dataset: Dataset, settings: ReportSettings) -> int:
+def count_steps(dataset: Dataset, scored: Dataset | None, settings: ReportSettings) -> int:
     """How often `run_analyses` calls `advance`."""
     per_criterion = 1 + len(dataset.scores) + len(LEVELS)
-    return len(dataset.ratings) * per_criterion + len(settings.slice_by) + 1
+    on_ratings = len(dataset.ratings) * per_criterion + len(settings.slice_by)
+    return on_ratings + (len(scored.scores) if scored else 0) + 1
 
 
 def run_analyses(
-    sources: Sources, dataset: Dataset, settings: ReportSettings, advance: Callable[[], None]
+    sources: Sources,
+    dataset: Dataset,
+    scored: Dataset | None,
+    settings: ReportSettings,
+    advance: Callable[[], None],
 ) -> Results:
-    manifest, rows, draws = sources.manifest, Rows(), Draws(dataset, settings)
+    rows = Rows()
+    if dataset.ratings:
+        _analyse_ratings(rows, sources, dataset, settings, advance)
+    if scored:
+        score_tables.add_scores(rows, sources, scored, advance)
+    dropout.add_dropout(rows, sources)
+    advance()
+    tables = rows.frames(_COLUMNS)
+    if dataset.ratings:
+        source = sources.manifest.source
+        tables = {name: frame.assign(ratings_source=source) for name, frame in tables.items()}
+    if sources.manifest.search:
+        search_tables.mark_unadjusted(tables)
+    return Results(sources, dataset, scored, settings, tables)
+
+
+def _analyse_ratings(
+    rows: Rows,
+    sources: Sources,
+    dataset: Dataset,
+    settings: ReportSettings,
+    advance: Callable[[], None],
+) -> None:
+    manifest, draws = sources.manifest, Draws(dataset, settings)
     slices = [
         (name, subset_tables.slice_labels(dataset, name, manifest.language))
         for name in settings.slice_by
@@ -69,11 +101,3 @@ def run_analyses(
     subset_tables.add_exclusions(rows, sources, dataset, settings)
     reward_tables.add_rewards(rows, dataset, manifest.variants)
     record_tables.add_gaps(rows, sources, dataset)
-    advance()
-    tables = {
-        name: frame.assign(ratings_source=manifest.source)
-        for name, frame in rows.frames(_COLUMNS).items()
-    }
-    if manifest.search:
-        search_tables.mark_unadjusted(tables)
-    return Results(sources, dataset, settings, tables)

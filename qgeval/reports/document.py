@@ -1,16 +1,19 @@
 """A report's content in no particular format. HTML, PDF and LaTeX all print from it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from math import ceil
 from typing import Any, Literal
 
 import pandas as pd
 
-from qgeval.reports.wording import UNDEFINED
+from qgeval.reports.wording import UNDEFINED, number
 
 # Lists of pairs and of raters that are longer than this stay out of the PDF.
 MOST_PRINTED_ROWS = 60
+_NOTES = " For some figures: "
 
 
 @dataclass(frozen=True)
@@ -20,12 +23,32 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Result:
+    """A figure of the main table."""
+
+    value: float
+    digits: int
+    bold: bool
+    marks: str
+
+    @property
+    def text(self) -> str:
+        return number(self.value, self.digits)
+
+    def __str__(self) -> str:
+        return self.text + self.marks
+
+
+Cell = str | Result
+
+
+@dataclass(frozen=True)
 class Table:
     name: str
     title: str
     caption: str
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[Cell]]
     # How many of the first columns hold words; the others hold figures.
     word_columns: int = 1
     # Closed at first on the page.
@@ -34,7 +57,39 @@ class Table:
     in_print: bool = True
     # Holds whole sentences, which wrap and have no place in a paper's table.
     prose: bool = False
+    # For each column, a heading that it shares with its neighbours.
+    groups: Sequence[str] = ()
     kind: Literal["table"] = "table"
+
+    @property
+    def notes(self) -> str:
+        """What `with_notes` added to the caption."""
+        return self.caption.partition(_NOTES)[2]
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        """Each shared heading with its number of columns."""
+        return [(group, len(list(columns))) for group, columns in groupby(self.groups)]
+
+    def only(self, columns: Sequence[int]) -> "Table":
+        return replace(
+            self,
+            header=[self.header[column] for column in columns],
+            rows=[[row[column] for column in columns] for row in self.rows],
+            groups=[self.groups[column] for column in columns] if self.groups else (),
+        )
+
+    def panels(self, most_figures: int) -> list["Table"]:
+        """A wide table in parts of even width, each of which repeats the columns of words."""
+        words, figures = range(self.word_columns), range(self.word_columns, len(self.header))
+        if len(figures) <= most_figures:
+            return [self]
+        width = ceil(len(figures) / ceil(len(figures) / most_figures))
+        starts = range(0, len(figures), width)
+        return [self.only([*words, *figures[start : start + width]]) for start in starts]
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame([list(map(str, row)) for row in self.rows], columns=list(self.header))
 
 
 @dataclass(frozen=True)
@@ -74,13 +129,15 @@ class Document:
     title: str
     overview: str
     warning: str
+    # The table that is read first, and the paper's main table.
+    opening: Sequence[Table]
     findings: dict[str, list[str]]
     methods: str
     sections: Sequence[Section]
 
     @property
     def blocks(self) -> list[Block]:
-        return [block for section in self.sections for block in section.blocks]
+        return [*self.opening, *(block for section in self.sections for block in section.blocks)]
 
 
 def grid(
@@ -101,4 +158,4 @@ def grid(
 def with_notes(caption: str, notes: Iterable[str]) -> str:
     """The caption, followed by why some of its figures are missing or doubtful."""
     distinct = [note for note in dict.fromkeys(notes) if note]
-    return f"{caption} For some figures: {' '.join(distinct)}" if distinct else caption
+    return f"{caption}{_NOTES}{' '.join(distinct)}" if distinct else caption

@@ -5,6 +5,7 @@ from qgeval.reports.topics.judges.findings import judge_findings
 from qgeval.reports.topics.metrics.findings import metric_findings
 from qgeval.reports.topics.ratings.findings import rating_findings
 from qgeval.reports.topics.rewards.findings import reward_findings
+from qgeval.reports.topics.scores.findings import score_findings
 from qgeval.reports.topics.search.findings import search_findings
 from qgeval.reports.topics.systems.findings import system_findings
 from qgeval.reports.wording import plural
@@ -12,22 +13,34 @@ from qgeval.reports.wording import plural
 
 def findings(results: Results) -> dict[str, list[str]]:
     """Sentences by topic."""
-    topics = {"Systems": system_findings, "Metrics": metric_findings, "Ratings": rating_findings}
-    if results.manifest.search:
-        topics = {"Best system": search_findings} | topics
-    if len(results.tables["judges"]):
-        topics["Judges"] = judge_findings
-    if results.manifest.variants:
-        topics["Rewards"] = reward_findings
-    return {topic: list(map(results.isolate, tell(results))) for topic, tell in topics.items()}
+    is_rated = bool(results.criteria)
+    topics = (
+        ("Best system", search_findings, results.manifest.search is not None),
+        ("Systems by ratings", system_findings, is_rated),
+        ("Systems by automatic metrics", score_findings, results.scored is not None),
+        ("Metrics against ratings", metric_findings, is_rated),
+        ("Agreement", rating_findings, is_rated),
+        ("Judges", judge_findings, not results.tables["judges"].empty),
+        ("Rewards", reward_findings, bool(results.manifest.variants)),
+    )
+    return {
+        topic: [results.isolate(results.reword(sentence)) for sentence in tell(results)]
+        for topic, tell, applies in topics
+        if applies
+    }
 
 
 def overview(results: Results) -> str:
     dataset = results.dataset
-    return (
+    items = (
+        f"{plural(len(dataset.items), 'question')} from {plural(len(dataset.systems), 'system')} "
+        f"on {plural(dataset.clusters, dataset.unit)}"
+    )
+    metrics = plural(len(dataset.scores), "metric")
+    if not results.criteria:
+        return results.reword(f"{items}, scored with {metrics}.")
+    return results.reword(
         f"{plural(results.signature['ratings'], 'rating')} by "
-        f"{plural(len(dataset.raters), 'rater')} of {plural(len(dataset.items), 'question')} from "
-        f"{plural(len(dataset.systems), 'system')} on {plural(dataset.clusters, dataset.unit)}; "
-        f"{plural(len(results.criteria), 'criterion', 'criteria')} and "
-        f"{plural(len(dataset.scores), 'metric')}."
+        f"{plural(len(dataset.raters), 'rater')} of {items}; "
+        f"{plural(len(results.criteria), 'criterion', 'criteria')} and {metrics}."
     )

@@ -5,8 +5,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from qgeval.errors import QgevalError
-from qgeval.reports.sources import read_json
 from qgeval.specs.base import Spec
+from qgeval.specs.json_files import read_json
 
 LISTING = ".qgeval-report.json"
 

@@ -9,10 +9,10 @@ from matplotlib.figure import Figure as Drawing
 from qgeval.reports.charts import render
 from qgeval.reports.document import Figure
 from qgeval.reports.results import Results
-from qgeval.reports.wording import heading as heading
 
 
 def figure(results: Results, name: str, title: str, draw: Callable[[], Drawing]) -> Figure:
+    title = results.reword(title)
     return Figure(name, title, partial(render, draw, title, results.warning))
 
 

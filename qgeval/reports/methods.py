@@ -6,21 +6,25 @@ from qgeval.reports.results import Results
 from qgeval.reports.topics.judges.methods import judge_methods
 from qgeval.reports.topics.metrics.methods import metric_methods
 from qgeval.reports.topics.ratings.methods import rating_methods
+from qgeval.reports.topics.scores.methods import score_methods
 from qgeval.reports.topics.search.findings import search_method
 from qgeval.reports.topics.systems.methods import system_methods
 from qgeval.reports.wording import RATERS, listed, plural
 
 
 def methods(results: Results) -> str:
-    sentences = [
-        *_design(results),
-        *rating_methods(results),
-        *system_methods(results),
-        *metric_methods(results),
-        *judge_methods(results),
-        _software(results),
-    ]
-    return results.isolate(" ".join(sentences))
+    topics = [score_methods]
+    if results.criteria:
+        topics = [
+            _design,
+            rating_methods,
+            system_methods,
+            score_methods,
+            metric_methods,
+            judge_methods,
+        ]
+    sentences = [sentence for tell in topics for sentence in tell(results)]
+    return results.isolate(results.reword(" ".join([*sentences, _software(results)])))
 
 
 def _design(results: Results) -> list[str]:

@@ -17,10 +17,12 @@ from qgeval.reports.findings import findings, overview
 from qgeval.reports.folder import clear_other_report, list_files, make_folder
 from qgeval.reports.formats.bundle import write_bundle
 from qgeval.reports.formats.latex import render_latex
+from qgeval.reports.formats.xlsx import write_workbook
 from qgeval.reports.methods import methods
 from qgeval.reports.results import Results
+from qgeval.reports.topics.summary.section import Opening, opening_tables
 from qgeval.specs.report import Format, ReportSettings
-from qgeval.tables.writing import write_csv, write_xlsx
+from qgeval.tables.writing import write_csv
 
 
 class Report:
@@ -57,6 +59,15 @@ class Report:
     def methods(self) -> str:
         return methods(self._results)
 
+    @property
+    def at_a_glance(self) -> pd.DataFrame:
+        return self._opening.at_a_glance.frame()
+
+    @property
+    def main_table(self) -> pd.DataFrame:
+        """As it is printed, with its marks. The figures are in `systems` and `metric_systems`."""
+        return self._opening.main_table.frame()
+
     def html(self) -> str:
         # Here and below, only the formats that need Jinja, Matplotlib or Typst wait for them.
         from qgeval.reports.formats.html import render_html
@@ -66,7 +77,7 @@ class Report:
     def write(self, out: str | Path, formats: Iterable[Format] | None = None) -> None:
         """Write the given formats, or else those of the settings, into a folder.
 
-        The datasheet comes with any of them. They replace the files of any other report there.
+        With ratings, the datasheet comes too. They replace the files of any other report there.
         """
         folder = make_folder(out)
         writers: dict[Format, Callable[[Path], Iterator[Path]]] = {
@@ -82,7 +93,8 @@ class Report:
         chosen = self.settings if formats is None else ReportSettings.parse({"formats": formats})
         try:
             clear_other_report(folder, self._results.fingerprint)
-            list_files(folder, self._write_datasheet(folder))
+            if self._results.criteria:
+                list_files(folder, self._write_datasheet(folder))
             for name in chosen.formats:
                 list_files(folder, writers[name](folder))
         except OSError as error:
@@ -97,6 +109,10 @@ class Report:
         return compose(self._results)
 
     @cached_property
+    def _opening(self) -> Opening:
+        return opening_tables(self._results)
+
+    @cached_property
     def _datasheet(self) -> dict[str, str]:
         return render_datasheet(facts_of(self._results))
 
@@ -108,8 +124,9 @@ class Report:
                 yield _save(folder / name, text.encode())
 
     def _write_csv(self, folder: Path) -> Iterator[Path]:
-        for name, table in self.tables.items():
-            if len(table) or name == "correlations":
+        opening = {"at_a_glance": self.at_a_glance, "main_table": self.main_table}
+        for name, table in (opening | self.tables).items():
+            if len(table) or (name == "correlations" and self._results.criteria):
                 write_csv(table, path := folder / f"{name}.csv")
                 yield path
 
@@ -127,6 +144,8 @@ class Report:
             yield _save(folder / name, text.encode())
 
     def _write_figures(self, folder: Path) -> Iterator[Path]:
+        if not self._results.criteria:
+            return
         folder = make_folder(folder / "figures")
         for block in self._document.blocks:
             for figure in block.figures if isinstance(block, Gallery) else ():
@@ -135,9 +154,8 @@ class Report:
 
     def _write_xlsx(self, folder: Path) -> Iterator[Path]:
         lines = [overview(self._results), *self.findings, self.methods, *self.notes]
-        sheets = {name: table for name, table in self.tables.items() if len(table)}
-        path = folder / "report.xlsx"
-        write_xlsx({"summary": pd.DataFrame({"summary": lines}), **sheets}, path)
+        tables = {"at_a_glance": self.at_a_glance, **self.tables}
+        write_workbook(self._opening.main_table, lines, tables, path := folder / "report.xlsx")
         yield path
 
     def _write_bundle(self, folder: Path) -> Iterator[Path]:
@@ -148,6 +166,7 @@ class Report:
         content = {
             "format_version": 1,
             "findings": self.findings,
+            "at_a_glance": self.at_a_glance.to_dict("records"),
             "methods": self.methods,
             "notes": self.notes,
             "signature": self._results.signature,

@@ -11,7 +11,7 @@ import pandas as pd
 from qgeval.reports.dataset import KEY, Dataset
 from qgeval.reports.sources import Sources
 from qgeval.reports.topics.record.tables import unmatched_notes
-from qgeval.reports.wording import WARNINGS, heading, isolate, spoken
+from qgeval.reports.wording import WARNINGS, heading, isolate, rename_questions, spoken
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.report import ReportSettings
 
@@ -19,7 +19,9 @@ from qgeval.specs.report import ReportSettings
 @dataclass(frozen=True, repr=False)
 class Results:
     sources: Sources
+    # The rated items, or the scored ones if there are no ratings.
     dataset: Dataset
+    scored: Dataset | None
     settings: ReportSettings
     tables: dict[str, pd.DataFrame]
 
@@ -43,7 +45,9 @@ class Results:
 
     def heading(self, criterion: str) -> str:
         """The criterion's title, or else one made from its name."""
-        return heading(criterion)
+        criteria = self.manifest.design.get("criteria", ())
+        titles = {one.get("name"): one.get("title") for one in criteria}
+        return titles.get(criterion) or heading(criterion)
 
     def spoken(self, criterion: str) -> str:
         """The criterion as a sentence names it."""
@@ -51,8 +55,19 @@ class Results:
         return spoken(criterion) if title == heading(criterion) else title
 
     def isolate(self, sentence: str) -> str:
-        names = [*self.dataset.systems, *self.dataset.scores, *self.criteria]
-        return isolate(sentence, [*names, *map(self.spoken, self.criteria)])
+        return isolate(sentence, self._names)
+
+    def reword(self, text: str) -> str:
+        """Our own text, with the outputs called what the researcher calls them."""
+        return rename_questions(text, self.settings.item_noun, self._names)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """The researcher's own words that our sentences may hold."""
+        systems = [*self.dataset.systems, *(self.scored.systems if self.scored else ())]
+        criteria = [*map(self.spoken, self.criteria), *map(self.heading, self.criteria)]
+        slices = [*map(spoken, self.settings.slice_by), *map(heading, self.settings.slice_by)]
+        return [*systems, *self.dataset.scores, *self.criteria, *criteria, *slices]
 
     def select(self, table: str, **cells: object) -> pd.DataFrame:
         """The rows of a table that have these cells."""

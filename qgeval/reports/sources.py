@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 
 from qgeval.errors import QgevalError
 from qgeval.reports.references import References, find_references
-from qgeval.specs.base import parse_json
+from qgeval.reports.score_files import read_score_files, system_figures_beside
+from qgeval.specs.json_files import read_json
 from qgeval.specs.manifest import Collection, Exclusion, Manifest, MetricInfo, Scale, info_by_name
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.columnar import rows_error
@@ -19,16 +19,17 @@ from qgeval.tables.columns import fold
 from qgeval.tables.items import items_frame, read_items
 from qgeval.tables.ratings import check_scales, read_ratings
 from qgeval.tables.records import Reason
-from qgeval.tables.scores import SCORE_KEYS, metric_columns, read_scores
-from qgeval.tables.source import EmptyTableError, Source, quoted
+from qgeval.tables.scores import key_columns, metric_columns
+from qgeval.tables.source import Source, as_files, quoted
 
 FOR_THIS_REPORT = "left out of this report"
-_Parsed = TypeVar("_Parsed")
+_ABOUT_RATINGS = ("exclude_raters", "slice_by", "judges", "mixed_model")
 _LONGEST_SHORT_SCALE = 20
 
 
 @dataclass(frozen=True)
 class Sources:
+    # Empty if there are none.
     # Excluded raters' rows are marked as not counting. Texts are categories, to save memory.
     ratings: pd.DataFrame
     # Without the references' scores against themselves.
@@ -41,42 +42,41 @@ class Sources:
     references: References
     # The scores as they were brought in.
     given_scores: pd.DataFrame | None
+    # Corpus-level figures by system, for when there are no items to compute them from.
+    system_figures: pd.DataFrame | None
 
 
 def read_sources(
     ratings: Sequence[Source],
-    scores: Source | None,
+    scores: Source | Sequence[Source] | None,
     items: Source | None,
     columns: Mapping[str, str] | None,
     settings: ReportSettings,
 ) -> Sources:
     counted: Counter[str] = Counter()
     notes: list[str] = []
-    manifest = _manifest(ratings)
-    rated = read_ratings(ratings, columns=columns, notes=counted, given_by=manifest.source)
-    exclusions = _exclusions(rated, manifest, settings)
-    rated = _exclude(rated, [exclusion.rater for exclusion in exclusions])
-    rated = rated.astype(dict.fromkeys(rated.select_dtypes("str"), "category"))
-    scales = _scales(rated, manifest, settings, notes)
-    check_scales(rated, scales)
-    _check_shared(rated)
+    files = as_files(scores)
+    if ratings:
+        rated, manifest = _rated(ratings, columns, settings, notes, counted)
+    else:
+        rated, manifest = pd.DataFrame(), _unrated(files, settings)
 
-    given = None if scores is None else _scores(scores, columns, counted)
+    given, signed = read_score_files(files, columns, counted)
     listed = None
     if items is not None:
         listed = items_frame(read_items(items, columns=columns, notes=counted))
     metrics, references, scored = {}, References(), None
     if given is not None:
-        metrics = _metrics(given, manifest.metrics | _beside_scores(scores), settings, notes)
-        given = given[[*SCORE_KEYS, *metrics, "file", "row"]]
+        metrics = _metrics(given, manifest.metrics | signed, settings, notes)
+        given = given[[*key_columns(given), *metrics, "file", "row"]]
         references = find_references(given, listed, metrics)
         scored = references.blanked(given)
     elif settings.metrics or settings.lower_is_better:
         raise QgevalError("Metrics are named, but there are no scores. Give them with --scores.")
     notes += [f"{text[0].upper()}{text[1:]}: {count:,}." for text, count in counted.items()]
-    settled = {"scales": scales, "metrics": metrics, "exclusions": exclusions}
-    manifest = manifest.model_copy(update=settled)
-    return Sources(rated, scored, listed, manifest, tuple(notes), references, given)
+    manifest = manifest.model_copy(update={"metrics": metrics})
+    figures = system_figures_beside(files) if listed is None else None
+    return Sources(rated, scored, listed, manifest, tuple(notes), references, given, figures)
 
 
 def check_names(asked: Iterable[str], known: Iterable[str], what: str) -> None:
@@ -87,11 +87,32 @@ def check_names(asked: Iterable[str], known: Iterable[str], what: str) -> None:
             raise QgevalError(f"There is no {what} {quoted(name)}. Choose from: {shown or 'none'}.")
 
 
-def read_json(path: Path, kind: type[_Parsed]) -> _Parsed:
-    try:
-        return parse_json(path.read_bytes(), str(path), kind)
-    except OSError as error:
-        raise QgevalError(f"{path}: cannot be opened ({error.strerror}).") from None
+def _rated(
+    files: Sequence[Source],
+    columns: Mapping[str, str] | None,
+    settings: ReportSettings,
+    notes: list[str],
+    counted: Counter[str],
+) -> tuple[pd.DataFrame, Manifest]:
+    manifest = _manifest(files)
+    rated = read_ratings(files, columns=columns, notes=counted, given_by=manifest.source)
+    exclusions = _exclusions(rated, manifest, settings)
+    rated = _exclude(rated, [exclusion.rater for exclusion in exclusions])
+    rated = rated.astype(dict.fromkeys(rated.select_dtypes("str"), "category"))
+    scales = _scales(rated, manifest, settings, notes)
+    check_scales(rated, scales)
+    _check_shared(rated)
+    return rated, manifest.model_copy(update={"scales": scales, "exclusions": exclusions})
+
+
+def _unrated(scores: Sequence[Source], settings: ReportSettings) -> Manifest:
+    """What a study.json beside the scores says of the metrics and systems, but not of ratings."""
+    for option in _ABOUT_RATINGS:
+        if getattr(settings, option):
+            raise QgevalError(f"--{option.replace('_', '-')} needs ratings, and none are given.")
+    found = _manifest(scores)
+    kept = {name: getattr(found, name) for name in ("name", "language", "metrics", "systems")}
+    return Manifest(**kept, design={"outcomes": found.design.get("outcomes")})
 
 
 def _manifest(ratings: Sequence[Source]) -> Manifest:
@@ -125,25 +146,6 @@ def _manifest(ratings: Sequence[Source]) -> Manifest:
         # One study's design does not describe the others' ratings.
         merged |= {"design": {}, "collection": Collection()}
     return found[0].model_copy(update=merged)
-
-
-def _scores(
-    source: Source, columns: Mapping[str, str] | None, notes: Counter[str]
-) -> pd.DataFrame | None:
-    try:
-        return read_scores(source, columns=columns, notes=notes)
-    except EmptyTableError:
-        # A study's export has a file of scores even when nothing was scored.
-        if isinstance(source, str | Path) and (Path(source).parent / "study.json").is_file():
-            return None
-        raise
-
-
-def _beside_scores(scores: Source | None) -> dict[str, MetricInfo]:
-    if not isinstance(scores, str | Path):
-        return {}
-    path = Path(scores).with_suffix(".metrics.json")
-    return read_json(path, dict[str, MetricInfo]) if path.is_file() else {}
 
 
 def _exclusions(

@@ -60,7 +60,10 @@ def listed(names: Iterable[str], most: int = 8, last: str = "and") -> str:
 def isolate(text: str, names: Iterable[str]) -> str:
     """Fence off Arabic names in a sentence, so that they do not pull its numbers out of order."""
     arabic = sorted({name for name in names if _ARABIC.search(name)}, key=len, reverse=True)
-    return re.sub("|".join(map(re.escape, arabic)), "\u2068\\g<0>\u2069", text) if arabic else text
+    if not arabic:
+        return text
+    choices = "|".join(map(re.escape, arabic))
+    return re.sub(f"\u2068?({choices})\u2069?", "\u2068\\1\u2069", text)
 
 
 def spoken(criterion: str) -> str:
@@ -70,3 +73,35 @@ def spoken(criterion: str) -> str:
 def heading(name: str) -> str:
     words = spoken(name)
     return words[:1].upper() + words[1:]
+
+
+def rename_questions(text: str, noun: str, names: Iterable[str]) -> str:
+    """Put `noun` for the word "question", except within the `names`. It may hold "one,many"."""
+    if noun == "question":
+        return text
+    one, _, many = (" ".join(part.split()) for part in noun.partition(","))
+    many = many or _regular_plural(one)
+    kept = [name for name in (*names, one, many) if "question" in name.lower()]
+    patterns = [re.escape(name) for name in sorted(kept, key=len, reverse=True)]
+    patterns.append(r"\b(?P<article>[Aa] )?(?P<word>[Qq]uestion(?P<s>s'?)?)(?![\w-])")
+
+    def renamed(found: re.Match[str]) -> str:
+        if not found["word"]:
+            return found[0]
+        word = many if found["s"] else one
+        if found["s"] == "s'":
+            word += "'" if many.endswith("s") else "'s"
+        if found["word"][0].isupper():
+            word = word[0].upper() + word[1:]
+        article = found["article"] or ""
+        if article and word[0].lower() in "aeio":
+            article = f"{article[0]}n "
+        return article + word
+
+    return re.sub("|".join(patterns), renamed, text)
+
+
+def _regular_plural(noun: str) -> str:
+    if re.search(r"[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"

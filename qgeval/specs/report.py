@@ -43,6 +43,13 @@ class ReportSettings(Spec):
         title="Who the raters are",
         description="The dearer they are, the further a judge may fall behind and replace them.",
     )
+    item_noun: str = Field(
+        "question",
+        pattern=r"^[^,]*\w[^,]*(,[^,]*\w[^,]*)?$",
+        max_length=80,
+        title="What an output is called",
+        description='Such as "summary". An irregular plural follows a comma.',
+    )
 
     @model_validator(mode="after")
     def _scale_rises(self) -> Self:

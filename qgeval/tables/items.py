@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
@@ -11,7 +12,7 @@ from qgeval.tables.cells import CellError, to_name, to_rank
 from qgeval.tables.columns import ITEMS
 from qgeval.tables.inputs import InputReader, extra_cells
 from qgeval.tables.records import Item, ItemStatus
-from qgeval.tables.source import Frame, Source, quoted
+from qgeval.tables.source import Frame, Source, as_files, quoted
 from qgeval.tables.table import Table, open_tables
 from qgeval.tables.writing import write_table
 
@@ -35,24 +36,25 @@ _STATUSES: dict[str, ItemStatus] = {name: name for name in get_args(ItemStatus)}
 
 
 def read_items(
-    source: Source,
+    source: Source | Sequence[Source],
     *,
     columns: Mapping[str, str] | None = None,
     notes: Counter[str] | None = None,
 ) -> Iterator[Item]:
-    """The items of a file, one by one; the arguments are those of `read_inputs`."""
+    """The items of one or more files, one by one; the options are those of `read_inputs`."""
     return (item for _, _, item in placed_items(source, columns, notes))
 
 
 def placed_items(
-    source: Source, columns: Mapping[str, str] | None, notes: Counter[str] | None
+    source: Source | Sequence[Source], columns: Mapping[str, str] | None, notes: Counter[str] | None
 ) -> Iterator[tuple[str, int, Item]]:
     """Each item after the name of its sheet and the number of its row."""
     # Only hashes and row numbers are remembered, so memory does not grow with the text.
     contexts: dict[tuple[str, str], tuple[int, Table, int]] = {}
     seen: list[tuple[Table, dict[int, int]]] = []
-    with open_tables(source, ITEMS, columns, notes) as tables:
-        for table in tables:
+    with ExitStack() as opened:
+        files = (open_tables(file, ITEMS, columns, notes) for file in as_files(source))
+        for table in [table for file in files for table in opened.enter_context(file)]:
             rows: dict[int, int] = {}
             seen.append((table, rows))
             for number, passage, item in _items(table):

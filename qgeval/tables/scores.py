@@ -36,7 +36,12 @@ def merge_scores(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
         for metric in metric_columns(scores):
             _refuse_repeats(scores[scores[metric].notna()], _KEY)
         scores = scores.groupby(_KEY, sort=False, as_index=False).first()
-    return scores[[*SCORE_KEYS, *metric_columns(scores), "file", "row"]]
+    return scores[[*key_columns(scores), *metric_columns(scores), "file", "row"]]
+
+
+def key_columns(frame: pd.DataFrame) -> list[str]:
+    """`SCORE_KEYS`, and `status` where a file says which items were dropped."""
+    return [*SCORE_KEYS, "status"] if "status" in frame else list(SCORE_KEYS)
 
 
 def metric_columns(frame: pd.DataFrame) -> list[str]:
@@ -53,7 +58,7 @@ def _read(table: Table) -> pd.DataFrame:
     if "metric" in table.known and "value" in table.known:
         return _read_long(Columns(table, (*SCORE_KEYS, "metric", "value"), ()))
     further = [name for name in table.further if not is_bookkeeping(name)]
-    columns = Columns(table, (*SCORE_KEYS, "value"), further)
+    columns = Columns(table, (*SCORE_KEYS, "status", "value"), further)
     candidates = {column.name: column for column in columns.further}
     if "value" in table.known:
         candidates[table.header[table.known["value"]]] = columns.get("value")
@@ -70,6 +75,8 @@ def _read(table: Table) -> pd.DataFrame:
         raise EmptyTableError(table.sheet.name, cause)
     keys = columns.keys()
     _refuse_repeats(keys, _KEY)
+    if "status" in table.known:
+        keys["status"] = columns.get("status").parse(lambda text: text.strip().lower())
     return pd.concat([keys, pd.DataFrame(metrics)], axis=1)
 
 
@@ -78,7 +85,7 @@ def _read_long(columns: Columns) -> pd.DataFrame:
         metric=columns.get("metric").names(True), value=columns.get("value").numbers()
     )
     _refuse_repeats(long, [*_KEY, "metric"])
-    if clashes := sorted({*SCORE_KEYS, "file", "row"}.intersection(long["metric"])):
+    if clashes := sorted({*SCORE_KEYS, "status", "file", "row"}.intersection(long["metric"])):
         raise columns.table.error(f"a metric cannot be named {quoted(clashes[0])}.")
     wide = long.pivot(index=_KEY, columns="metric", values="value")[long["metric"].unique()]
     return long.drop(columns=["metric", "value"]).drop_duplicates(_KEY).join(wide, on=_KEY)

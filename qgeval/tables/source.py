@@ -1,7 +1,7 @@
 """Where a table comes from, and what is raised when it cannot be read."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,3 +94,9 @@ def check_size(name: str, size: int, limit: int, what: str) -> None:
         raise TableError(
             name, f"holds {size / 1e6:,.0f} MB; the limit for {what} is {limit / 1e6:,.0f} MB."
         )
+
+
+def as_files(given: Source | Sequence[Source] | None) -> list[Source]:
+    if given is None:
+        return []
+    return [given] if isinstance(given, Source) else list(given)

@@ -10,6 +10,8 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,15 @@ from qgeval.tables.csv_text import Values, csv_chunks
 from qgeval.tables.source import Frame, TableError
 
 Rows = Iterable[Mapping[str, object]]
+
+
+@dataclass(frozen=True)
+class Styled:
+    """A workbook's cell that has a format of its own."""
+
+    value: str | float
+    bold: bool = False
+    number_format: str = "General"
 
 
 def write_csv(rows: Rows | Frame, path: Path, *, columns: Sequence[str] | None = None) -> int:
@@ -144,7 +155,8 @@ def _write_workbook(
 
     count = 0
     with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
-        bold = book.add_format({"bold": True})
+        formats = cache(lambda bold, number: book.add_format({"bold": bold, "num_format": number}))
+        bold = formats(True, "General")
         for title, (header, values) in tables.items():
             sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", title)[:31])
             sheet.freeze_panes(1, 0)
@@ -152,7 +164,12 @@ def _write_workbook(
                 sheet.set_column(column, column, max(12, len(heading) + 2))
                 _write_cell(sheet, 0, column, heading, bold)
             for row, cells in enumerate(values, 1):
-                for column, value in enumerate(map(_plain, cells)):
+                for column, cell in enumerate(cells):
+                    if isinstance(cell, Styled):
+                        style = formats(cell.bold, cell.number_format)
+                        _write_cell(sheet, row, column, cell.value, style)
+                        continue
+                    value = _plain(cell)
                     # XlsxWriter reports by its return value that it cut or skipped a cell.
                     if value is not None and _write_cell(sheet, row, column, value) < 0:
                         cause = (
@@ -165,7 +182,7 @@ def _write_workbook(
 
 def _write_cell(sheet: Any, row: int, column: int, value: object, *style: Any) -> int:
     if not isinstance(value, str):
-        return int(sheet.write(row, column, value))
+        return int(sheet.write(row, column, value, *style))
     # XlsxWriter would copy such a text into the file as XML of its own; in pieces it is escaped.
     if value.startswith("<r>") and value.endswith("</r>"):
         return int(sheet.write_rich_string(row, column, "<", "r", value[2:], *style))

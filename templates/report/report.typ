@@ -24,40 +24,50 @@
 )
 
 // Long names and signatures may break after these characters, rather than run out of their cell.
-#let breakable(words) = words.replace(regex("[_|/.]"), found => found.text + "\u{200b}")
+#let breakable(words) = words.replace(regex("[_|/]|\\.[^0-9]"), found => found.text + "\u{200b}")
 
-// Wide tables continue below, each part repeating the columns of words.
-#let most-figures = 8
-#let print-table(found) = {
+#let figure-cell(value) = if type(value) == dictionary {
+  if value.bold { strong(value.text) } else { value.text }
+  // Every cell has room for the marks, so that a column's digits stay aligned.
+  box(width: 0.6em, align(left, super(typographic: false, size: 0.8em, value.marks)))
+} else {
+  let (figure, ..limits) = value.split(" [")
+  figure
+  for part in limits { linebreak(); box(text(size: 5.5pt, fill: muted, "[" + part)) }
+}
+
+#let print-panel(found, panel) = {
   let words = found.word_columns
+  let columns = range(panel.header.len())
   let cell(column, value) = if column < words { directed(breakable(value)) } else {
-    let (figure, ..limits) = value.split(" [")
-    figure
-    for part in limits { linebreak(); box(text(size: 5.5pt, fill: muted, "[" + part)) }
+    figure-cell(value)
   }
   // Columns of sentences share the page by how much they hold.
   let width(column) = if found.prose and column < words {
-    calc.sqrt(found.rows.map(row => row.at(column).len() + 1).sum(default: 1)) * 1fr
+    calc.sqrt(panel.rows.map(row => row.at(column).len() + 1).sum(default: 1)) * 1fr
   } else { auto }
-  heading(level: 2, found.title)
-  caption(found.caption)
+  // Stacked headings over the figures leave a wide table's names their room.
+  let title(column) = if column >= words and columns.len() > 7 {
+    panel.header.at(column).replace(" ", "\n")
+  } else { panel.header.at(column) }
+  table(
+    columns: columns.map(width),
+    align: (x, _) => if x < words { left } else { right },
+    stroke: (_, _) => (bottom: 0.5pt + rule),
+    inset: (x: 4pt, y: 3.5pt),
+    table.header(
+      ..panel.spans.map(((group, span)) => table.cell(colspan: span, align: center, group)),
+      ..columns.map(column => strong(directed(title(column)))),
+    ),
+    ..panel.rows.map(row => columns.map(column => cell(column, row.at(column)))).flatten(),
+  )
+}
+
+#let print-table(found, level: 2) = {
+  heading(level: level, found.title)
+  if found.caption != "" { caption(found.caption) }
   set text(size: 7pt)
-  let parts = range(words, found.header.len()).chunks(most-figures)
-  for part in if parts == () { ((),) } else { parts } {
-    let columns = range(words) + part
-    // Stacked headings over the figures leave a wide table's names their room.
-    let title(column) = if column >= words and columns.len() > most-figures {
-      found.header.at(column).replace(" ", "\n")
-    } else { found.header.at(column) }
-    table(
-      columns: columns.map(width),
-      align: (x, _) => if x < words { left } else { right },
-      stroke: (_, _) => (bottom: 0.5pt + rule),
-      inset: (x: 4pt, y: 3.5pt),
-      table.header(..columns.map(column => strong(directed(title(column))))),
-      ..found.rows.map(row => columns.map(column => cell(column, row.at(column)))).flatten(),
-    )
-  }
+  for panel in found.panels { block(breakable: panel.rows.len() > 20, print-panel(found, panel)) }
 }
 
 #let print-gallery(found) = {
@@ -69,6 +79,8 @@
 #text(size: 18pt, weight: "bold", directed(report.title))
 
 #text(fill: muted, report.overview)
+
+#for found in report.opening { print-table(found, level: 1) }
 
 = Findings
 #for (topic, sentences) in report.findings {

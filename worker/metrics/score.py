@@ -20,7 +20,7 @@ from qgeval.tables.items import read_items
 from qgeval.tables.records import Item
 from qgeval.tables.references import reference_systems_among
 from qgeval.tables.scores import SCORE_KEYS
-from qgeval.tables.source import Source
+from qgeval.tables.source import Source, as_files
 from qgeval.tables.writing import write_csv, write_table
 from qgeval.text.question_types import question_type
 from worker.metrics.results import Score
@@ -45,7 +45,7 @@ class Scored:
 
 
 def score(
-    items: Source,
+    items: Source | Sequence[Source],
     *,
     metrics: str | Sequence[str | Path],
     out: str | Path | None = None,
@@ -58,7 +58,7 @@ def score(
     cache: bool = True,
     progress: Progress | None = None,
 ) -> Scored:
-    """Score the items of a file or a data frame. A metric is a name, or a calibration's folder.
+    """Score the items of files or data frames. A metric is a name, or a calibration's folder.
 
     With `out`, the scores go to that file, their signatures to `<stem>.metrics.json` and the
     systems' figures to `<stem>.systems.csv`. `models` replaces default models by role. `judge`
@@ -74,12 +74,16 @@ def score(
             "criteria": criteria,
         }
     )
-    if out and isinstance(items, str | Path) and Path(items).resolve() == Path(out).resolve():
-        raise QgevalError(f"The scores would overwrite the items in {items}. Name another file.")
+    for file in as_files(items):
+        if out and isinstance(file, str | Path) and Path(file).resolve() == Path(out).resolve():
+            raise QgevalError(f"The scores would overwrite the items in {file}. Name another file.")
     read = partial(read_items, items, columns=columns)
     notes: Counter[str] = Counter()
     # A whole pass first, so that a bad last row does not come after hours of scoring.
-    count = sum(1 for _ in read(notes=notes))
+    statuses = Counter(item.status for item in read(notes=notes))
+    count = statuses.total()
+    # A report must know which items to leave out of a system's means.
+    has_status = statuses["kept"] < count
     references = reference_systems_among(read())
     scorer = Scorer(
         settings,
@@ -98,11 +102,13 @@ def score(
                 cells = dict(zip(scores, found, strict=True))
                 missing.update((name, cell.note) for name, cell in cells.items() if cell.note)
                 kind = {"question_type": question_type(item.question, language)} if types else {}
-                yield _row(item, cells) | kind
+                status = {"status": item.status} if has_status else {}
+                yield _row(item, cells) | kind | status
             if progress:
                 progress(before + len(chunk), count)
 
-    header = [*SCORE_KEYS, *scorer.infos, *["question_type"] * types, "note"]
+    further = ["question_type"] * types + ["status"] * has_status
+    header = [*SCORE_KEYS, *scorer.infos, *further, "note"]
     table = None
     if out is None:
         table = pd.DataFrame(rows(), columns=header).astype(dict.fromkeys(scorer.infos, float))

@@ -15,16 +15,17 @@ _SETTLED = {"exclude_raters", "scale", "lower_is_better"}
 def write_bundle(results: Results, path: Path) -> None:
     sources = results.sources
     tables = {
-        "ratings": sources.ratings,
+        "ratings": sources.ratings if results.criteria else None,
         "scores": sources.given_scores,
         "items": sources.items,
     }
+    ratings = " ratings.csv" if results.criteria else ""
     options = "".join(
         f" --{name} {name}.csv" for name in ("scores", "items") if tables[name] is not None
     )
     readme = (
         f"Unpack this file, then run in its folder:\n\n"
-        f"    qgeval analyze ratings.csv{options} --settings settings.json --out report\n\n"
+        f"    qgeval analyze{ratings}{options} --settings settings.json --out report\n\n"
         f"signature.json says which ratings and versions made the report. {results.warning}"
     )
     with ZipFile(path, "w", ZIP_DEFLATED) as bundle, TemporaryDirectory() as temporary:
@@ -33,6 +34,10 @@ def write_bundle(results: Results, path: Path) -> None:
                 file = Path(temporary, f"{name}.csv")
                 write_csv(table if name == "items" else table.drop(columns=["file", "row"]), file)
                 bundle.write(file, file.name)
+        if sources.system_figures is not None:
+            file = Path(temporary, "scores.systems.csv")
+            write_csv(sources.system_figures.reset_index(), file)
+            bundle.write(file, file.name)
         # A language that was only assumed must not come back as a known one.
         assumed = {"language"} - results.manifest.model_fields_set
         bundle.writestr("study.json", results.manifest.model_dump_json(indent=2, exclude=assumed))

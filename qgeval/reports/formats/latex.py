@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
 
-from qgeval.reports.document import Document, Table
+from qgeval.reports.document import Cell, Document, Result, Table
 from qgeval.templating import TEMPLATES
 
 _SPECIAL = {
@@ -24,10 +26,16 @@ _SPECIAL = {
     "”": "''",
     "‘": "`",
     "’": "'",
+    "†": r"$^\dagger$",
+    "‡": r"$^\ddagger$",
+    "↓": r"$\downarrow$",
 }
 # Runs of characters beyond Latin-1's letters, which pdfLaTeX cannot set.
-_FOREIGN = re.compile(r"([^ -~À-ÿ−–—“”‘’]+(?: +[^ -~À-ÿ−–—“”‘’]+)*)")
+_FOREIGN_LETTER = "[^ -~À-ÿ−–—“”‘’†‡↓]"
+_FOREIGN = re.compile(f"({_FOREIGN_LETTER}+(?: +{_FOREIGN_LETTER}+)*)")
+_FIGURES_ON_A_LINE = 9
 _ROWS_ON_A_PAGE = 40
+_LINES_ON_A_PAGE, _LINES_OF_A_HEADER = 57, 4
 
 
 def render_latex(document: Document) -> dict[str, str]:
@@ -35,7 +43,7 @@ def render_latex(document: Document) -> dict[str, str]:
     files = {"methods.tex": f"{escape(f'{document.methods} {document.warning}')}\n"}
     for block in document.blocks:
         if isinstance(block, Table) and not block.prose:
-            files[f"{block.name}.tex"] = _table(block)
+            files[f"{block.name}.tex"] = _table(block, document.warning)
     inputs = "".join(f"\\input{{{name}}}\n\\clearpage\n" for name in files)
     return files | {"tables.tex": standalone(inputs)}
 
@@ -60,27 +68,64 @@ def _foreign(text: str) -> str:
     return f"{{\\ifdefined\\Uchar {printable}\\else {points}\\fi}}"
 
 
-def _cell(text: str) -> str:
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Result):
+        figure = rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
+        # The marks hang outside the column, so that its digits stay aligned.
+        return rf"{figure}\rlap{{{escape(cell.marks)}}}" if cell.marks else figure
     # Outside a box, babel reverses the Latin words of a cell that starts in Arabic.
-    return rf"\mbox{{{escape(text)}}}" if _FOREIGN.search(text) else escape(text)
+    return rf"\mbox{{{escape(cell)}}}" if _FOREIGN.search(cell) else escape(cell)
 
 
-def _table(table: Table) -> str:
-    """Floats of at most a page each, shrunk to the line's width where they exceed it."""
-    columns = "l" * table.word_columns + "r" * (len(table.header) - table.word_columns)
-    header, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (table.header, *table.rows))
+def _table(table: Table, warning: str) -> str:
+    """Floats of at most a page each. A wide table's panels share a float where they fit."""
+    panels = [
+        replace(panel, rows=panel.rows[start : start + _ROWS_ON_A_PAGE])
+        for panel in table.panels(_FIGURES_ON_A_LINE)
+        for start in range(0, max(1, len(table.rows)), _ROWS_ON_A_PAGE)
+    ]
+    in_a_float = max(1, _LINES_ON_A_PAGE // (len(panels[0].rows) + _LINES_OF_A_HEADER))
     lines = [r"% Needs \usepackage{booktabs,graphicx}."]
-    for start in range(0, max(1, len(rows)), _ROWS_ON_A_PAGE):
-        title = f"{table.title}{', continued' * (start > 0)}. {table.caption}"
+    for start in range(0, len(panels), in_a_float):
+        caption, label = f"{table.title}. {table.caption}", rf"\label{{tab:{table.name}}}"
+        if start > 0:
+            caption, label = f"{table.title}, continued. {warning}", ""
         lines += [
             r"\clearpage" * (start > 0) + r"\begin{table*}[htbp]",
             r"\centering\small",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{columns}}}",
-            *(r"\toprule", header, r"\midrule", *rows[start : start + _ROWS_ON_A_PAGE]),
-            r"\bottomrule",
-            r"\end{tabular}}",
-            rf"\caption[]{{{escape(title)}}}" + rf"\label{{tab:{table.name}}}" * (start == 0),
+            "\n\\par\\medskip\n".join(map(_tabular, panels[start : start + in_a_float])),
+            rf"\caption[]{{{escape(caption)}}}{label}",
             r"\end{table*}",
         ]
     return "\n".join(lines) + "\n"
+
+
+def _tabular(table: Table) -> str:
+    """Shrunk to the line's width where it exceeds it."""
+    columns = "l" * table.word_columns + "r" * (len(table.header) - table.word_columns)
+    lines = [
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        *_groups(table),
+        _row(table.header),
+        r"\midrule",
+        *map(_row, table.rows),
+        r"\bottomrule",
+        r"\end{tabular}}",
+    ]
+    return "\n".join(lines)
+
+
+def _row(cells: Sequence[Cell]) -> str:
+    return " & ".join(map(_cell, cells)) + r" \\"
+
+
+def _groups(table: Table) -> list[str]:
+    titles, rules, first = [], "", 1
+    for title, width in table.spans:
+        titles.append(rf"\multicolumn{{{width}}}{{c}}{{{escape(title)}}}")
+        if title:
+            rules += rf"\cmidrule(lr){{{first}-{first + width - 1}}}"
+        first += width
+    return [" & ".join(titles) + r" \\", rules] if titles else []

@@ -10,24 +10,26 @@ from typing import Any
 import matplotlib
 import typst
 
-from qgeval.reports.document import Block, Document, Gallery
+from qgeval.reports.document import Block, Cell, Document, Gallery, Result, Table
 from qgeval.templating import TEMPLATES
 
 # DejaVu Sans comes with Matplotlib, and covers Portuguese and Arabic.
 _FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
+_FIGURES_ON_A_LINE = 8
 
 
 def render_pdf(document: Document) -> bytes:
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         content = vars(document) | {
+            "opening": [_data(table, folder) for table in document.opening],
             "sections": [
                 {
                     "title": section.title,
                     "blocks": [_data(block, folder) for block in section.blocks],
                 }
                 for section in document.sections
-            ]
+            ],
         }
         (folder / "report.json").write_text(json.dumps(content), encoding="utf-8")
         source = shutil.copy(TEMPLATES / "report" / "report.typ", folder)
@@ -35,9 +37,23 @@ def render_pdf(document: Document) -> bytes:
 
 
 def _data(block: Block, folder: Path) -> dict[str, Any]:
+    if isinstance(block, Table):
+        panels = block.panels(_FIGURES_ON_A_LINE) if block.in_print else []
+        return vars(block) | {"rows": None, "panels": list(map(_panel, panels))}
     if not isinstance(block, Gallery):
         return asdict(block)
     for figure in block.figures:
         (folder / f"{figure.name}.svg").write_bytes(figure.svg)
     figures = [{"file": f"{figure.name}.svg", "alt": figure.caption} for figure in block.figures]
     return vars(block) | {"figures": figures}
+
+
+def _panel(table: Table) -> dict[str, Any]:
+    rows = [list(map(_cell, row)) for row in table.rows]
+    return {"spans": table.spans, "header": table.header, "rows": rows}
+
+
+def _cell(cell: Cell) -> str | dict[str, Any]:
+    if isinstance(cell, Result):
+        return {"text": cell.text, "bold": cell.bold, "marks": cell.marks}
+    return cell

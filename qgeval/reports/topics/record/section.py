@@ -38,9 +38,15 @@ def blocks(results: Results) -> Iterator[Block]:
             in_print=len(shown) <= MOST_PRINTED_ROWS,
             prose=True,
         )
+    if results.criteria:
+        yield _coverage(results)
+    yield _signatures(results)
+
+
+def _coverage(results: Results) -> Table:
     coverage = results.tables["coverage"].set_index("system").drop(columns="ratings_source")
     coverage = coverage.dropna(axis="columns", how="all")
-    yield Table(
+    return Table(
         "coverage",
         "Items by system",
         "A system lacks an input when only other systems were rated on it.",
@@ -48,15 +54,21 @@ def blocks(results: Results) -> Iterator[Block]:
         [[name, *(number(n, 0) for n in counts)] for name, *counts in coverage.itertuples()],
         detail=True,
     )
+
+
+def _signatures(results: Results) -> Table:
     signature, manifest = results.signature, results.manifest
-    lines = [
+    on_ratings = [
         ["Ratings", f"{signature['ratings']:,}, SHA-256 {signature['ratings_sha256'][:16]}"],
         ["Resamples", f"{results.settings.resamples:,}, seed {results.settings.seed}"],
+    ]
+    lines = [
+        *(on_ratings if results.criteria else []),
         ["Versions", ", ".join(map(" ".join, signature["versions"].items()))],
         *([name, info.signature] for name, info in manifest.metrics.items() if info.signature),
         *([name, text] for name, text in manifest.systems.items() if text),
     ]
     caption = "What these numbers depend on."
-    yield Table(
+    return Table(
         "signatures", "Signatures", caption, ["Of", "Signature"], lines, 2, True, prose=True
     )

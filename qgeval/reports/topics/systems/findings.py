@@ -9,7 +9,7 @@ from qgeval.analysis.intervals import ALPHA
 from qgeval.analysis.pairing import NESTED, NESTED_CROWD
 from qgeval.reports.results import Results
 from qgeval.reports.topics.systems.scope import Scope
-from qgeval.reports.wording import listed, number, plural, spoken
+from qgeval.reports.wording import listed, number, plural
 
 
 def system_findings(results: Results) -> Iterator[str]:
@@ -31,17 +31,17 @@ def system_findings(results: Results) -> Iterator[str]:
         elif not (pairs["note"] == NESTED).any():
             untested.append(criterion)
     if alike:
-        names = listed(map(spoken, alike), last="or")
+        names = listed(map(results.spoken, alike), last="or")
         yield f"No two systems are shown to differ on {names}.{_widest_gap(results, alike)}"
     if untested:
-        names = listed(map(spoken, untested), last="or")
+        names = listed(map(results.spoken, untested), last="or")
         yield f"There are too few ratings to compare systems on {names}."
     yield from _nested_raters(results)
 
 
 def _finding(results: Results, criterion: str, pairs: pd.DataFrame) -> str:
     """What the data show, then how far it holds. Empty if no two systems are shown to differ."""
-    name = spoken(criterion)
+    name = results.spoken(criterion)
     differing = pairs[pairs["p_adjusted"] < ALPHA]
     if len(differing):
         verb = "differs" if len(differing) == 1 else "differ"
@@ -95,7 +95,7 @@ def _widest_gap(results: Results, criteria: list[str]) -> str:
     ahead, behind = (row.system, row.other) if row.estimate > 0 else (row.other, row.system)
     return (
         f" That does not make them equal: {ahead} is {gap} above {behind} on "
-        f"{spoken(row.criterion)}, but with {plural(dataset.clusters, dataset.unit)} and "
+        f"{results.spoken(row.criterion)}, but with {plural(dataset.clusters, dataset.unit)} and "
         f"{plural(len(dataset.raters), 'rater')} this could be chance."
     )
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from qgeval.analysis.intervals import ALPHA
 from qgeval.reports import charts
@@ -17,35 +18,36 @@ from qgeval.reports.document import (
     grid,
     with_notes,
 )
-from qgeval.reports.layout import figure, file_name, heading
+from qgeval.reports.layout import figure, file_name
 from qgeval.reports.results import Results
 from qgeval.reports.topics.ratings.tables import ALL_SYSTEMS
 from qgeval.reports.topics.search.tables import UNPAIRED
 from qgeval.reports.topics.systems.findings import tested_as_listed
-from qgeval.reports.wording import UNDEFINED, interval, listed, p_value, with_interval
+from qgeval.reports.wording import UNDEFINED, interval, listed, number, p_value, with_interval
 
 
 def blocks(results: Results) -> Iterator[Block]:
     means = results.tables["systems"]
-    caption = f"Mean ratings with 95% intervals for {_scopes(results, 'scope')}."
+    caption = f"With 95% intervals for {_scopes(results, 'scope')}."
     if results.manifest.search:
         caption += f" {UNPAIRED}"
     elif not all(tested_as_listed(results, criterion) for criterion in results.criteria):
         caption += " The systems' means rest on different inputs or raters."
     yield Gallery(
-        f"{caption} Filled dots may rank first. Judge differences by the paired tests, "
-        "not by whether intervals overlap.",
+        "Mean ratings, best first, with the intervals of the table below. Filled dots may rank "
+        "first. Judge differences by the paired tests, not by whether intervals overlap.",
         [_intervals(results, criterion) for criterion in results.criteria],
     )
     criteria, lines = grid(
         means, ["system"], "criterion", lambda row: interval(row.mean, row.low, row.high)
     )
-    header = ["System", *map(heading, criteria)]
+    header = ["System", *map(results.heading, criteria)]
     sizes = means.groupby("system")["n"].max()
     columns, counted = [*header, "Questions"], [[*line, f"{sizes[line[0]]:,}"] for line in lines]
     yield Table(
         "system-means", "Mean ratings", with_notes(caption, means["note"]), columns, counted
     )
+    yield from _spread(means, header)
     yield Gallery(
         "The share of ratings at each point, on either side of the scale's middle.",
         [_likert(results, criterion) for criterion in results.criteria],
@@ -61,6 +63,30 @@ def blocks(results: Results) -> Iterator[Block]:
         yield _mixed_model(results)
 
 
+def _spread(means: pd.DataFrame, header: list[str]) -> Iterator[Table]:
+    def with_deviation(row: Any) -> str:
+        return number(row.mean) if np.isnan(row.sd) else f"{number(row.mean)} ({number(row.sd)})"
+
+    yield Table(
+        "system-deviations",
+        "Means and standard deviations",
+        "Brackets hold the standard deviation of the questions' mean ratings.",
+        header,
+        grid(means, ["system"], "criterion", with_deviation)[1],
+        detail=True,
+    )
+    yield Table(
+        "system-z-scores",
+        "Mean z-scores",
+        "Each rater's ratings on a criterion are first scaled to mean 0 and standard deviation 1. "
+        "This is fair only if every rater saw a similar mix of systems. Raters who never varied "
+        "are left out.",
+        header,
+        grid(means, ["system"], "criterion", lambda row: number(row.z))[1],
+        detail=True,
+    )
+
+
 def _intervals(results: Results, criterion: str) -> Figure:
     rows = results.select("systems", criterion=criterion).dropna(subset="mean")
     rows = rows.sort_values("mean", ascending=False, kind="stable")
@@ -68,7 +94,7 @@ def _intervals(results: Results, criterion: str) -> Figure:
     first = list(rows["rank_best"] == 1)
     draw = partial(charts.interval_plot, list(rows["system"]), values, first, "Mean rating")
     return figure(
-        results, file_name("systems", results.criteria, criterion), heading(criterion), draw
+        results, file_name("systems", results.criteria, criterion), results.heading(criterion), draw
     )
 
 
@@ -82,7 +108,7 @@ def _likert(results: Results, criterion: str) -> Figure:
     banded = "" if len(shares.columns) == np.ptp(shares.columns) + 1 else "+"
     draw = partial(charts.likert_bars, shares.rename(columns=lambda value: f"{value:g}{banded}"))
     return figure(
-        results, file_name("likert", results.criteria, criterion), heading(criterion), draw
+        results, file_name("likert", results.criteria, criterion), results.heading(criterion), draw
     )
 
 
@@ -113,7 +139,7 @@ def _differences(results: Results) -> Iterator[Table]:
     header = ["Criterion", "System", "Against", "Paired by", "Difference", "p", title]
 
     def line(pair: Any) -> list[str]:
-        names = [heading(pair.criterion), pair.system, pair.other, pair.paired_by]
+        names = [results.heading(pair.criterion), pair.system, pair.other, pair.paired_by]
         p_values = [p_value(pair.p_adjusted), p_value(getattr(pair, column))]
         return [*names, with_interval(pair), *p_values]
 
@@ -142,7 +168,7 @@ def _pass_rates(results: Results) -> Table:
         "Pass rates",
         "The share of ratings at or above the pass mark. The conditional rate is over the ratings "
         "that were asked for; in the overall rate, failing an earlier criterion counts as failing.",
-        ["System", "Rate", *map(heading, criteria)],
+        ["System", "Rate", *map(results.heading, criteria)],
         lines,
         word_columns=2,
     )
@@ -162,7 +188,7 @@ def _mixed_model(results: Results) -> Table:
         with_notes(
             caption, rows.loc[rows["estimate"].isna() | bool(results.manifest.search), "note"]
         ),
-        ["Term", "Name", *map(heading, criteria)],
+        ["Term", "Name", *map(results.heading, criteria)],
         lines,
         word_columns=2,
     )

@@ -8,6 +8,7 @@ from qgeval.analysis.data import Estimate
 from qgeval.analysis.intervals import holm
 from qgeval.analysis.mixed_model import Effect, fit_mixed_model
 from qgeval.analysis.pairing import NESTED
+from qgeval.analysis.spread import system_deviations, system_z_scores
 from qgeval.analysis.systems import (
     Difference,
     nested_systems,
@@ -28,7 +29,7 @@ from qgeval.tables.records import Reason
 
 COLUMNS = {
     "systems": "system criterion mean low high n note rank_best rank_worst "
-    "scope scope_general low_general high_general",
+    "scope scope_general low_general high_general sd z",
     "differences": f"criterion system other {ESTIMATE} paired_by p p_adjusted "
     "p_adjusted_these_raters p_adjusted_these_documents scope system_mean other_mean "
     "scope_general low_general high_general p_general p_adjusted_general",
@@ -74,6 +75,7 @@ def _add_means(rows: Rows, dataset: Dataset, criterion: str, differences: list[D
     means = system_means(ratings, dataset.interim_analyses)
     general = general_means(dataset, ratings, means)
     ranks = rank_ranges(list(means), differences)
+    deviations, z_scores = system_deviations(ratings), system_z_scores(ratings)
     for code, system in enumerate(dataset.systems):
         mean, wider = means.get(code, _UNRATED), general.get(code, _UNRATED)
         best, worst = ranks.get(code, (np.nan, np.nan))
@@ -89,6 +91,8 @@ def _add_means(rows: Rows, dataset: Dataset, criterion: str, differences: list[D
             scope_general=scope.general,
             low_general=wider.low,
             high_general=wider.high,
+            sd=deviations.get(code, np.nan),
+            z=z_scores.get(code, np.nan),
         )
 
 

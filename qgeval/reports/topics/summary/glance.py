@@ -1,0 +1,81 @@
+"""The table that opens a report: one row for each criterion, or without ratings for each metric."""
+
+from qgeval.reports.document import Table
+from qgeval.reports.rankings import Ranking, criterion_ranking, metric_rankings
+from qgeval.reports.results import Results
+from qgeval.reports.topics.metrics.findings import metric_verdict
+from qgeval.reports.topics.ratings.findings import agreement_band
+from qgeval.reports.wording import SYMBOLS, listed, number
+
+_LEAD = ["Who leads", "Is the lead established?"]
+_TRUST = {
+    "trusted": "Yes",
+    "rough guide": "As a rough guide",
+    "not trusted": "No",
+    "too few data": "Too few data",
+}
+_AGREEMENT = {"well": "Good", "fairly": "Fair", "poorly": "Poor", "unknown": "Uncertain"}
+
+
+def at_a_glance(results: Results) -> Table:
+    rankings = [criterion_ranking(results, criterion) for criterion in results.criteria]
+    header = ["Criterion", *_LEAD]
+    if not rankings:
+        rankings = [ranking for ranking in metric_rankings(results) if ranking.directed]
+        header = ["Metric", *_LEAD]
+    rows = [[one.heading, _leader(results, one), _verdict(one)] for one in rankings]
+    if results.criteria and results.dataset.scores:
+        header += ["Best metric", "Trust it?"]
+        for row, criterion in zip(rows, results.criteria, strict=True):
+            row += _best_metric(results, criterion)
+    if results.criteria:
+        header.append("Raters' agreement")
+        for row, criterion in zip(rows, results.criteria, strict=True):
+            row.append(_agreement(results, criterion))
+    return Table(
+        "at-a-glance", "At a glance", _limits(rankings), header, rows, len(header), prose=True
+    )
+
+
+def _leader(results: Results, ranking: Ranking) -> str:
+    if not ranking.leaders:
+        return "No leader"
+    figure = number(ranking.values[ranking.leaders[0]], ranking.digits)
+    return results.isolate(f"{listed(ranking.leaders, 2)} ({figure})")
+
+
+def _verdict(ranking: Ranking) -> str:
+    behind, others = len(ranking.behind), len(ranking.values) - 1
+    if not others:
+        return "There is one system"
+    if ranking.tests.empty:
+        return "Not tested"
+    if not behind:
+        return "No"
+    return "Yes" if behind == others else f"Partly (over {behind} of {others} others)"
+
+
+def _limits(rankings: list[Ranking]) -> str:
+    limited = [ranking for ranking in rankings if ranking.limited_to]
+    if not limited:
+        return ""
+    limits = max((ranking.limited_to for ranking in limited), key=len)
+    if len(limited) == sum(bool(ranking.behind) for ranking in rankings):
+        return f"Established means shown for {limits}."
+    return f"On {listed(one.title for one in limited)}, established means shown for {limits}."
+
+
+def _best_metric(results: Results, criterion: str) -> list[str]:
+    best, trust = metric_verdict(results, criterion)
+    if best is None:
+        return ["None", _TRUST[trust]]
+    named = f"{best.metric} ({SYMBOLS[best.coefficient]} = {number(best.estimate)})"
+    return [results.isolate(named), _TRUST[trust]]
+
+
+def _agreement(results: Results, criterion: str) -> str:
+    band = agreement_band(results, criterion)
+    alpha = results.select("agreement", criterion=criterion, statistic="alpha_ordinal").iloc[0]
+    if band == "undefined":
+        return "No variation" if alpha["n"] else "Not measured"
+    return f"{_AGREEMENT[band]} (α = {number(alpha['estimate'])})"
