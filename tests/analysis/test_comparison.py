@@ -27,7 +27,7 @@ def compare(first, *others):
 
 
 def with_noise(metric, size, seed):
-    noise = size * np.random.default_rng(seed).normal(size=len(metric.x))
+    noise = size * np.random.default_rng([1, seed]).normal(size=len(metric.x))
     return Paired(metric.x + noise, metric.y, metric.design)
 
 
@@ -57,11 +57,11 @@ def test_p_is_never_below_one_in_the_permutations_plus_one(metrics):
 
 def test_copies_of_a_rival_cost_nothing_and_other_rivals_do(metrics):
     good = metrics[0]
-    rival = with_noise(good, 0.22, 0)
+    rival = with_noise(good, 0.35, 0)
     alone = compare(good, rival)[0]
     assert 0.002 < alone.p == alone.p_adjusted < 0.05
     among_copies = compare(good, *[rival] * 10)[0]
-    among_others = compare(good, *(with_noise(good, 0.22, seed) for seed in range(10)))[0]
+    among_others = compare(good, *(with_noise(good, 0.35, seed) for seed in range(10)))[0]
     assert among_copies.p_adjusted < 1.5 * alone.p
     assert among_others.p_adjusted > 3 * alone.p
 
