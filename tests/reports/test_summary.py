@@ -37,8 +37,8 @@ def test_the_main_table_is_sorted_and_marked_in_every_format(study, tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert f"<strong>{best}</strong>" in page
     assert f'{worst}<sup class="marks">†</sup>' in page
-    workbook = CalamineWorkbook.from_path(tmp_path / "report.xlsx", load_merged_cells=False)
-    sheet = workbook.get_sheet_by_index(0).to_python()
+    workbook = CalamineWorkbook.from_path(tmp_path / "report.xlsx")
+    sheet = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert sheet[0][:3] == ["", "Mean human rating", "Mean score"]
     assert sheet[4][:2] == ["poor", pytest.approx(means["poor"])]
     with ZipFile(tmp_path / "report.xlsx") as workbook:
