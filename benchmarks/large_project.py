@@ -54,5 +54,7 @@ def _fill_place(study, rng):
     # Three statements instead of one for each rating.
     for first in (1, 21, 41):
         given = {name: rng.randint(1, 5) for name in CRITERIA}
-        steps.filter(number__gte=first).update(ratings=given, seconds=9, answered_at=timezone.now())
+        steps.filter(number__gte=first).update(
+            responses=given, seconds=9, answered_at=timezone.now()
+        )
     pages.answer_page(rater, "feedback", {})

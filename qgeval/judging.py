@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs import operator
-from qgeval.specs.criteria import Criterion
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.records import Item
 
@@ -33,7 +33,7 @@ class Cost:
         return f"up to {self.requests:,} prompts, about {self.input_tokens:,} tokens in all{price}"
 
 
-def judge_prompt(criterion: Criterion, question: str, passage: str, answer: str) -> str:
+def judge_prompt(criterion: ScaleCriterion, question: str, passage: str, answer: str) -> str:
     """What a rater would see, and no more."""
     shown = {"Passage": passage, "Answer": answer, "Question": question}
     texts = [
@@ -55,7 +55,7 @@ def judge_prompt(criterion: Criterion, question: str, passage: str, answer: str)
     )
 
 
-def read_rating(reply: str, criterion: Criterion) -> int | None:
+def read_rating(reply: str, criterion: ScaleCriterion) -> int | None:
     """A point of the scale, alone or with its own label. Anything else would be a guess."""
     if not (match := _REPLY.fullmatch(reply.replace("*", "").strip())):
         return None

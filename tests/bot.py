@@ -64,7 +64,8 @@ class Bot:
 
     @property
     def criteria(self):
-        return list(dict.fromkeys(self.page.xpath("//main//*[@class='options']//input/@name")))
+        fields = self.page.xpath("//main//fieldset[@class='scale']/@name")
+        return [field.removeprefix("_") for field in fields]
 
     @property
     def heading(self):

@@ -7,8 +7,9 @@ from pydantic import ConfigDict
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
+from qgeval.responses.scale import FEWEST_POINTS, MOST_POINTS, ScaleCriterion
 from qgeval.specs.base import Spec
-from qgeval.specs.criteria import FEWEST_POINTS, MOST_POINTS, Criterion, presets
+from qgeval.specs.criteria import presets
 
 
 class Schemas(GenerateJsonSchema):
@@ -24,7 +25,7 @@ class Schemas(GenerateJsonSchema):
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         full = super().model_schema(schema)
-        if self.mode != "validation" or schema["cls"] is not Criterion:
+        if self.mode != "validation" or schema["cls"] is not ScaleCriterion:
             return full
         points = {"type": "integer", "minimum": FEWEST_POINTS, "maximum": MOST_POINTS}
         properties = full["properties"] | {"name": {"type": "string"}, "points": points}

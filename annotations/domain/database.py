@@ -9,9 +9,8 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import OperationalError, connection, transaction
-from django.db.models import Model, TextField
+from django.db.models import Model
 from django.db.models.expressions import RawSQL
-from django.db.models.functions import Cast
 
 M = TypeVar("M", bound=Model)
 T = TypeVar("T")
@@ -44,8 +43,8 @@ def insert_rows(
                     connection.connection.execute(sql, list(chain.from_iterable(batch)))
 
 
-def run_prepared(sql: str, parameters: Sequence[object]) -> Any:
-    """Run one statement that is safe to repeat, planned once, and return the driver's cursor.
+def run_statement(sql: str, parameters: Sequence[object]) -> Any:
+    """Run one statement that is safe to repeat, and return the driver's cursor.
 
     It skips the query with which Django tests a connection, and reconnects if that has gone.
     """
@@ -60,11 +59,10 @@ def run_prepared(sql: str, parameters: Sequence[object]) -> Any:
 
 def _run(sql: str, parameters: Sequence[object]) -> Any:
     connection.ensure_connection()
+    if connection.vendor == "sqlite":
+        sql = sql.replace("%s", "?")
     with connection.wrap_database_errors:
-        if connection.vendor == "postgresql":
-            cursor = connection.Database.Cursor(connection.connection)  # type: ignore[attr-defined]
-            return cursor.execute(sql, parameters, prepare=True)
-        return connection.connection.execute(sql.replace("%s", "?"), parameters)
+        return connection.connection.execute(sql, parameters)
 
 
 def batches(values: list[T], size: int = LOOKUP_BATCH) -> list[list[T]]:
@@ -116,11 +114,6 @@ def with_pauses(transactions: Iterable[T]) -> Iterator[T]:
         if connection.vendor == "sqlite" and time.monotonic() - resumed > _TURN_SECONDS:
             time.sleep(_PAUSE_SECONDS)
             resumed = time.monotonic()
-
-
-def as_text(field: str) -> Cast:
-    """A JSON column left unparsed, so that equal values need be parsed only once."""
-    return Cast(field, TextField())
 
 
 def digest(text: str) -> str:

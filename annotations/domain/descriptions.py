@@ -170,7 +170,9 @@ def describe_study(user: User, study: Study) -> StudyData:
 
 
 def describe_study_fully(user: User, study: Study) -> StudyDetail:
-    data = cast(StudyDetail, {**describe_study(user, study), "settings": study.settings})
+    data = cast(
+        StudyDetail, {**describe_study(user, study), "settings": study.settings or study.manifest}
+    )
     if has_role(user, study.project, Role.EDITOR) or study.state == Study.State.IMPORTED:
         data["codes"] = study.codes
     else:

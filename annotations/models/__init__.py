@@ -3,9 +3,9 @@ from annotations.models.jobs import Chunk, Job, WorkerSignal
 from annotations.models.material import Input, Item, Metric, Passage, Score, System
 from annotations.models.plans import StudyPlan
 from annotations.models.projects import ApiToken, Membership, Project, Role
-from annotations.models.raters import Assignment, ImportedRating, Invitation, Rater, Release, Step
+from annotations.models.raters import Assignment, ImportedResponse, Invitation, Rater, Release, Step
 from annotations.models.sent_forms import SentForm
-from annotations.models.studies import Question, Report, Stage, Study, StudyItem, Workload
+from annotations.models.studies import Report, Stage, Study, StudyItem, Task, TaskItem, Workload
 from annotations.models.tallies import ScoreTally
 from annotations.models.training import Calibration, CurvePoint, Training
 from annotations.models.uploads import StagedUpload
@@ -16,7 +16,7 @@ __all__ = [
     "Calibration",
     "Chunk",
     "CurvePoint",
-    "ImportedRating",
+    "ImportedResponse",
     "Input",
     "Invitation",
     "Item",
@@ -25,7 +25,6 @@ __all__ = [
     "Metric",
     "Passage",
     "Project",
-    "Question",
     "Rater",
     "Release",
     "Report",
@@ -40,6 +39,8 @@ __all__ = [
     "StudyItem",
     "StudyPlan",
     "System",
+    "Task",
+    "TaskItem",
     "Training",
     "WorkerSignal",
     "Workload",

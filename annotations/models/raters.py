@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 
 from annotations.models.material import Item
-from annotations.models.studies import Question, Study, Workload, new_key
+from annotations.models.studies import Study, Task, Workload, new_key
 
 REMARKED = Q(broken=True) | Q(comment__gt="")
 
@@ -72,9 +72,9 @@ class Assignment(models.Model):
     # When they last did anything but answer a step for the first time, which the step records.
     active_at = models.DateTimeField()
 
-    # The page that the rater has reached; see `domain.pages`.
+    # The page that the rater has reached; see `domain.rating.pages`.
     page = models.CharField(max_length=30)
-    # What they entered on pages other than the questions: [page, question, answer].
+    # What they entered on pages other than the tasks: [page, question, answer].
     answers = models.JSONField(default=list)
     # Steps are numbered from 1. Those from `floor` to `cursor` may be answered or changed.
     floor = models.PositiveIntegerField(default=1)
@@ -95,28 +95,28 @@ class Assignment(models.Model):
 
     @cached_property
     def cursor(self) -> int:
-        """The first step without an answer. Derived, so that storing a rating is one statement."""
+        """The first step without an answer. Derived, so that storing one is one statement."""
         answered = self.steps.exclude(answered_at=None)
         return 1 + (self.length if self.rater.finished_at else answered.count())
 
 
 class Step(models.Model):
-    """One screen of an assignment, and the ratings given on it."""
+    """One screen of an assignment, and the responses given on it."""
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="steps", db_index=False)
     number = models.PositiveIntegerField()
     # None on the screen that locks a pass before more is revealed.
-    question = models.ForeignKey(Question, models.CASCADE, null=True, related_name="steps")
+    task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="steps")
     criteria = models.JSONField(default=list)
     is_repeat = models.BooleanField(default=False)
 
     # The value of each criterion that was asked; None stands for "cannot judge".
-    ratings = models.JSONField(null=True)
+    responses = models.JSONField(null=True)
     comment = models.TextField(default="")
     broken = models.BooleanField(default=False)
     seconds = models.FloatField(null=True)
     answered_at = models.DateTimeField(null=True)
-    # The ratings that these replaced, oldest first.
+    # The responses that these replaced, oldest first.
     history = models.JSONField(default=list)
 
     class Meta:
@@ -126,13 +126,13 @@ class Step(models.Model):
         ]
 
 
-class ImportedRating(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="imported_ratings")
+class ImportedResponse(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="imported_responses")
     # None for a row that does not count and belongs to no item, such as an attention check.
     item = models.ForeignKey(Item, models.RESTRICT, null=True, related_name="+")
     rater = models.TextField()
     criterion = models.TextField()
     value = models.FloatField(null=True)
-    question_key = models.TextField()
+    task_key = models.TextField()
     counts = models.BooleanField()
     reason = models.TextField()

@@ -31,8 +31,9 @@ class Study(models.Model):
     name = models.CharField(max_length=200)
     state = models.CharField(max_length=20, choices=State, default=State.DRAFT)
     source = models.CharField(max_length=20, choices=Source, default=Source.HUMAN)
-    # A `StudySpec`; for imported ratings, a `Manifest`.
-    settings = models.JSONField()
+    # A `StudySpec`. Imported ratings have none, and have the `Manifest` that came with them.
+    settings = models.JSONField(default=dict)
+    manifest = models.JSONField(default=dict)
     # The raters' link holds this instead of the id, so that it cannot be guessed.
     slug = models.CharField(max_length=24, unique=True, default=new_key)
     # A preview is a throwaway study with one workload, so that it runs the raters' own code.
@@ -46,16 +47,16 @@ class Study(models.Model):
     codes = models.JSONField(default=dict)
     # Only workloads up to this number are handed out; None opens them all.
     open_places = models.PositiveIntegerField(null=True)
-    # The most looks that a search for the best system can take; None for any other study.
-    planned_looks = models.PositiveIntegerField(null=True)
+    # The most interim analyses that a search for the best system can take; else None.
+    planned_analyses = models.PositiveIntegerField(null=True)
 
     @cached_property
     def spec(self) -> StudySpec:
         return StudySpec.model_validate(self.settings)
 
 
-class Question(models.Model):
-    """What raters see of one or more identical items, or a check on the raters."""
+class Task(models.Model):
+    """What one screen puts to a rater: items in order, or a check on the rater."""
 
     class Kind(models.TextChoices):
         ITEM = "item"
@@ -63,31 +64,48 @@ class Question(models.Model):
         GOLD = "gold"
         DEGRADED = "degraded"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="questions")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="tasks")
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.ITEM)
     passage = models.ForeignKey(Passage, models.RESTRICT, related_name="+")
     answer = models.TextField()
     answer_start = models.IntegerField(null=True)
-    text = models.TextField()
-    # For a check: the acceptable values of each criterion.
+    # An `Output` for each position: a question, with the further fields that are shown.
+    outputs = models.JSONField(default=list)
+    # For a check: the acceptable responses to each criterion.
     expected = models.JSONField(default=dict)
+
+    @property
+    def question(self) -> str:
+        return str(self.outputs[0]["question"])
+
+
+class TaskItem(models.Model):
+    """Items that look the same in everything shown share their position in a task."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="task_items", db_index=False)
+    item = models.ForeignKey(Item, models.RESTRICT, related_name="task_items")
+    # The index of its output among the task's.
+    position = models.PositiveIntegerField(default=0)
+    # None while a search has not reached the item, and for good if its system sat that stage out.
+    # It then gets no responses, even if another system's item shares the task.
+    stage = models.PositiveIntegerField(null=True, default=1)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "item"], name="one_task_item")]
 
 
 class StudyItem(models.Model):
+    """An item that the study covers. It is in no task if it failed or was rated elsewhere."""
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="study_items", db_index=False)
     item = models.ForeignKey(Item, models.RESTRICT, related_name="study_items")
-    # None where the item is not put to raters: it failed, was dropped, or was rated elsewhere.
-    question = models.ForeignKey(Question, models.CASCADE, null=True, related_name="study_items")
-    # None while a search has not reached the item, and for good if its system sat that stage out.
-    # It then gets no ratings, even if another system asked the same question.
-    stage = models.PositiveIntegerField(null=True, db_default=1)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "item"], name="one_study_item")]
 
 
 class Stage(models.Model):
-    """Part of a search for the best system: some passages, and the look that follows them."""
+    """Part of a search for the best system: some passages, and the analysis after them."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="stages", db_index=False)
     number = models.PositiveIntegerField()
@@ -97,8 +115,8 @@ class Stage(models.Model):
     # The names of the systems that it rates.
     systems = models.JSONField()
     # Each an `InterimAnalysis`. The last holds; it is repeated if the raters who count change.
-    looks = models.JSONField(default=list)
-    # A digest of the raters who counted at that look.
+    analyses = models.JSONField(default=list)
+    # A digest of the raters who counted in that analysis.
     raters = models.CharField(max_length=32, default="")
 
     class Meta:
@@ -106,15 +124,15 @@ class Stage(models.Model):
 
 
 class Workload(models.Model):
-    """One place in a study: the questions that one rater will get."""
+    """One place in a study: the tasks that one rater will get."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="workloads", db_index=False)
     # Places are handed out in this order, from 1.
     number = models.PositiveIntegerField()
-    # Each question is in one workload of each round; the overlap is in more of the first.
+    # Each task is in one workload of each round; the overlap is in more of the first.
     round = models.PositiveIntegerField()
-    question_ids = models.JSONField()
-    # Equal for workloads with the same questions, which can stand in for each other.
+    task_ids = models.JSONField()
+    # Equal for workloads with the same tasks, which can stand in for each other.
     digest = models.CharField(max_length=32)
     taken = models.BooleanField(default=False)
 

@@ -35,8 +35,8 @@ _UNFINISHED = "SELECT 1 FROM annotations_job WHERE state IN ('queued', 'running'
 # What must be 0 at the end.
 _FLAWS = {
     "questions with more or fewer ratings than asked": f"""
-        SELECT count(*) FROM annotations_question q WHERE kind = 'item' AND {RATINGS_PER_ITEM} != (
-            SELECT count(ratings) FROM annotations_step WHERE question_id = q.id)""",
+        SELECT count(*) FROM annotations_task q WHERE kind = 'item' AND {RATINGS_PER_ITEM} != (
+            SELECT count(responses) FROM annotations_step WHERE task_id = q.id)""",
     "jobs not done": "SELECT count(*) FROM annotations_job WHERE state != 'done' OR done != total",
     "systems with items missing or doubled": f"""
         SELECT count(*) FROM annotations_system s WHERE {INPUTS} != (
@@ -168,7 +168,7 @@ def _figures(machine, load, faults, pauses):
 
 def _flaws(machine, load):
     rows = machine.ask("""
-        SELECT r.key, s.number, CAST(s.ratings AS text) FROM annotations_step s
+        SELECT r.key, s.number, CAST(s.responses AS text) FROM annotations_step s
         JOIN annotations_assignment a ON a.id = s.assignment_id
         JOIN annotations_rater r ON r.id = a.rater_id""")
     stored = {(key, number): json.loads(ratings or "null") for key, number, ratings in rows}

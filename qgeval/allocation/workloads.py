@@ -88,8 +88,8 @@ class Stages:
             raise QgevalError("Finding the best system takes questions from at least two.")
         assert self.spec.margin
         total = len(self.units)
-        scale = self.spec.deciding[0]
-        for_a_tie = passages_for_a_tie(len(self.systems), scale.high - scale.low, self.spec.margin)
+        span = self.spec.deciding[0].span
+        for_a_tie = passages_for_a_tie(len(self.systems), span, self.spec.margin)
         first = min(for_a_tie / 3, total)
         analyses = 1 + ceil(log(total / first) / log(_GROWTH))
         return sorted({ceil(round(end, 6)) for end in np.geomspace(total, first, analyses)})

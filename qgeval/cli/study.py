@@ -38,7 +38,7 @@ def launch(file: Path, preview: bool, as_json: bool) -> None:
         click.echo(str(imported), err=True)
     data = describe_study(user, opened) | {"id": draft.pk, "places": opened.workloads.count()}
     text = "is a draft. Preview" if preview else f"is open for {data['places']:,} raters. Link"
-    if opened.planned_looks:
+    if opened.planned_analyses:
         text = f"is open for the {data['places']:,} raters of its first stage. Link"
     answer(data, f"Study {draft.pk} {text}: {data['link']}", as_json)
 

@@ -10,7 +10,7 @@ from annotations.domain.accounts.projects import create_project
 from annotations.domain.items import scores, systems
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import job_control
-from annotations.domain.rating import submitting
+from annotations.domain.rating.steps import ShownTask
 from annotations.domain.results import reports
 from annotations.domain.studies import launch, lifecycle
 from annotations.domain.studies.simulation import simulate_study
@@ -66,14 +66,14 @@ def build_demo(user: User, follow: Follow) -> tuple[Study, Report]:
     return live or launch.launch_study(user, lifecycle.create_study(user, project, _LIVE)), report
 
 
-def _opinion(screen: submitting.Screen, criterion: str) -> float:
+def _opinion(task: ShownTask, criterion: str) -> float:
     """A rule of thumb that stands in for a person. It says nothing about real systems."""
-    asked, passage = words(screen.question, "en"), set(words(screen.passage, "en"))
+    asked, passage = words(task.question, "en"), set(words(task.passage, "en"))
     if not asked:
         return 0
     grounded = sum(word in passage for word in asked) / len(asked)
-    formed = 0.5 * screen.question.endswith("?") + 0.5 * len(set(asked)) / len(asked)
-    gives_away = screen.answer.lower() in screen.question.lower()
+    formed = 0.5 * task.question.endswith("?") + 0.5 * len(set(asked)) / len(asked)
+    gives_away = task.answer.lower() in task.question.lower()
     if criterion in ("fluency", "syntax"):
         return 0.75 * formed + 0.2 * grounded - 0.02 * max(len(asked) - 12, 0)
     if criterion == "relevance":

@@ -51,9 +51,9 @@ class Brief:
         if needless := [name for name in ("pair", "metric") if getattr(settings, name)]:
             raise QgevalError(f"Naming a {needless[0]} takes a pilot to learn from.")
         check_names(filter(None, [settings.criterion]), spec.by_name, "criterion")
-        criteria = spec.deciding if deciding or settings.goal == "best" else spec.criteria
-        widest = max(criteria, key=lambda criterion: len(criterion.points))
-        noise = Noise.assumed(widest.low, widest.high)
+        criteria = spec.deciding if deciding or settings.goal == "best" else spec.numeric.values()
+        widest = max(criteria, key=lambda criterion: criterion.span)
+        noise = Noise.assumed(*widest.bounds)
         source = "Ratings vary by qgeval's defaults."
         return cls(settings, spec, material, noise, source, Metric.assumed(settings))
 
@@ -91,13 +91,13 @@ def _from_pilot(
 ) -> tuple[Noise, str, Metric, Pilot]:
     dataset = build_dataset(pilot, pilot.ratings[pilot.ratings["counts"]])
     check_names(filter(None, [settings.criterion]), dataset.ratings, "criterion in the pilot named")
-    own = spec.deciding if settings.goal == "best" else spec.criteria
+    own = spec.deciding if settings.goal == "best" else list(spec.numeric.values())
     shared = [criterion.name for criterion in own if criterion.name in dataset.ratings]
     names = [settings.criterion] if settings.criterion else shared or list(dataset.ratings)
     for name in names:
         low, high = dataset.ratings[name].scale
-        peers = [spec.by_name[name]] if name in shared else own
-        if all(criterion.high - criterion.low != high - low for criterion in peers):
+        peers = [spec.numeric[name]] if name in shared else own
+        if all(criterion.span != high - low for criterion in peers):
             raise QgevalError(
                 f"The pilot rated {name} from {low:g} to {high:g}, but the study's scale has "
                 f"{len(peers[0].points)} points. Ratings on another scale vary otherwise."

@@ -1,32 +1,32 @@
 """The questions that a study could draw on, and the sample of them that a launch would take."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
-from typing import NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
 from qgeval.allocation.dealing import TaskInfo
+from qgeval.allocation.selection import (
+    NOTHING_TO_RATE,
+    Candidate,
+    form_tasks,
+    item_appearance,
+    reading_length,
+    sample_inputs,
+    shared_inputs,
+)
+from qgeval.allocation.shown import shown_output
 from qgeval.analysis.data import Codes, Design, recode
 from qgeval.errors import QgevalError
 from qgeval.specs.study import StudySpec
 from qgeval.tables.records import Item
 
 ASSUMED_CHARACTERS = 750
-
-
-class _Entry(NamedTuple):
-    system: str
-    # Hashes of the texts. Items with the same `sight` are rated once.
-    passage: int
-    sight: int
-    document: str
-    characters: int
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Material:
-    inputs: list[list[_Entry]]
+    inputs: list[list[Candidate]]
     # Those with the most items come first.
     systems: list[str]
     # None where the inputs are imagined.
@@ -48,31 +48,33 @@ class Material:
 
     @classmethod
     def assumed(cls, systems: int) -> "Material":
-        entries = [_Entry(str(one), 0, one, "", ASSUMED_CHARACTERS) for one in range(systems)]
-        return cls([entries], [entry.system for entry in entries], None)
+        names = [str(number) for number in range(systems)]
+        candidates = [Candidate(0, name, "passage", "", ASSUMED_CHARACTERS, name) for name in names]
+        return cls([candidates], names, None)
 
     @classmethod
     def of(cls, items: Iterable[Item], spec: StudySpec) -> "Material":
-        inputs: dict[str, list[_Entry]] = defaultdict(list)
-        present: dict[str, set[str]] = defaultdict(set)
+        inputs: dict[str, list[Candidate]] = {}
+        offered: list[tuple[str, str]] = []
         for item in items:
-            if not spec.systems or item.system in spec.systems:
-                present[item.system].add(item.input.input_id)
-                rated = item.status in spec.rated_statuses
-                inputs[item.input.input_id] += [_entry(item)] * rated
-        if missing := [name for name in spec.systems if name not in present]:
-            raise QgevalError(f"There are no items from a system named {missing[0]}.")
-        kept = [
-            entries
-            for key, entries in inputs.items()
-            if not spec.shared_inputs or all(key in own for own in present.values())
-        ]
-        counts = Counter(entry.system for entries in kept for entry in entries)
+            if spec.systems and item.system not in spec.systems:
+                continue
+            offered.append((item.input.input_id, item.system))
+            candidates = inputs.setdefault(item.input.input_id, [])
+            if item.status in spec.rated_statuses:
+                candidates.append(_candidate(item, spec))
+        present = {system for _, system in offered}
+        for name in spec.systems:
+            if name not in present:
+                raise QgevalError(f"There are no items from a system named {name}.")
+        eligible = shared_inputs(offered, present) if spec.shared_inputs else list(inputs)
+        kept = [inputs[key] for key in eligible]
+        counts = Counter(one.system for candidates in kept for one in candidates)
         if not counts:
-            raise QgevalError("There are no questions to rate. Upload or generate some first.")
+            raise QgevalError(NOTHING_TO_RATE)
         # A report takes the passages of a single document to be independent.
-        if len({entry.document for entries in kept for entry in entries}) == 1:
-            kept = [[entry._replace(document="") for entry in entries] for entries in kept]
+        if len({one.document for candidates in kept for one in candidates}) == 1:
+            kept = [[one._replace(document="") for one in candidates] for candidates in kept]
         return cls(kept, [name for name, _ in counts.most_common()], len(kept))
 
     @cached_property
@@ -90,25 +92,31 @@ class Material:
     def _draw(self, count: int, rng: Random) -> Sample:
         """Past the inputs that there are, it imagines further ones like them."""
         copies, rest = divmod(count - 1, len(self.inputs))
-        chosen = [(copy, at) for copy in range(copies) for at in range(len(self.inputs))]
-        chosen += [(copies, at) for at in sorted(rng.sample(range(len(self.inputs)), rest + 1))]
-        codes = {name: code for code, name in enumerate(self.systems)}
-        questions: dict[Hashable, tuple[int, str, str, int, int, set[int]]] = {}
-        rows = []
-        for number, (copy, at) in enumerate(chosen):
-            for entry in self.inputs[at]:
-                passage = f"{copy} {entry.passage}"
-                document = f"{copy}:{entry.document}" if entry.document else passage
-                new = len(questions), document, passage, number, entry.characters, set[int]()
-                question = questions.setdefault((copy, entry.sight), new)
-                question[-1].add(codes[entry.system])
-                rows.append((number, codes[entry.system], question[0]))
-        if not rows:
+        drawn = [self.inputs] * copies
+        last = sample_inputs(range(len(self.inputs)), rest + 1, rng)
+        drawn.append([self.inputs[index] for index in last])
+        candidates = list(_numbered(drawn))
+        if not candidates:
             raise QgevalError("Too few of the inputs have a question to rate.")
-        tasks = [TaskInfo(*one[:-1], frozenset(one[-1])) for one in questions.values()]
-        inputs, systems, task = np.array(rows).T
-        documents = _first_seen([one.document for one in tasks])
-        return Sample(tasks, Design(documents[task], recode(inputs), systems), task)
+        selection = form_tasks(candidates, self.systems)
+        task_of = np.empty(len(candidates), np.intp)
+        for task, members in enumerate(selection.members):
+            task_of[members] = task
+        documents = _first_seen(task.document for task in selection.tasks)
+        inputs = recode(np.array([one.input for one in candidates]))
+        systems = np.array([self.systems.index(one.system) for one in candidates])
+        return Sample(selection.tasks, Design(documents[task_of], inputs, systems), task_of)
+
+
+def _numbered(copies: list[list[list[Candidate]]]) -> Iterator[Candidate]:
+    """Each input gets a number, and each copy of the inputs gets passages of its own."""
+    numbers = itertools.count()
+    for copy, inputs in enumerate(copies):
+        for candidates in inputs:
+            number = next(numbers)
+            for one in candidates:
+                document = f"{copy}:{one.document}" if one.document else ""
+                yield one._replace(input=number, passage=f"{copy} {one.passage}", document=document)
 
 
 def _first_seen(names: Iterable[str]) -> Codes:
@@ -117,7 +125,15 @@ def _first_seen(names: Iterable[str]) -> Codes:
     return np.array([codes.setdefault(name, len(codes)) for name in names])
 
 
-def _entry(item: Item) -> _Entry:
-    context = item.input.context
-    sight = hash((context, item.input.answer, normalize("NFC", item.question.strip())))
-    return _Entry(item.system, hash(context), sight, item.input.document_id, len(context))
+def _candidate(item: Item, spec: StudySpec) -> Candidate:
+    """With hashes in place of the texts, so that a large project fits in memory."""
+    record = item.input
+    output = shown_output(item.question, record.extra | item.extra, spec)
+    return Candidate(
+        input=0,
+        system=item.system,
+        passage=str(hash(record.context)),
+        document=record.document_id,
+        characters=reading_length(len(record.context), output),
+        appearance=hash(item_appearance(record.answer, record.answer_start, output)),
+    )

@@ -11,7 +11,8 @@ from qgeval.power.material import Material
 from qgeval.power.plan import Plan
 from qgeval.power.planner import Progress, make_plan
 from qgeval.reports.sources import Sources, read_sources
-from qgeval.specs.criteria import MOST_POINTS, presets
+from qgeval.responses.scale import MOST_POINTS
+from qgeval.specs.criteria import presets
 from qgeval.specs.plan import PlanSettings
 from qgeval.specs.report import ReportSettings
 from qgeval.specs.study import StudySpec

@@ -2,8 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import model_validator
+from pydantic import Field, field_validator, model_validator
 
+from qgeval.responses.criterion import Level
+from qgeval.responses.kinds import DEFAULT_KIND, KINDS, kind_named
 from qgeval.specs.base import Language, Spec
 from qgeval.specs.metrics import METRICS
 from qgeval.specs.search import Search
@@ -12,6 +14,7 @@ RatingSource = Literal["human", "model", "simulated"]
 
 
 class Scale(Spec):
+    kind: str = Field(DEFAULT_KIND, exclude_if=lambda kind: kind == DEFAULT_KIND)
     low: int
     high: int
     labels: tuple[str, ...] = ()
@@ -19,6 +22,16 @@ class Scale(Spec):
     requires: str | None = None
     # The lowest rating of this criterion that passes.
     pass_mark: int | None = None
+
+    @field_validator("kind")
+    @classmethod
+    def _is_known(cls, kind: str) -> str:
+        kind_named(kind)
+        return kind
+
+    @property
+    def level(self) -> Level:
+        return KINDS[self.kind].level
 
 
 class MetricInfo(Spec):

@@ -5,8 +5,9 @@ from typing import Any, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from qgeval.languages import profile
+from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.base import Language, Spec
-from qgeval.specs.criteria import PROTOCOLS, Criterion, expand
+from qgeval.specs.criteria import PROTOCOLS, expand
 from qgeval.specs.metrics import CALIBRATED, Role, find_metric
 
 
@@ -17,7 +18,7 @@ class ScoringSettings(Spec):
     models: dict[Role, str] = {}
     # For the metric `judge`: a hub name, a folder or `endpoint:NAME`, and what it rates.
     judge: str = ""
-    criteria: tuple[Criterion, ...] = Field((), validate_default=True)
+    criteria: tuple[ScaleCriterion, ...] = Field((), validate_default=True)
 
     @field_validator("metrics", mode="before")
     @classmethod
@@ -78,7 +79,7 @@ class ScoringSettings(Spec):
         return self.models.get(role) or profile(self.language).models[role]
 
 
-def judge_column(criterion: Criterion) -> str:
+def judge_column(criterion: ScaleCriterion) -> str:
     return f"judge_{criterion.name}"
 
 

@@ -6,8 +6,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from qgeval.responses.criterion import Criterion, Value
+from qgeval.responses.kinds import AnyCriterion
+from qgeval.responses.numeric import NumericCriterion
 from qgeval.specs.base import ONE_OR_MANY, Language, Spec
-from qgeval.specs.criteria import PROTOCOLS, Criterion, Protocol, expand
+from qgeval.specs.criteria import PROTOCOLS, Protocol, expand
 from qgeval.specs.study_parts import Example, QuizQuestion, Recruiting, SurveyQuestion
 
 Goal = Literal["ranking", "best", "correlations"]
@@ -23,7 +26,7 @@ class StudySpec(Spec):
     )
     language: Language = Field("en", title="Language of the raters' pages")
     protocol: Protocol = Field("standard", title="Criteria to start from")
-    criteria: tuple[Criterion, ...] = Field((), max_length=20, validate_default=True)
+    criteria: tuple[AnyCriterion, ...] = Field((), max_length=20, validate_default=True)
 
     systems: Annotated[tuple[str, ...], ONE_OR_MANY] = Field((), title="Systems")
     shared_inputs: bool = Field(False, title="Only inputs that all these systems have")
@@ -31,6 +34,15 @@ class StudySpec(Spec):
         None, ge=1, title="Inputs to sample", description="Leave empty to use them all."
     )
     include_dropped: bool = Field(False, title="Also rate questions that a filter dropped")
+    show: Annotated[tuple[str, ...], ONE_OR_MANY] = Field(
+        (),
+        max_length=20,
+        title="Further columns to show",
+        description="One a line. Answer options, a dialogue's history and further passages "
+        "are always shown.",
+        # Not written when empty, so that files without it suit every release.
+        exclude_if=lambda names: not names,
+    )
     seed: int = Field(0, title="Seed", description="Fixes the sample and the workloads.")
 
     goal: Goal = Field(
@@ -136,14 +148,21 @@ class StudySpec(Spec):
     @model_validator(mode="after")
     def _check_examples(self) -> Self:
         for example in (*self.gold, *self.practice):
-            for name, values in example.expected.items():
-                criterion = self.by_name.get(name)
-                if criterion is None or not values or not set(values) <= set(criterion.points):
-                    raise ValueError(
-                        f"the example {example.question!r} expects ratings of {name} "
-                        "that this study's scales do not have"
-                    )
+            for name, expected in example.expected.items():
+                self._check_expected(example, name, expected)
         return self
+
+    def _check_expected(self, example: Example, name: str, expected: tuple[Value, ...]) -> None:
+        unmet = (
+            f"the example {example.question!r} expects ratings of {name} "
+            "that this study's criteria do not have"
+        )
+        if name not in self.by_name:
+            raise ValueError(unmet)
+        try:
+            self.by_name[name].check_expected(expected)
+        except ValueError as error:
+            raise ValueError(f"{unmet}: {error}") from None
 
     @model_validator(mode="after")
     def _check_overlap(self) -> Self:
@@ -165,18 +184,19 @@ class StudySpec(Spec):
                 "questions that a filter dropped would count against their system, so they "
                 "cannot be rated while finding the best"
             )
-        if unknown := [name for name in self.deciding_criteria if name not in self.by_name]:
-            raise ValueError(f"{unknown[0]} is to decide the best system, but is not a criterion")
-        if len({criterion.points for criterion in self.deciding}) > 1:
+        for name in self.deciding_criteria:
+            if name not in self.numeric:
+                raise ValueError(f"{name} is to decide the best system, but is not a criterion")
+        if len({criterion.points for criterion in self.deciding}) != 1:
             raise ValueError("the criteria that decide the best system must have the same scale")
-        span = len(self.deciding[0].points) - 1
+        span = self.deciding[0].span
         if self.margin is None or self.margin >= span:
             raise ValueError(f"finding the best system needs a margin between 0 and {span} points")
         return self
 
     @property
     def extra_ratings(self) -> int:
-        """How many more ratings a question gets for being in the overlap."""
+        """How many more ratings a task gets for being in the overlap."""
         return self.overlap_ratings - self.ratings_per_item if self.overlap_share else 0
 
     @property
@@ -184,9 +204,14 @@ class StudySpec(Spec):
         return ("kept", "dropped") if self.include_dropped else ("kept",)
 
     @property
-    def deciding(self) -> list[Criterion]:
-        names = self.deciding_criteria
-        return [criterion for criterion in self.criteria if not names or criterion.name in names]
+    def deciding(self) -> list[NumericCriterion]:
+        chosen = self.deciding_criteria or self.numeric
+        return [criterion for name, criterion in self.numeric.items() if name in chosen]
+
+    @cached_property
+    def numeric(self) -> dict[str, NumericCriterion]:
+        """The criteria whose responses are ratings, by name."""
+        return {one.name: one for one in self.criteria if isinstance(one, NumericCriterion)}
 
     @cached_property
     def by_name(self) -> dict[str, Criterion]:
@@ -198,17 +223,17 @@ class StudySpec(Spec):
         groups = [[c for c in self.criteria if len(set(c.hides)) == count] for count in (2, 1, 0)]
         return [group for group in groups if group]
 
-    def is_asked(self, criterion: Criterion, ratings: Mapping[str, int | None]) -> bool:
-        """Whether the ratings given so far lead on to this criterion."""
+    def is_asked(self, criterion: Criterion, given: Mapping[str, Value]) -> bool:
+        """Whether the responses given so far lead on to this criterion."""
         gate = criterion.requires
-        return gate is None or self.by_name[gate].passes(ratings.get(gate))
+        return gate is None or self.by_name[gate].passes(given.get(gate))
 
 
 def _check_gate(criterion: Criterion, gate: Criterion | None) -> None:
     needs = f"{criterion.name} requires {criterion.requires}"
     if gate is None:
         raise ValueError(f"{needs}, which must be listed before it")
-    if gate.pass_mark is None:
+    if not isinstance(gate, NumericCriterion) or gate.pass_mark is None:
         raise ValueError(f"{needs}, which therefore needs a pass mark")
     if not set(criterion.hides) <= set(gate.hides):
         raise ValueError(f"{needs}, which hides less and so is rated later")

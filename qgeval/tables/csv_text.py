@@ -1,7 +1,7 @@
 """Rows of values as the bytes of a CSV or TSV file."""
 
+import csv
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import chain
 
 from qgeval.tables.cells import to_text
@@ -10,49 +10,40 @@ from qgeval.tables.formulas import escape
 Values = Iterable[Sequence[object]]
 
 _CHUNK_CHARACTERS = 1 << 18
+# csv.writer quotes a cell that holds any character of its line terminator. A spreadsheet may
+# start a new cell at any of these, as one set to Portuguese does at a semicolon.
+_QUOTED_CHARACTERS = ",;\t\r\n"
+
+
+class _Lines:
+    """A file for csv.writer, whose lines end in a plain newline."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self.characters = 0
+
+    def write(self, line: str) -> None:
+        self._lines.append(line.removesuffix(_QUOTED_CHARACTERS) + "\n")
+        self.characters += len(line)
+
+    def take(self) -> bytes:
+        text = "".join(self._lines)
+        self._lines.clear()
+        self.characters = 0
+        return text.encode(errors="replace")
 
 
 def csv_chunks(header: Sequence[str], values: Values, separator: str = ",") -> Iterator[bytes]:
-    # Neighbouring rows repeat most of their cells, so each is prepared once for a chunk.
-    cell = lru_cache(maxsize=None, typed=True)(_cell)
-    lines = (separator.join(map(cell, row)) or '""' for row in chain([header], values))
-    for chunk in line_chunks(lines):
-        yield chunk
-        cell.cache_clear()
-
-
-def csv_cells(values: Iterable[object]) -> str:
-    """A stretch of a CSV line, for a table whose lines share long stretches of short cells."""
-    return ",".join(map(_short_cell, values))
-
-
-def line_chunks(lines: Iterable[str]) -> Iterator[bytes]:
-    held: list[str] = []
-    size = 0
-    for line in lines:
-        if size > _CHUNK_CHARACTERS:
-            yield _encoded(held)
-            held, size = [], 0
-        held.append(line)
-        size += len(line)
-    yield _encoded(held)
-
-
-def _encoded(lines: list[str]) -> bytes:
-    return "\n".join([*lines, ""]).encode(errors="replace")
+    lines = _Lines()
+    writer = csv.writer(lines, delimiter=separator, lineterminator=_QUOTED_CHARACTERS)
+    for row in chain([header], values):
+        if lines.characters > _CHUNK_CHARACTERS:
+            yield lines.take()
+        writer.writerow(map(_cell, row))
+    yield lines.take()
 
 
 def _cell(value: object) -> str:
-    if not isinstance(value, str):
-        if isinstance(value, (float, int)):
-            return to_text(value)
-        value = to_text(value)
-    text = escape(value.replace("\0", ""))
-    # Quoted by hand: csv.writer leaves a semicolon bare, at which a spreadsheet set to
-    # Portuguese starts a new cell, and it is several times slower on long passages.
-    if "," in text or '"' in text or ";" in text or "\t" in text or "\n" in text or "\r" in text:
-        return '"' + text.replace('"', '""') + '"'
-    return text
-
-
-_short_cell = lru_cache(maxsize=1024, typed=True)(_cell)
+    if isinstance(value, float | int):
+        return to_text(value)
+    return escape(to_text(value).replace("\0", ""))

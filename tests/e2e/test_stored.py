@@ -144,7 +144,7 @@ def back_up_and_restore(source, target, connect):
     with connect(target) as database:
         length, turn = database.execute(f"SELECT (SELECT {lengths}), (SELECT {rounds})").fetchone()
         assert length - 13 == turn - 1 > 0
-        assert database.execute("SELECT count(ratings) FROM annotations_step").fetchone() == (40,)
+        assert database.execute("SELECT count(responses) FROM annotations_step").fetchone() == (40,)
     return backup
 
 

@@ -28,7 +28,7 @@ def test_bare_files_fill_in_what_they_tell_and_mark_the_rest(study, tmp_path):
 
 def test_a_studys_design_fills_the_forms_fields(study, export, tmp_path):
     spec = StudySpec.parse({"name": "Piloto", "language": "pt", "criteria": ["fluency"]})
-    scales = {"fluency": spec.criteria[0].scale()}
+    scales = {"fluency": spec.criteria[0].described()}
     manifest = {"language": "pt", "scales": scales, "design": spec.model_dump(mode="json")}
     exclusions = [{"rater": "dov", "reason": "panel id 5f3a"}]
     files = export(tmp_path, study, exclusions=exclusions, **manifest)

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from qgeval.judging import REPLY_TOKENS, judge_prompt, read_rating
 from qgeval.languages import profile
+from qgeval.responses.scale import ScaleCriterion
 from qgeval.signatures import versions
 from qgeval.specs import operator
-from qgeval.specs.criteria import Criterion
 from qgeval.specs.metrics import METRICS, Case, Need
 from qgeval.specs.scoring import ScoringSettings, judge_column
 from qgeval.tables.records import Input
@@ -28,7 +28,7 @@ class Judge(Family):
     costly = True
     step = 32
 
-    def __init__(self, settings: ScoringSettings, criterion: Criterion) -> None:
+    def __init__(self, settings: ScoringSettings, criterion: ScaleCriterion) -> None:
         self._name, self._criterion = settings.judge, criterion
         self._column = judge_column(criterion)
         shown: set[Need] = {"passage", "answer"}

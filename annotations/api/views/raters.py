@@ -138,7 +138,7 @@ def _describe_rater(rater: Rater) -> RaterRow:
 def _describe_remark(step: Step) -> Remark:
     return Remark(
         rater=step.assignment.rater.pseudonym,
-        question=step.question.text if step.question else "",
+        question=step.task.question if step.task else "",
         comment=step.comment,
         broken=step.broken,
     )

@@ -28,8 +28,9 @@ from annotations.views.transfers import (
     datasheet_download,
     export_download,
 )
+from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.base import Language, Spec
-from qgeval.specs.criteria import Criterion, presets
+from qgeval.specs.criteria import presets
 from qgeval.specs.study import StudySpec
 
 _PILOT = OpenApiExample(
@@ -52,7 +53,7 @@ class InLanguage(Spec):
 
 
 class Presets(TypedDict):
-    criteria: dict[str, Criterion]
+    criteria: dict[str, ScaleCriterion]
     wording: dict[str, str]
 
 

@@ -12,7 +12,7 @@ from django.db.models import Model
 from annotations.domain.archives.contents import CARRIED_JOBS, NAMED_BY_ID, columns_of
 from annotations.domain.archives.upgrades import Row
 from annotations.domain.rating.places import workload_digest
-from annotations.models import Chunk, Input, Job, Question, System, Training, Workload
+from annotations.models import Chunk, Input, Job, System, Task, Training, Workload
 from annotations.models.prolific import Payment, Submission
 
 # A row's new id; None if there is no such row.
@@ -66,9 +66,9 @@ class Renumbering:
         row["ids"] = self._each(model, row["ids"]) if model else []
 
     def _workload(self, row: Row) -> None:
-        row["question_ids"] = self._each(Question, row["question_ids"])
+        row["task_ids"] = self._each(Task, row["task_ids"])
         # Places with equal digests stand in for each other, in whatever study they are.
-        row["digest"] = workload_digest(row["question_ids"])
+        row["digest"] = workload_digest(row["task_ids"])
 
     def _training(self, row: Row) -> None:
         row["seen"] = self._each(Input, row["seen"])

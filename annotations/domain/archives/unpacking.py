@@ -180,9 +180,10 @@ def _settle_chunk(row: Row) -> None:
 
 
 def _check_study(row: Row) -> None:
-    (Manifest if row["state"] == Study.State.IMPORTED else StudySpec).model_validate(
-        row["settings"]
-    )
+    if row["state"] == Study.State.IMPORTED:
+        Manifest.model_validate(row["manifest"])
+    else:
+        StudySpec.model_validate(row["settings"])
 
 
 def _unlink_listing(row: Row) -> None:

@@ -17,6 +17,7 @@ from annotations.domain.jobs.job_control import create_job
 from annotations.models import Item, Job, Metric, Project, Score, Study
 from qgeval.errors import QgevalError
 from qgeval.judging import Cost, estimate_cost
+from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.base import Spec, SpecError
 from qgeval.specs.calibration import read_record
 from qgeval.specs.manifest import MetricInfo
@@ -87,7 +88,10 @@ def _named(project: Project, values: Mapping[str, Any]) -> ScoringSettings:
         designed = project.studies.exclude(state=Study.State.IMPORTED)
         if not (study := designed.filter(pk=study_id).first()):
             raise SpecError({"study": "the project has no such study"})
-        own["criteria"] = study.settings["criteria"]
+        scales = [one for one in study.spec.criteria if isinstance(one, ScaleCriterion)]
+        if not scales and "judge" in own.get("metrics", ()):
+            raise SpecError({"study": "has no criterion of the kind scale, which a judge needs"})
+        own["criteria"] = [scale.model_dump() for scale in scales]
     return ScoringSettings.parse({"language": project.language, **own})
 
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from qgeval.specs.criteria import Criterion
+from qgeval.responses.criterion import Criterion, Entries, InvalidEntry, Value
 from qgeval.specs.study import StudySpec
 
-CANNOT_JUDGE = "x"
 LONGEST_TEXT = 2000
 
 
@@ -16,35 +15,35 @@ class Invalid(Exception):
         self.problems = problems
 
 
-def read_ratings(
-    spec: StudySpec, criteria: Iterable[Criterion], entries: Mapping[str, str]
-) -> dict[str, int | None]:
-    """A value for each criterion that is asked; None for "cannot judge"."""
-    ratings: dict[str, int | None] = {}
+def read_values(
+    spec: StudySpec, criteria: Iterable[Criterion], entries: Entries
+) -> dict[str, Value]:
+    """The response to each criterion that is asked."""
+    values: dict[str, Value] = {}
     problems = {}
     on_screen: set[str] = set()
     for criterion in criteria:
         on_screen.add(criterion.name)
-        if criterion.requires in on_screen and not spec.is_asked(criterion, ratings):
+        if criterion.requires in on_screen and not spec.is_asked(criterion, values):
             continue
-        entry = entries.get(criterion.name, "")
-        if entry == CANNOT_JUDGE:
-            ratings[criterion.name] = None
-        elif entry in map(str, criterion.points):
-            ratings[criterion.name] = int(entry)
-        else:
-            problems[criterion.name] = "invalid" if entry else "missing"
+        try:
+            values[criterion.name] = criterion.read(entries)
+        except InvalidEntry as error:
+            problems[criterion.name] = error.problem
     if problems:
         raise Invalid(problems)
-    return ratings
+    return values
 
 
-def read_text(entries: Mapping[str, str], field: str) -> str:
+def read_text(entries: Entries, field: str) -> str:
     text = entries.get(field, "").replace("\0", "").replace("\r\n", "\n").strip()
     if len(text) > LONGEST_TEXT:
         raise Invalid({field: "too_long"})
     return text
 
 
-def as_entries(ratings: Mapping[str, int | None]) -> dict[str, str]:
-    return {name: CANNOT_JUDGE if value is None else str(value) for name, value in ratings.items()}
+def as_entries(spec: StudySpec, values: Mapping[str, Value]) -> dict[str, str]:
+    entries: dict[str, str] = {}
+    for name, value in values.items():
+        entries |= spec.by_name[name].entries_for(value)
+    return entries

@@ -1,16 +1,16 @@
-"""The pages before and after the questions, and what raters enter on them."""
+"""The pages before and after the tasks, and what raters enter on them."""
 
 from collections.abc import Mapping
 
 from django.utils import timezone
 
 from annotations.domain.rating import places
-from annotations.domain.rating.entries import Invalid, read_ratings, read_text
+from annotations.domain.rating.entries import Invalid, read_text, read_values
 from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.page_order import DONE, RATING, Answers, current_page, following_page
 from annotations.domain.rating.raters import rejoin
 from annotations.models import Assignment, Rater, Release
-from qgeval.specs.criteria import Criterion
+from qgeval.responses.criterion import Criterion, Value
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_parts import Example, QuizQuestion, SurveyQuestion
 from qgeval.tables.records import Reason
@@ -20,7 +20,7 @@ def practice_criteria(spec: StudySpec, example: Example) -> list[Criterion]:
     return [criterion for criterion in spec.criteria if criterion.name in example.expected]
 
 
-def practice_ratings(assignment: Assignment, number: int) -> dict[str, int | None]:
+def practice_responses(assignment: Assignment, number: int) -> dict[str, Value]:
     return {
         name: None if value == Reason.CANNOT_JUDGE else value
         for page, name, value in assignment.answers
@@ -54,10 +54,10 @@ def _read(spec: StudySpec, page: str, entries: Mapping[str, str]) -> Answers:
     kind, _, number = page.partition("-")
     if kind == "practice":
         criteria = practice_criteria(spec, spec.practice[int(number) - 1])
-        ratings = read_ratings(spec, criteria, entries)
+        values = read_values(spec, criteria, entries)
         return [
             [name, Reason.CANNOT_JUDGE if value is None else value]
-            for name, value in ratings.items()
+            for name, value in values.items()
         ]
     if kind == "feedback":
         return [["feedback", text]] if (text := read_text(entries, "feedback")) else []

@@ -47,7 +47,7 @@ def add_places(study: Study, workloads: Workloads) -> None:
     last = study.workloads.aggregate(last=Max("number"))["last"] or 0
     insert_rows(
         Workload,
-        ("study_id", "number", "round", "question_ids", "digest", "taken"),
+        ("study_id", "number", "round", "task_ids", "digest", "taken"),
         (
             (study.pk, number, round_number, json.dumps(ids), workload_digest(ids), False)
             for number, (round_number, ids) in enumerate(workloads, last + 1)
@@ -55,15 +55,15 @@ def add_places(study: Study, workloads: Workloads) -> None:
     )
 
 
-def workload_digest(question_ids: list[int]) -> str:
-    return digest(str(sorted(question_ids)))
+def workload_digest(task_ids: list[int]) -> str:
+    return digest(str(sorted(task_ids)))
 
 
 def next_free_place(study: Study, avoiding: Set[int] = frozenset()) -> Workload | None:
     """The first that holds none of the questions whose ids are in `avoiding`."""
     if not avoiding:
         return free_places(study).first()
-    suitable = (one for one in free_places(study) if avoiding.isdisjoint(one.question_ids))
+    suitable = (one for one in free_places(study) if avoiding.isdisjoint(one.task_ids))
     return next(suitable, None)
 
 
@@ -89,7 +89,7 @@ def release(rater: Rater, reason: Release) -> None:
 
 @transaction.atomic
 def reclaim(rater: Rater) -> None:
-    """Give a rater whose lease ran out a place with the same questions, if one is free."""
+    """Give a rater whose lease ran out a place with the same tasks, if one is free."""
     assignment = lock_assignment(rater)
     if assignment is None or assignment.released != Release.EXPIRED:
         return
@@ -134,7 +134,7 @@ def finish(rater: Rater) -> None:
     assignment = lock_assignment(rater)
     if assignment is None or assignment.cursor <= assignment.length:
         return
-    quality = measure_quality([assignment.pk], launched_study(rater.study_id).spec)[assignment.pk]
+    quality = measure_quality(launched_study(rater.study_id), [assignment.pk])[assignment.pk]
     Assignment.objects.filter(pk=assignment.pk).update(quality=quality)
     Rater.objects.filter(pk=rater.pk, finished_at=None).update(
         finished_at=last_activity(assignment.pk)
@@ -197,7 +197,7 @@ def _has_free_place(study_id: int) -> bool:
 
 
 def _refill(workload: Workload) -> None:
-    """A late rater who finished the same questions takes the place over; otherwise it is free."""
+    """A late rater who finished the same tasks takes the place over; otherwise it is free."""
     late = Assignment.objects.filter(
         workload__digest=workload.digest, released=Release.EXPIRED, rater__finished_at__isnull=False
     )

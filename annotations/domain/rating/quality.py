@@ -3,14 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean, median
-from typing import Any
 
 from typing_extensions import TypedDict
 
-from annotations.models import Assignment, Question, Step
+from annotations.domain.database import listed
+from annotations.domain.rating.launched import LaunchedStudy
+from annotations.domain.rating.responses import Response, read_responses
+from annotations.models import Assignment, Study, Task
+from qgeval.responses.criterion import Value
 from qgeval.specs.study import StudySpec
 
-Ratings = Mapping[str, int | None]
+# One rater's responses to one task, by criterion.
+Given = Mapping[str, Value]
 
 # Prolific accepts one failed check as a ground for rejection only in studies shorter than this.
 SHORT_STUDY_MINUTES = 5
@@ -19,81 +23,93 @@ SHORT_STUDY_MINUTES = 5
 class Quality(TypedDict):
     # For each kind of check: how many were passed, and how many were answered.
     checks: dict[str, list[int]]
-    # The median over questions.
+    # The median over tasks.
     seconds: float | None
-    # The share of questions that got this rater's most frequent set of ratings.
+    # The share of tasks that got this rater's most frequent set of responses.
     straight_lining: float | None
-    # The share of repeated ratings that equal the first.
+    # The share of repeated responses that equal the first.
     self_agreement: float | None
 
 
-def measure_quality(assignment_ids: Collection[int], spec: StudySpec) -> dict[int, Quality]:
+def measure_quality(
+    study: Study | LaunchedStudy, assignment_ids: Collection[int]
+) -> dict[int, Quality]:
     """From what each rater has answered so far."""
-    steps: dict[int, list[Any]] = {pk: [] for pk in assignment_ids}
-    answered = Step.objects.filter(
-        assignment__in=assignment_ids, ratings__isnull=False, question__isnull=False
-    )
-    for assignment, *step in answered.values_list(
-        *("assignment", "question", "is_repeat", "ratings", "seconds"),
-        *("question__kind", "question__expected"),
-    ):
-        steps[assignment].append(step)
-    return {pk: _quality(own, spec) for pk, own in steps.items()}
-
-
-def _quality(steps: list[Any], spec: StudySpec) -> Quality:
-    given: dict[tuple[int, bool], dict[str, int | None]] = defaultdict(dict)
-    seconds: dict[int, float] = defaultdict(float)
-    checks = {}
-    for question, is_repeat, ratings, took, kind, expected in steps:
-        given[question, is_repeat] |= ratings
-        if kind != Question.Kind.ITEM:
-            checks[question] = kind, expected
-        elif not is_repeat:
-            seconds[question] += took or 0
-
-    real = [given[question, False] for question in seconds]
-    outcomes = defaultdict(list)
-    for question, (kind, expected) in checks.items():
-        ratings = given[question, False]
-        if kind == Question.Kind.DEGRADED:
-            outcomes[kind].append(_is_marked_down(ratings, real, spec))
-        else:
-            outcomes[kind].append(_meets(ratings, expected))
-    repeats = [
-        value == given[question, False].get(name)
-        for (question, is_repeat), ratings in list(given.items())
-        if is_repeat
-        for name, value in ratings.items()
-    ]
-    return Quality(
-        checks={kind: [sum(passed), len(passed)] for kind, passed in outcomes.items()},
-        seconds=round(median(seconds.values()), 1) if seconds else None,
-        straight_lining=max(map(real.count, real)) / len(real) if len(real) > 1 else None,
-        self_agreement=fmean(repeats) if repeats else None,
-    )
-
-
-def _meets(ratings: Ratings, expected: Mapping[str, Sequence[int]]) -> bool:
-    """Criteria that were not asked are not held against the rater."""
-    asked = [ratings[name] in values for name, values in expected.items() if name in ratings]
-    return bool(asked) and all(asked)
+    answered: dict[int | None, list[Response]] = defaultdict(list)
+    check_ids = set()
+    for response in read_responses(study, assignment_ids=assignment_ids):
+        if response.step is not None:
+            answered[response.assignment_id].append(response)
+        if response.task.id and response.task.kind != Task.Kind.ITEM:
+            check_ids.add(response.task.id)
+    checks = Task.objects.filter(pk__in=listed(check_ids, alone=True)).only("kind", "expected")
+    checks_by_id: dict[int | None, Task] = {check.pk: check for check in checks}
+    return {pk: _quality(answered[pk], checks_by_id, study.spec) for pk in assignment_ids}
 
 
 def failed_attention(assignment: Assignment, minutes: int) -> bool:
     """Whether a finished rater failed enough attention checks for a panel to allow rejection."""
-    passed, answered = assignment.quality.get("checks", {}).get(Question.Kind.ATTENTION, (0, 0))
+    passed, answered = assignment.quality.get("checks", {}).get(Task.Kind.ATTENTION, (0, 0))
     return bool(answered - passed >= (1 if minutes < SHORT_STUDY_MINUTES else 2))
 
 
-def _is_marked_down(ratings: Ratings, real: Sequence[Ratings], spec: StudySpec) -> bool:
-    def level(sets: Sequence[Ratings]) -> float:
-        shares = [
-            (value - spec.by_name[name].low) / (len(spec.by_name[name].labels) - 1)
-            for one in sets
-            for name, value in one.items()
-            if value is not None
-        ]
-        return fmean(shares) if shares else 0
+def _quality(
+    responses: list[Response], checks: Mapping[int | None, Task], spec: StudySpec
+) -> Quality:
+    given: dict[int | None, dict[str, Value]] = defaultdict(dict)
+    for response in responses:
+        if not response.is_repeat:
+            given[response.task.id][response.criterion] = response.value
+    real = [values for task_id, values in given.items() if task_id not in checks]
+    outcomes = defaultdict(list)
+    for task_id, values in given.items():
+        if check := checks.get(task_id):
+            outcomes[check.kind].append(_passes(check, values, real, spec))
+    return Quality(
+        checks={kind: [sum(passed), len(passed)] for kind, passed in outcomes.items()},
+        seconds=_median_seconds(responses),
+        straight_lining=max(map(real.count, real)) / len(real) if len(real) > 1 else None,
+        self_agreement=_self_agreement(responses, given, spec),
+    )
 
-    return level([ratings]) < level(real)
+
+def _passes(check: Task, given: Given, real: Sequence[Given], spec: StudySpec) -> bool:
+    if check.kind == Task.Kind.DEGRADED:
+        return _mean_share([given], spec) < _mean_share(real, spec)
+    # Criteria that were not asked are not held against the rater.
+    met = [
+        spec.by_name[name].is_expected(given[name], expected)
+        for name, expected in check.expected.items()
+        if name in given
+    ]
+    return bool(met) and all(met)
+
+
+def _mean_share(tasks: Sequence[Given], spec: StudySpec) -> float:
+    shares = [
+        spec.numeric[name].share(value)
+        for given in tasks
+        for name, value in given.items()
+        if name in spec.numeric and value is not None
+    ]
+    return fmean(shares) if shares else 0
+
+
+def _median_seconds(responses: list[Response]) -> float | None:
+    by_step: dict[int | None, dict[int | None, float]] = defaultdict(dict)
+    for response in responses:
+        if response.task.kind == Task.Kind.ITEM and not response.is_repeat:
+            by_step[response.task.id][response.step] = response.seconds or 0
+    totals = [sum(steps.values()) for steps in by_step.values()]
+    return round(median(totals), 1) if totals else None
+
+
+def _self_agreement(
+    responses: list[Response], first: Mapping[int | None, Given], spec: StudySpec
+) -> float | None:
+    agrees = []
+    for repeat in responses:
+        if repeat.is_repeat:
+            before = first.get(repeat.task.id, {}).get(repeat.criterion)
+            agrees.append(spec.by_name[repeat.criterion].is_same(repeat.value, before))
+    return fmean(agrees) if agrees else None

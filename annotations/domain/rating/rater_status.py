@@ -1,9 +1,8 @@
-"""Where a rater stands, and whether their ratings count."""
+"""Where a rater stands."""
 
 from annotations.domain.rating.page_order import DONE
 from annotations.domain.rating.quality import failed_attention
 from annotations.models import Assignment, Rater, Release
-from qgeval.tables.records import Reason
 
 
 def assignment_of(rater: Rater) -> Assignment | None:
@@ -44,11 +43,3 @@ def outcome_of(rater: Rater, minutes: int) -> str:
         return "failed_attention" if failed_attention(assignment, minutes) else "finished"
     failed = assignment.released == Release.FAILED_COMPREHENSION
     return "failed_comprehension" if failed else "stopped"
-
-
-def reason_not_counting(assignment: Assignment) -> Reason | None:
-    if assignment.rater.finished_at is None or assignment.released == Release.RETURNED:
-        return Reason.UNFINISHED
-    if assignment.released == Release.EXCLUDED:
-        return Reason.EXCLUDED
-    return Reason.LATE if assignment.released else None

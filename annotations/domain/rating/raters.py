@@ -222,7 +222,7 @@ def _questions_given_to(study: Study, rater_numbers: Collection[int]) -> set[int
     """Those who left without finishing are passed over, so that they shut nobody out."""
     assignments = Assignment.objects.filter(rater__study=study, rater__number__in=rater_numbers)
     staying = assignments.exclude(page=DONE, rater__finished_at=None)
-    return {pk for ids in staying.values_list("workload__question_ids", flat=True) for pk in ids}
+    return {pk for ids in staying.values_list("workload__task_ids", flat=True) for pk in ids}
 
 
 def _count_consent(study: Study, network: str) -> None:
@@ -266,11 +266,11 @@ def _store_steps(assignment: Assignment, workload: Workload) -> None:
     insert_rows(
         Step,
         (
-            *("assignment_id", "number", "question_id", "criteria", "is_repeat"),
+            *("assignment_id", "number", "task_id", "criteria", "is_repeat"),
             *("comment", "broken", "history"),
         ),
         (
-            (assignment.pk, place, question, json.dumps(criteria), is_repeat, "", False, "[]")
-            for place, (question, criteria, is_repeat) in enumerate(screens, 1)
+            (assignment.pk, place, task_id, json.dumps(criteria), is_repeat, "", False, "[]")
+            for place, (task_id, criteria, is_repeat) in enumerate(screens, 1)
         ),
     )

@@ -7,7 +7,9 @@ from qgeval.specs.search import InterimAnalysis, Outcome
 
 
 def may_need_more_raters(study: Study) -> bool:
-    return study.planned_looks is not None and search_outcome(study, last_stage(study)) == "running"
+    return (
+        study.planned_analyses is not None and search_outcome(study, last_stage(study)) == "running"
+    )
 
 
 def last_stage(study: Study) -> Stage:
@@ -15,8 +17,8 @@ def last_stage(study: Study) -> Stage:
 
 
 def search_outcome(study: Study, last: Stage) -> Outcome:
-    if last.looks and last.raters == digest(str(counting_raters(study))):
-        if not InterimAnalysis.model_validate(last.looks[-1]).rivals:
+    if last.analyses and last.raters == digest(str(counting_raters(study))):
+        if not InterimAnalysis.model_validate(last.analyses[-1]).rivals:
             return "answered"
         if not last.passages_left and not _has_free_places(study):
             return "ran_out"

@@ -1,27 +1,26 @@
 """How a running study is going: places, time, pay, agreement, and each rater's signs of care."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from statistics import fmean, median
-from typing import Any, NamedTuple, NotRequired
+from statistics import median
+from typing import Any, NotRequired
 
-import numpy as np
 from django.db.models import Count, Q, QuerySet, Sum
 from typing_extensions import TypedDict
 
-from annotations.domain.database import listed
 from annotations.domain.rating import places
 from annotations.domain.rating.pay import planned_reward
 from annotations.domain.rating.quality import Quality, measure_quality
 from annotations.domain.rating.rater_status import assignment_of, status_of
-from annotations.models import Assignment, Question, Rater, Step, Study
+from annotations.domain.results.live_agreement import (
+    AgreementRow,
+    agreement_rows,
+    agreement_with_others,
+)
+from annotations.models import Assignment, Rater, Step, Study
 from annotations.models.raters import REMARKED
-from qgeval.analysis.agreement import agreement
-from qgeval.analysis.data import Design, Ratings, recode
-from qgeval.specs.criteria import Criterion
 
-# The live figures come from the questions of this many recent raters; a report uses all.
+# The live figures come from the tasks of this many recent raters; a report uses all.
 RECENT_RATERS = 50
 
 
@@ -40,15 +39,6 @@ class StudyProgress:
     pay_per_hour: float | None
 
 
-class AgreementRow(TypedDict):
-    criterion: str
-    mean: float
-    alpha_ordinal: float | None
-    raw_agreement: float | None
-    questions: int
-    note: str
-
-
 class RaterRow(TypedDict):
     id: int
     pseudonym: str
@@ -65,13 +55,6 @@ class RaterRow(TypedDict):
     agreement: NotRequired[float | None]
     exclusion: NotRequired[str]
     decisions: NotRequired[list[list[str]]]
-
-
-class _Rating(NamedTuple):
-    question_id: int
-    assignment_id: int
-    value: int
-    counts: bool
 
 
 def progress_of(study: Study) -> StudyProgress:
@@ -99,22 +82,7 @@ def progress_of(study: Study) -> StudyProgress:
 
 def agreement_so_far(study: Study) -> list[AgreementRow]:
     recent = list(_finished(study).values_list("pk", flat=True)[:RECENT_RATERS])
-    rows: list[AgreementRow] = []
-    for name, given in _shared_ratings(study, recent).items():
-        ratings = _as_arrays(given, study.spec.by_name[name])
-        found = agreement(ratings, np.ones((1, 1), np.uint8), np.random.default_rng(0))
-        alpha, raw = found["alpha_ordinal"], found["raw_agreement"]
-        rows.append(
-            {
-                "criterion": name,
-                "mean": float(ratings.value.mean()),
-                "alpha_ordinal": _defined(alpha.estimate),
-                "raw_agreement": _defined(raw.estimate),
-                "questions": alpha.n,
-                "note": alpha.note if np.isnan(alpha.estimate) else "",
-            }
-        )
-    return rows
+    return agreement_rows(study, recent)
 
 
 def raters_of(study: Study) -> QuerySet[Rater]:
@@ -124,10 +92,9 @@ def raters_of(study: Study) -> QuerySet[Rater]:
 def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
     assignments = {one.pk: one for rater in raters if (one := assignment_of(rater))}
     unmeasured = [pk for pk, one in assignments.items() if not one.quality]
-    quality = measure_quality(unmeasured, study.spec)
+    quality = measure_quality(study, unmeasured)
     answered = _answered(assignments)
-    by_criterion = _shared_ratings(study, list(assignments)).values()
-    agreements = [_agreement_with_others(ratings) for ratings in by_criterion]
+    agreement = agreement_with_others(study, list(assignments))
     rows = []
     for rater in raters:
         row: RaterRow = {
@@ -138,14 +105,13 @@ def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
             "minutes": rater.minutes,
         }
         if assignment := assignment_of(rater):
-            shares = [one[assignment.pk] for one in agreements if assignment.pk in one]
             own: Quality = quality.get(assignment.pk, assignment.quality)
             row = {
                 **row,
                 **own,
                 "done": answered.get(assignment.pk, 0),
                 "length": assignment.length,
-                "agreement": fmean(shares) if shares else None,
+                "agreement": agreement.get(assignment.pk),
                 "exclusion": assignment.exclusion,
                 "decisions": assignment.decisions,
             }
@@ -156,7 +122,7 @@ def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
 def remarks_of(study: Study) -> QuerySet[Step]:
     """Raters' comments and reports of broken items."""
     steps = Step.objects.filter(REMARKED, assignment__rater__study=study)
-    return steps.select_related("question", "assignment__rater").order_by("-pk")
+    return steps.select_related("task", "assignment__rater").order_by("-pk")
 
 
 def _answered(assignments: Iterable[Any]) -> dict[int, int]:
@@ -169,57 +135,6 @@ def _finished(study: Study) -> QuerySet[Assignment]:
     return finished.order_by("-rater__finished_at")
 
 
-def _shared_ratings(study: Study, assignment_ids: list[int]) -> dict[str, list[_Rating]]:
-    """By criterion: these raters' ratings, and others' that count, on the same questions."""
-    counts = Q(assignment__released="", assignment__rater__finished_at__isnull=False)
-    answered = Step.objects.filter(is_repeat=False, ratings__isnull=False).annotate(counts=counts)
-    fields = ("question", "assignment", "ratings", "counts")
-    own = answered.filter(assignment__in=assignment_ids, question__kind=Question.Kind.ITEM)
-    steps = list(own.values_list(*fields, named=True))
-    others = answered.filter(counts, question__in=listed({step.question for step in steps}))
-    steps += others.exclude(assignment__in=assignment_ids).values_list(*fields, named=True)
-
-    found = {}
-    for name in study.spec.by_name:
-        ratings = [
-            _Rating(step.question, step.assignment, step.ratings[name], step.counts)
-            for step in steps
-            if step.ratings.get(name) is not None
-        ]
-        if ratings:
-            found[name] = ratings
-    return found
-
-
-def _agreement_with_others(ratings: list[_Rating]) -> dict[int, float]:
-    """By assignment: the share of the others' counting ratings that equal its own."""
-    counting = [rating for rating in ratings if rating.counts]
-    per_question = Counter(rating.question_id for rating in counting)
-    per_value = Counter((rating.question_id, rating.value) for rating in counting)
-    shares = defaultdict(list)
-    for rating in ratings:
-        own = int(rating.counts)
-        others = per_question[rating.question_id] - own
-        same = per_value[rating.question_id, rating.value] - own
-        if others:
-            shares[rating.assignment_id].append(same / others)
-    return {assignment_id: fmean(own) for assignment_id, own in shares.items()}
-
-
-def _as_arrays(ratings: list[_Rating], criterion: Criterion) -> Ratings:
-    questions = recode(np.array([rating.question_id for rating in ratings]))
-    raters = recode(np.array([rating.assignment_id for rating in ratings]))
-    values = np.array([rating.value for rating in ratings], dtype=float)
-    inputs = np.arange(questions.max() + 1)
-    one_group = np.zeros_like(inputs)
-    design = Design(cluster=one_group, input=inputs, system=one_group)
-    return Ratings(questions, questions, raters, values, design, criterion.low, criterion.high)
-
-
 def _median(values: Sequence[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return median(known) if known else None
-
-
-def _defined(value: float) -> float | None:
-    return None if np.isnan(value) else value

@@ -13,7 +13,7 @@ from annotations.domain.items.systems import item_counts
 from annotations.domain.results.export import manifest_of
 from annotations.domain.studies.estimates import estimate_study
 from annotations.domain.studies.searches import new_search
-from annotations.models import Role, Study
+from annotations.models import Role, Study, TaskItem
 from qgeval.errors import QgevalError
 from qgeval.reports.datasheet.form import Facts
 from qgeval.reports.datasheet.render import render_datasheet
@@ -41,18 +41,20 @@ def _files(user: User, study: Study) -> dict[str, str]:
 
 
 def _drafted(study: Study) -> Facts:
-    """A large draft is not planned here, so what depends on its plan waits for the launch."""
-    spec, manifest = study.spec, manifest_of(study)
+    """A large draft is only estimated here, so what needs exact counts waits for the launch."""
+    spec = study.spec
+    manifest = manifest_of(study)
     estimate = estimate_study(study.project, spec)
-    plan, has_answers = estimate.plan, any(question.answer for question in estimate.plan.questions)
+    allocation = estimate.allocation
+    has_answers = any(task.answer for task in allocation.tasks)
     if estimate.scale is not None:
         is_counted = not (spec.sample_inputs or spec.shared_inputs)
         return Facts(manifest, _all_items(study), None, has_answers, is_counted=is_counted)
-    if plan.search:
-        search = new_search(spec, len(plan.search.stages.ends))
+    if allocation.search:
+        search = new_search(spec, len(allocation.search.stages.ends))
         manifest = manifest.model_copy(update={"search": search})
-    items = Counter(item.system for item in plan.items if item.question is not None)
-    return Facts(manifest, items, None if plan.search else len(plan.workloads), has_answers)
+    raters = None if allocation.search else len(allocation.workloads)
+    return Facts(manifest, Counter(allocation.rated_systems), raters, has_answers)
 
 
 def _all_items(study: Study) -> Counter[str]:
@@ -68,12 +70,13 @@ def _all_items(study: Study) -> Counter[str]:
 
 
 def _launched(study: Study) -> Facts:
-    manifest, asked = manifest_of(study), study.study_items.filter(question__isnull=False)
-    counts = dict(asked.values_list("item__system").annotate(count=Count("*")))
+    manifest = manifest_of(study)
+    asked = TaskItem.objects.filter(task__study=study)
+    counts = dict(asked.values_list("item__system").annotate(count=Count("item", distinct=True)))
     systems = study.project.systems.filter(pk__in=counts).order_by("pk")
     return Facts(
         manifest,
         items={system.name: counts[system.pk] for system in systems},
         raters=None if manifest.search else study.workloads.count(),
-        has_answers=asked.exclude(question__answer="").exists(),
+        has_answers=asked.exclude(task__answer="").exists(),
     )

@@ -22,7 +22,7 @@ from annotations.domain.results.collection import collection_of
 from annotations.domain.results.item_rows import Row, items_csv, scores_csv
 from annotations.domain.results.rating_rows import ratings_csv
 from annotations.domain.studies.searches import search_of
-from annotations.models import Assignment, Item, Project, Question, Release, Role, Study
+from annotations.models import Assignment, Item, Project, Release, Role, Study, Task
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import Manifest, MetricInfo
 from qgeval.specs.study import PRIVATE_SETTINGS
@@ -33,7 +33,7 @@ from qgeval.tables.writing import write_chunks
 # Names, each with its bytes, which are to be used up before the next file is asked for.
 Files = Generator[tuple[str, Iterable[bytes]], None, None]
 
-_CHECKS = [kind for kind in Question.Kind.values if kind != Question.Kind.ITEM]
+_CHECKS = [kind for kind in Task.Kind.values if kind != Task.Kind.ITEM]
 _SIGNS = ("seconds", "straight_lining", "self_agreement")
 _RATER_COLUMNS = (
     *("rater", "source", "status", "exclusion", "minutes", *_SIGNS),
@@ -73,7 +73,7 @@ def project_files(user: User, project: Project) -> Files:
 
 def has_ratings(study: Study) -> bool:
     finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
-    return finished.exists() or study.imported_ratings.exists()
+    return finished.exists() or study.imported_responses.exists()
 
 
 def write_export(study: Study, out: Path) -> Exported:
@@ -148,20 +148,20 @@ def manifest_of(study: Study) -> Manifest:
             for training in project.trainings.filter(system__in=systems, base__in=systems)
             if training.system and training.base
         ]
-        or study.settings.get("variants", []),
+        or study.manifest.get("variants", []),
         "systems": {system.name: system.signature or system.kind for system in systems},
     }
     if study.state == Study.State.IMPORTED:
         # PostgreSQL does not keep the order of JSON keys, and a report follows that of the scales.
-        first = dict(study.imported_ratings.values_list("criterion").annotate(Min("pk")))
-        scales = sorted(study.settings["scales"].items(), key=lambda one: first.get(one[0], 0))
-        return Manifest.parse(study.settings | values | {"scales": dict(scales)})
+        first = dict(study.imported_responses.values_list("criterion").annotate(Min("pk")))
+        scales = sorted(study.manifest["scales"].items(), key=lambda one: first.get(one[0], 0))
+        return Manifest.parse(study.manifest | values | {"scales": dict(scales)})
     excluded = Assignment.objects.filter(rater__study=study, released=Release.EXCLUDED)
     return Manifest.parse(
         values
         | {
             "language": project.language,
-            "scales": {criterion.name: criterion.scale() for criterion in study.spec.criteria},
+            "scales": {criterion.name: criterion.described() for criterion in study.spec.criteria},
             "exclusions": [
                 {"rater": assignment.rater.pseudonym, "reason": assignment.exclusion}
                 for assignment in excluded.select_related("rater").order_by("pk")

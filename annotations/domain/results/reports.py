@@ -69,9 +69,9 @@ def _some_raters(study: Study) -> list[str]:
         finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
         first = finished.select_related("rater").order_by("rater__number")
         return [one.rater.pseudonym for one in first[: _MOST_RATERS_LISTED + 1]]
-    if study.imported_ratings.all()[_MOST_RATINGS_SEARCHED:].exists():
+    if study.imported_responses.all()[_MOST_RATINGS_SEARCHED:].exists():
         return []
-    names = study.imported_ratings.filter(counts=True).values_list("rater", flat=True)
+    names = study.imported_responses.filter(counts=True).values_list("rater", flat=True)
     return list(names.order_by("rater").distinct())
 
 

@@ -1,4 +1,4 @@
-"""A draft's plan in the time that a page may take: on a large project, from its first inputs."""
+"""A draft's allocation in the time that a page may take: if it is large, from its first inputs."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from annotations.domain.studies.selection import (
     Allocation,
     AllocationSummary,
     allocate_items,
-    chosen_items,
+    eligible_inputs,
 )
 from annotations.models import Item, Project
 from qgeval.errors import QgevalError
@@ -23,29 +23,31 @@ MOST_ITEMS_LISTED = 60_000
 
 @dataclass(frozen=True)
 class Estimate:
-    plan: Allocation
-    # How many times as large the study is; None if this is the study's own plan.
+    allocation: Allocation
+    # How many times as large the study is; None if this is the study's own allocation.
     scale: float | None = None
 
     def summary(self) -> AllocationSummary:
-        summary, scale = self.plan.summary(), self.scale or 1
+        summary = self.allocation.summary()
+        scale = self.scale or 1
         summary["items"] = round(summary["items"] * scale)
         summary["questions"] = round(summary["questions"] * scale)
-        if self.plan.search is None:
+        if self.allocation.search is None:
             summary["ratings"] = round(summary["ratings"] * scale)
             summary["places"] = round(summary["places"] * scale)
         return summary
 
 
 def estimate_study(project: Project, spec: StudySpec) -> Estimate:
-    items, chosen = item_storage.items_of(project, spec.systems), chosen_items(project, spec)
+    items = item_storage.items_of(project, spec.systems)
+    total = items.count()
     # Only several workloads tell how long they all are.
     can_estimate = 4 * spec.questions_per_rater <= MOST_ITEMS_READ
-    if can_estimate and not _is_quick(project, spec, total := items.count()):
+    if can_estimate and not _is_quick(project, spec, total):
         # The first inputs may lack what the study needs. Only the whole can be refused.
         with suppress(QgevalError):
-            return _from_first_inputs(items, chosen, spec, total)
-    return Estimate(allocate_items(chosen, spec))
+            return _from_first_inputs(project, items, spec, total)
+    return Estimate(allocate_items(project, items, spec))
 
 
 def _is_quick(project: Project, spec: StudySpec, total: int) -> bool:
@@ -57,12 +59,12 @@ def _is_quick(project: Project, spec: StudySpec, total: int) -> bool:
 
 
 def _from_first_inputs(
-    items: QuerySet[Item], chosen: QuerySet[Item], spec: StudySpec, total: int
+    project: Project, items: QuerySet[Item], spec: StudySpec, total: int
 ) -> Estimate:
-    last = items.order_by("input").values_list("input", flat=True)[MOST_ITEMS_READ - 1]
-    first = chosen.filter(input__lte=last)
-    plan = allocate_items(first, spec)
-    found = first.values("input").distinct().count()
-    in_all = found * total / items.filter(input__lte=last).count()
+    last_input = items.order_by("input").values_list("input", flat=True)[MOST_ITEMS_READ - 1]
+    first_items = items.filter(input__lte=last_input)
+    allocation = allocate_items(project, first_items, spec)
+    found = len(eligible_inputs(project, first_items, spec))
+    in_all = found * total / first_items.count()
     wanted = min(spec.sample_inputs or in_all, in_all)
-    return Estimate(plan, wanted / min(wanted, found))
+    return Estimate(allocation, wanted / min(wanted, found))

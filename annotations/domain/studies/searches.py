@@ -1,6 +1,6 @@
-"""A search for the best system: its stages, the look after each, and how it stands.
+"""A search for the best system: its stages, and the interim analysis after each.
 
-Looks are the scheduler's work, so no rater waits for one.
+The analyses are the scheduler's work, so no rater waits for one.
 """
 
 from itertools import pairwise
@@ -16,9 +16,9 @@ from annotations.domain.rating.search_state import (
     last_stage,
     search_outcome,
 )
-from annotations.domain.studies.interim_ratings import look_ratings
-from annotations.domain.studies.selection import launched_stages
-from annotations.models import Stage, Study
+from annotations.domain.studies.interim_ratings import interim_ratings
+from annotations.domain.studies.tasks import launched_tasks
+from annotations.models import Stage, Study, TaskItem
 from qgeval.allocation import workloads
 from qgeval.allocation.interim import Verdict, take_look
 from qgeval.specs.search import Contender, InterimAnalysis, Search
@@ -26,24 +26,24 @@ from qgeval.specs.study import StudySpec
 
 
 def search_of(study: Study) -> Search | None:
-    if study.planned_looks is None:
+    if study.planned_analyses is None:
         return None
     stages = list(study.stages.order_by("number"))
-    taken = [stage.looks for stage in stages if stage.looks]
+    taken = [stage.analyses for stage in stages if stage.analyses]
     progress = {
         "outcome": search_outcome(study, stages[-1]),
-        "looks": tuple(InterimAnalysis.model_validate(looks[-1]) for looks in taken),
-        "repeated_looks": sum(len(looks) - 1 for looks in taken),
+        "looks": tuple(InterimAnalysis.model_validate(own[-1]) for own in taken),
+        "repeated_looks": sum(len(own) - 1 for own in taken),
     }
-    return new_search(study.spec, study.planned_looks).model_copy(update=progress)
+    return new_search(study.spec, study.planned_analyses).model_copy(update=progress)
 
 
-def new_search(spec: StudySpec, planned_looks: int) -> Search:
+def new_search(spec: StudySpec, planned_analyses: int) -> Search:
     return Search(
         criteria=tuple(criterion.name for criterion in spec.deciding),
         margin=spec.margin or 0,
         unit="document" if spec.workload == "document" else "passage",
-        planned_looks=planned_looks,
+        planned_looks=planned_analyses,
         outcome="running",
     )
 
@@ -60,33 +60,36 @@ def open_stage(
         systems=systems,
         raters=raters,
     )
-    members = study.study_items.filter(item__system__name__in=systems)
-    for questions in batches([task.id for task in stage.tasks]):
-        members.filter(question__in=questions).update(stage=number)
+    members = TaskItem.objects.filter(item__system__name__in=systems)
+    for task_ids in batches([task.id for task in stage.tasks]):
+        members.filter(task__in=task_ids).update(stage=number)
     places.add_places(study, stage.workloads)
 
 
 def advance_searches() -> None:
-    searching = Study.objects.filter(planned_looks__isnull=False, project__purge_at=None)
+    searching = Study.objects.filter(planned_analyses__isnull=False, project__purge_at=None)
     for study in searching.defer("settings"):
         with places.sparing_others(study.pk):
             advance(study)
 
 
 def advance(study: Study) -> bool:
-    """Take the look that is due, if one is, and open the stage that it calls for.
+    """Make the interim analysis that is due, if one is, and open the stage that it calls for.
 
     The work is done before the study is locked, and dropped if the ratings changed meanwhile.
     """
-    if study.planned_looks is None:
+    if study.planned_analyses is None:
         return False
-    last, counting = last_stage(study), counting_raters(study)
-    if (raters := digest(str(counting))) == last.raters or not (counting and is_quiet(study)):
+    last = last_stage(study)
+    counting = counting_raters(study)
+    raters = digest(str(counting))
+    if raters == last.raters or not (counting and is_quiet(study)):
         return False
-    stages, names = launched_stages(study)
-    ratings = look_ratings(study, counting, stages.units, names)
-    verdict = take_look(ratings, study.spec.margin or 0, study.planned_looks)
-    look = _look(last, len(set(ratings.cluster.tolist())), verdict, names)
+    tasks, names = launched_tasks(study)
+    stages = workloads.Stages(tasks, study.spec)
+    ratings = interim_ratings(study, counting, stages.units, names)
+    verdict = take_look(ratings, study.spec.margin or 0, study.planned_analyses)
+    analysis = _analysis(last, len(set(ratings.cluster.tolist())), verdict, names)
     following = None
     if not verdict.answered and last.passages_left:
         rng = Random(f"{study.spec.seed} stage {last.number}")
@@ -94,14 +97,15 @@ def advance(study: Study) -> bool:
             last.passages, verdict.staying, study.minutes, rng, alone=_passages_alone(study)
         )
     with transaction.atomic():
-        study, now = places.lock_study(study.pk), last_stage(study)
+        study = places.lock_study(study.pk)
+        now = last_stage(study)
         unchanged = (now.pk, now.raters, counting_raters(study)) == (last.pk, last.raters, counting)
         if not (unchanged and is_quiet(study)):
             return False
-        now.looks.append(look.model_dump(mode="json"))
+        now.analyses.append(analysis.model_dump(mode="json"))
         now.raters = raters
         if following and not following.workloads:
-            # Those that stay have no questions on the passages that are left.
+            # Those that stay have no tasks on the passages that are left.
             now.passages_left = 0
         elif following and study.state != Study.State.CLOSED:
             staying = [names[code] for code in sorted(verdict.staying)]
@@ -115,8 +119,8 @@ def _passages_alone(study: Study) -> int:
     return sum(end - start for (start, _), (end, systems) in stages if len(systems) == 1)
 
 
-def _look(stage: Stage, passages: int, verdict: Verdict, names: list[str]) -> InterimAnalysis:
-    standings = [
+def _analysis(stage: Stage, passages: int, verdict: Verdict, names: list[str]) -> InterimAnalysis:
+    contenders = [
         Contender(
             system=name,
             passages=int(verdict.passages[code]),
@@ -126,11 +130,11 @@ def _look(stage: Stage, passages: int, verdict: Verdict, names: list[str]) -> In
         for code, name in enumerate(names)
         if code != verdict.leader
     ]
-    standings.sort(key=lambda standing: (standing.dropped, standing.behind or 0))
+    contenders.sort(key=lambda one: (one.dropped, one.behind or 0))
     return InterimAnalysis(
         stage=stage.number,
         passages=passages,
         systems=stage.systems,
         leader=names[verdict.leader],
-        standings=tuple(standings),
+        standings=tuple(contenders),
     )

@@ -9,13 +9,15 @@ from django.db import transaction
 from annotations.domain.accounts.access import require
 from annotations.domain.rating import pages, raters, submitting
 from annotations.domain.rating.raters import Entrant, TurnedAway
+from annotations.domain.rating.steps import ShownTask, view_step
 from annotations.domain.studies import searches
 from annotations.domain.studies.launch import launch_study
 from annotations.domain.studies.lifecycle import locked_draft, move_study
-from annotations.models import Study
+from annotations.models import Rater, Study
+from qgeval.specs.study import StudySpec
 
 # A question's "true" quality on a criterion, from 0 to 1.
-Opinion = Callable[[submitting.Screen, str], float]
+Opinion = Callable[[ShownTask, str], float]
 
 
 @transaction.atomic
@@ -33,13 +35,20 @@ def simulate_study(user: User, draft: Study, opinion: Opinion) -> Study:
                 continue
             return move_study(user, study, "close")
         pages.answer_page(rater, raters.FIRST_PAGE, {})
-        severity = rng.gauss(0, 0.06)
-        screens = submitting.view_step(rater.key, 1).screens
-        while screens:
-            screen, entries = screens[0], {"_seconds": str(rng.uniform(12, 30))}
-            for name in screen.criteria:
-                points = study.spec.by_name[name].points
-                felt = min(max(opinion(screen, name) - severity + rng.gauss(0, 0.13), 0), 1)
-                entries[name] = str(points[round(felt * (len(points) - 1))])
-            screens = submitting.rate(rater.key, screen.number, entries).screens
+        _rate_workload(rater, study.spec, opinion, rng)
         pages.answer_page(rater, "feedback", {})
+
+
+def _rate_workload(rater: Rater, spec: StudySpec, opinion: Opinion, rng: Random) -> None:
+    severity = rng.gauss(0, 0.06)
+    screens = view_step(rater.key, 1).screens
+    while screens:
+        screen = screens[0]
+        entries = {"_seconds": str(rng.uniform(12, 30))}
+        for name in screen.criteria:
+            assert screen.task
+            criterion = spec.numeric[name]
+            felt = opinion(screen.task, name) - severity + rng.gauss(0, 0.13)
+            point = round(min(max(felt, 0), 1) * criterion.span)
+            entries |= criterion.entries_for(criterion.points[point])
+        screens = submitting.rate(rater.key, screen.number, entries).screens

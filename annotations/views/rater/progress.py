@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from annotations.domain.rating import pages, raters
-from annotations.domain.rating.entries import Invalid, as_entries
+from annotations.domain.rating.entries import Invalid
 from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.page_order import DONE, RATING, current_page
 from annotations.domain.rating.rater_status import assignment_of, can_resume, outcome_of
@@ -92,5 +92,5 @@ def _page_context(
         "solved": kind == "solution",
     }
     if kind == "solution":
-        context["entries"] = as_entries(pages.practice_ratings(assignment, int(number)))
+        context["given"] = pages.practice_responses(assignment, int(number))
     return "practice", context

@@ -14,6 +14,7 @@ from annotations.domain.studies import lifecycle
 from annotations.domain.studies.estimates import estimate_study
 from annotations.models import Role, Study
 from annotations.views.researcher.base import act, errors_on, posted, show, study_for, user_of
+from annotations.views.researcher.design_entries import entry_form
 from annotations.views.researcher.forms import (
     CHOICE_TITLES,
     build_form,
@@ -23,10 +24,9 @@ from annotations.views.researcher.forms import (
 )
 from annotations.views.researcher.stale_forms import require_unchanged
 from qgeval.errors import QgevalError
-from qgeval.specs.base import Spec
-from qgeval.specs.criteria import Criterion, presets
+from qgeval.specs.criteria import presets
 from qgeval.specs.study import StudySpec
-from qgeval.specs.study_parts import Example, QuizQuestion, Recruiting, SurveyQuestion
+from qgeval.specs.study_parts import Recruiting
 
 SECTIONS = {
     "items": (
@@ -38,6 +38,7 @@ SECTIONS = {
             "shared_inputs",
             "sample_inputs",
             "include_dropped",
+            "show",
             "seed",
         ),
     ),
@@ -55,12 +56,13 @@ SECTIONS = {
     ),
     "checks": ("Checks", ("attention_checks", "degraded_questions", "repeats", "feedback")),
 }
-LISTS: dict[str, tuple[str, type[Spec]]] = {
-    "criteria": ("Criterion", Criterion),
-    "gold": ("Gold item", Example),
-    "practice": ("Practice question", Example),
-    "comprehension": ("Comprehension question", QuizQuestion),
-    "questionnaire": ("Background question", SurveyQuestion),
+# The title of an entry in each of a study's lists.
+LISTS = {
+    "criteria": "Criterion",
+    "gold": "Gold item",
+    "practice": "Practice question",
+    "comprehension": "Comprehension question",
+    "questionnaire": "Background question",
 }
 _MAIN_WORDING = ("title", "consent", "instructions")
 
@@ -100,7 +102,7 @@ def edit_section(request: HttpRequest, pk: int, section: str) -> HttpResponse:
             "Systems", known, help_text="With none ticked, all are used."
         )
     if deciding := fields.get("deciding_criteria"):
-        criteria = [(criterion.name, criterion.title) for criterion in study.spec.criteria]
+        criteria = [(name, criterion.title) for name, criterion in study.spec.numeric.items()]
         fields["deciding_criteria"] = checkboxes(
             str(deciding.label), criteria, help_text=deciding.help_text
         )
@@ -145,40 +147,24 @@ def edit_wording(request: HttpRequest, pk: int) -> HttpResponse:
 def edit_entry(request: HttpRequest, pk: int, key: str, index: int | None = None) -> HttpResponse:
     """Add to one of the study's lists, or change an entry."""
     study = _designed(request, pk)
-    title, spec = LISTS[key]
     initial = {}
     if index is not None and index < len(study.settings[key]):
         initial = dict(study.settings[key][index])
     elif index is not None and "seen" not in request.POST:
         raise Http404
-    fields = spec_fields(spec, (name for name in spec.model_fields if name != "expected"))
-    expected = {f"expected_{c.name}": c for c in study.spec.criteria if spec is Example}
-    for field, criterion in expected.items():
-        points = [(point, point) for point in criterion.points]
-        fields[field] = checkboxes(f"Acceptable ratings of {criterion.title}", points)
-        fields[field].widget.attrs["class"] = "inline"
-        initial[field] = initial.get("expected", {}).get(criterion.name)
-    if key == "gold":
-        del fields["feedback"]
-    form = build_form(fields, posted(request), initial)
+    form, entry = entry_form(key, study.spec, initial, posted(request))
 
     def changes(current: Study) -> dict[str, Any]:
-        entry = spec_values(form, spec)
-        if expected:
-            given = {c.name: form.cleaned_data[field] for field, c in expected.items()}
-            entry["expected"] = {name: values for name, values in given.items() if values}
-            if not entry["expected"]:
-                raise QgevalError("Tick the acceptable ratings of at least one criterion.")
         entries = list(current.settings[key])
         if index is None:
-            entries.append(entry)
+            entries.append(entry())
         else:
-            entries[index] = entry
+            entries[index] = entry()
         return {key: entries}
 
     # A new entry goes to the end of the list as it is by then, and so replaces nothing.
     shown = [] if index is None else [key]
-    return _edit(request, study, title, form, shown, changes)
+    return _edit(request, study, LISTS[key], form, shown, changes)
 
 
 @require_POST

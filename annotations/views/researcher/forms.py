@@ -5,10 +5,10 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from django import forms
+from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from qgeval.languages import language_names
-from qgeval.specs.base import Spec
 from qgeval.specs.criteria import PROTOCOL_TITLES
 
 _LONG_TEXTS = {"template", "context", "definition", "feedback"}
@@ -42,7 +42,9 @@ def checkboxes(label: str, choices: Iterable[tuple[Any, Any]], **options: Any) -
     )
 
 
-def spec_fields(spec: type[Spec], names: Iterable[str] | None = None) -> dict[str, forms.Field]:
+def spec_fields(
+    spec: type[BaseModel], names: Iterable[str] | None = None
+) -> dict[str, forms.Field]:
     return {name: _field(name, spec.model_fields[name]) for name in names or spec.model_fields}
 
 
@@ -69,7 +71,7 @@ def build_form(
     return form
 
 
-def spec_values(form: forms.Form, spec: type[Spec]) -> dict[str, Any]:
+def spec_values(form: forms.Form, spec: type[BaseModel]) -> dict[str, Any]:
     """The form's values for this spec. A field left empty takes the spec's default."""
     values = {}
     for name, info in spec.model_fields.items():

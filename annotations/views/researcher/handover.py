@@ -41,7 +41,7 @@ def _project_items(study: Study) -> QuerySet[Any]:
 ACTIONS = {
     "launch": Action("Launch {}", Study, launch.launch_study, _project_items, "study"),
     "add-ratings": Action(
-        "Add ratings to {}", Study, launch.add_ratings, lambda one: one.questions.all(), "study"
+        "Add ratings to {}", Study, launch.add_ratings, lambda one: one.tasks.all(), "study"
     ),
     "delete-study": Action(
         "Delete {}", Study, lifecycle.delete_study, lambda one: one.study_items.all(), "studies"

@@ -60,7 +60,7 @@ def study_home(request: HttpRequest, pk: int) -> HttpResponse:
         study,
         progress=dashboard.progress_of(study),
         search=searches.search_of(study),
-        stage=search_state.last_stage(study) if study.planned_looks else None,
+        stage=search_state.last_stage(study) if study.planned_analyses else None,
         agreement=dashboard.agreement_so_far(study),
         recent=dashboard.RECENT_RATERS,
         link=lifecycle.entry_link(study),

@@ -26,6 +26,8 @@ practice_expected: "كنا سنختار: {ratings}."
 passage: النص
 question: السؤال
 answer: الإجابة
+options: الخيارات
+history: المحادثة حتى الآن
 empty_question: (السؤال فارغ.)
 hidden_passage: احكم على السؤال وحده. النص غير معروض الآن.
 attention_check: هذا اختبار انتباه. اختر {value} في كل مقياس.

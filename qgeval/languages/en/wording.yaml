@@ -26,6 +26,8 @@ practice_expected: "We would choose: {ratings}."
 passage: Passage
 question: Question
 answer: Answer
+options: Options
+history: Conversation so far
 empty_question: (The question is empty.)
 hidden_passage: Judge the question by itself. The passage is not shown for now.
 attention_check: This is an attention check. Choose {value} on every scale.

@@ -26,6 +26,8 @@ practice_expected: "Nós escolheríamos: {ratings}."
 passage: Texto
 question: Pergunta
 answer: Resposta
+options: Opções
+history: Conversa até aqui
 empty_question: (A pergunta está vazia.)
 hidden_passage: Avalie a pergunta por si só. Por enquanto, o texto não é mostrado.
 attention_check: Este é um teste de atenção. Escolha {value} em todas as escalas.

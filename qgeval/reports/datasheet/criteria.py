@@ -1,7 +1,8 @@
 """Answers about one criterion, by the number of their question."""
 
 from qgeval.reports.datasheet.form import Answer, Facts
-from qgeval.specs.criteria import Criterion, presets
+from qgeval.responses.criterion import Criterion
+from qgeval.specs.criteria import presets
 from qgeval.specs.manifest import Scale
 
 _AGGREGATION = "A system's score is the mean of its questions' mean ratings."

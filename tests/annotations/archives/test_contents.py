@@ -13,15 +13,15 @@ from tests.annotations.archives.whole_project import FIRST_ID
 # A JSON column that holds ids needs a method in `Renumbering`, and an example in `fill_project`.
 JSON_WITH_IDS = {
     *("Chunk.ids", "Job.settings", "Payment.terms", "System.settings", "Training.seen"),
-    "Workload.question_ids",
+    "Workload.task_ids",
 }
 JSON_WITHOUT = {
     *("Assignment.answers", "Assignment.decisions", "Assignment.quality", "Calibration.result"),
     *("Input.extra", "Input.references", "Item.extra", "Item.references"),
-    *("Listing.drafted_options", "Listing.options", "Metric.info", "Question.expected"),
-    *("Report.files", "Stage.looks", "Stage.systems", "Step.criteria", "Step.history"),
-    *("Step.ratings", "Study.codes", "Study.settings", "System.figures", "Training.result"),
-    *("StudyPlan.basis", "StudyPlan.result"),
+    *("Listing.drafted_options", "Listing.options", "Metric.info", "Task.expected"),
+    *("Report.files", "Stage.analyses", "Stage.systems", "Step.criteria", "Step.history"),
+    *("Step.responses", "Study.codes", "Study.settings", "System.figures", "Training.result"),
+    *("StudyPlan.basis", "StudyPlan.result", "Study.manifest", "Task.outputs"),
 }
 
 

@@ -40,7 +40,7 @@ FAULTS = [
     (lambda a: a.change("Study", state="other"), "row 1 of Study"),
     (lambda a: a.change("Study", settings={"criteria": 3}), "a row of Study"),
     (lambda a: a.change("Job", kind="unpack"), "a row of Job"),
-    (lambda a: a.change("Workload", question_ids=["1"]), "a row of Workload"),
+    (lambda a: a.change("Workload", task_ids=["1"]), "a row of Workload"),
     (lambda a: a.change("Listing", remote_id="../users/me"), "a row of Listing"),
     (lambda a: a.change("Input", key="same"), "clash"),
 ]
@@ -84,7 +84,7 @@ def test_an_archive_chooses_no_path_and_gets_nothing_of_others(
     archive.change("Report", files=["report.html", "../../../secret_key"])
     archive.change("Training", key="../../private", pairs=theirs.pairs)
     archive.change("Job", settings={"model": str(private)})
-    archive.change("Workload", question_ids=[whole.studies.last().questions.first().pk])
+    archive.change("Workload", task_ids=[whole.studies.last().tasks.first().pk])
     folder = f"files/{whole.calibrations.get().folder}"
     models = {"reader": default_storage.path(theirs.folder), "bertscore": "org/model"}
     archive.files[f"{folder}/calibration.json"] = json.dumps(RECORD | {"models": models})
@@ -103,7 +103,7 @@ def test_an_archive_chooses_no_path_and_gets_nothing_of_others(
     assert read_record(default_storage.path(calibration.folder)).models == {
         "bertscore": "org/model"
     }
-    assert copy.studies.last().workloads.get().question_ids == []
+    assert copy.studies.last().workloads.get().task_ids == []
     job = copy.jobs.get(kind="generate")
     assert job.state == "cancelled"
     job_control.retry_job(guest, job)
@@ -114,14 +114,14 @@ def test_an_archive_chooses_no_path_and_gets_nothing_of_others(
 def test_a_column_that_an_older_archive_lacks_takes_its_default(project, launched, pack, unpack):
     launched()
     archive = pack(project)
-    for table, column in {"StudyItem": "stage", "Item": "raw"}.items():
+    for table, column in {"TaskItem": "stage", "Item": "raw"}.items():
         rows = [{k: v for k, v in row.items() if k != column} for row in archive.rows(table)]
         archive.manifest["tables"][table]["columns"].remove(column)
         lines = (json.dumps([*row.values()]) for row in rows)
         archive.files[f"tables/{table}.jsonl"] = "\n".join(lines).encode()
     copy = pack(unpack(archive))
-    assert [copy.rows(name) for name in ("StudyItem", "Item")] == [
-        pack(project).rows(name) for name in ("StudyItem", "Item")
+    assert [copy.rows(name) for name in ("TaskItem", "Item")] == [
+        pack(project).rows(name) for name in ("TaskItem", "Item")
     ]
 
 

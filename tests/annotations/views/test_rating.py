@@ -243,9 +243,7 @@ def test_no_single_key_passes_the_attention_checks(launched):
 
 def test_questions_that_differ_only_invisibly_are_one(launched):
     texts = ("Quando é?", "Quando e\u0301? ")
-    assert (
-        launched([item(text, system=str(n)) for n, text in enumerate(texts)]).questions.count() == 1
-    )
+    assert launched([item(text, system=str(n)) for n, text in enumerate(texts)]).tasks.count() == 1
 
 
 def test_a_shared_browser_lets_the_next_person_start(launched):

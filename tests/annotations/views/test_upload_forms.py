@@ -6,7 +6,7 @@ import pytest
 
 from annotations.domain.accounts.users import operator
 from annotations.domain.items import item_storage, scores
-from annotations.models import ImportedRating
+from annotations.models import ImportedResponse
 from tests.annotations.views.test_uploads import Uploading
 from tests.cli.test_import import qgeval
 
@@ -62,7 +62,7 @@ def test_every_kind_of_table_is_read_from_a_spreadsheets_text(bring, project, fo
     assert list(items) == [(key, "1587", QUESTION) for key in IDS]
     (summary,) = scores.score_summary(project)
     assert (summary["name"], summary["means"]) == ("precisão", {"t5": 0.25})
-    ratings = set(ImportedRating.objects.values_list("rater", "criterion", "value"))
+    ratings = set(ImportedResponse.objects.values_list("rater", "criterion", "value"))
     assert ratings == {("João", "answer_consistency", 2.5)}
 
 

@@ -116,7 +116,7 @@ def test_a_refused_import_names_the_row_and_can_be_corrected(
     assert not project.studies.exists()
     assert "both ends" in page.check(highest="").text()
     assert page.look().finish({"age": "skip"}) == "Imported 1 ratings."
-    assert project.studies.get().imported_ratings.get().value == 4.5
+    assert project.studies.get().imported_responses.get().value == 4.5
     assert Job.objects.exists() == (small_bytes == 0)
 
 

@@ -12,7 +12,7 @@ from annotations.domain.items.importing.matching import items_of_inputs, match_i
 from annotations.domain.items.importing.material import Columns
 from annotations.domain.items.importing.outcome import Imported, names_found
 from annotations.domain.items.importing.plan import ROWS_AT_ONCE, Plan
-from annotations.models import ImportedRating, Project, Study, StudyItem
+from annotations.models import ImportedResponse, Project, Study, StudyItem
 from qgeval.specs.manifest import Manifest
 from qgeval.tables.ratings import check_scales, read_ratings
 from qgeval.tables.source import Source, source_name
@@ -20,7 +20,7 @@ from qgeval.tables.source import Source, source_name
 # The database's column for each of the table's.
 _STORED = {
     **{name: name for name in ("item_id", "rater", "criterion", "value", "counts", "reason")},
-    "question_id": "question_key",
+    "question_id": "task_key",
 }
 
 
@@ -65,7 +65,7 @@ class RatingsPlan(Plan):
             name=self._name,
             state=Study.State.IMPORTED,
             source=self._manifest.source,
-            settings=self._manifest.model_dump(mode="json"),
+            manifest=self._manifest.model_dump(mode="json"),
         )
         self.outcome = self.outcome.model_copy(update={"study_id": study.pk})
         for ids in batches(self._members, ROWS_AT_ONCE):
@@ -79,7 +79,7 @@ class RatingsPlan(Plan):
             cells["value"] = [value if value == value else None for value in cells["value"]]
             rows = list(zip([study.pk] * len(part), *cells.values(), strict=True))
             with transaction.atomic():
-                insert_rows(ImportedRating, ("study_id", *_STORED.values()), rows)
+                insert_rows(ImportedResponse, ("study_id", *_STORED.values()), rows)
             yield len(rows)
 
     def move_in(self, home: Project) -> None:

@@ -76,7 +76,7 @@ def test_one_submission_sent_many_times_at_once_is_stored_once(launched):
     pages.answer_page(rater, "instructions", {})
     in_parallel(lambda _: submitting.rate(rater.key, 1, {"fluency": "4"}), 8)
     assert Assignment.objects.get().cursor == 2
-    assert list(Step.objects.exclude(ratings=None).values_list("ratings", "history")) == [
+    assert list(Step.objects.exclude(responses=None).values_list("responses", "history")) == [
         ({"fluency": 4}, [])
     ]
 

@@ -10,10 +10,11 @@ from annotations.domain.rating import raters
 from annotations.domain.rating.raters import Entrant, TurnedAway
 from annotations.domain.results import dashboard
 from annotations.domain.studies import launch, lifecycle, searches, simulation
-from annotations.domain.studies.interim_ratings import look_ratings
+from annotations.domain.studies.interim_ratings import interim_ratings
 from annotations.domain.studies.searches import advance, advance_searches, search_of
-from annotations.domain.studies.selection import launched_stages
+from annotations.domain.studies.tasks import launched_tasks
 from annotations.models import Study
+from qgeval.allocation.workloads import Stages
 from qgeval.errors import QgevalError
 from tests.annotations.domain.rating.test_places import counts, in_parallel, time_passes
 from tests.annotations.panels.people import Researcher
@@ -121,7 +122,7 @@ def test_by_document_every_document_is_checked_and_timed_at_launch(launched, own
     settings = SEARCH | {"workload": "document", "overlap_share": 0}
     study = launched(table, **settings)
     ordinary = lifecycle.create_study(owner, project, study.settings | {"goal": "ranking"})
-    assert max(len(one.question_ids) for one in study.workloads.all()) == 2
+    assert max(len(one.task_ids) for one in study.workloads.all()) == 2
     assert study.minutes == launch.launch_study(owner, ordinary).minutes
     tight = lifecycle.create_study(owner, project, study.settings | {"questions_per_rater": 9})
     with pytest.raises(QgevalError, match="One document has 10 questions"):
@@ -161,7 +162,7 @@ def test_an_exclusion_unsettles_the_answer_until_the_place_is_refilled(launched,
     assert fill_places(study, lambda bot: 1 if "way 0" in bot.heading else 5) == BUSY
     assert advance(study)
     looked_twice, reopened = study.stages.order_by("number")[len(before.looks) - 1 :]
-    assert (len(looked_twice.looks), reopened.looks) == (2, [])
+    assert (len(looked_twice.analyses), reopened.analyses) == (2, [])
     assert search_of(study).outcome == "running"
 
 
@@ -171,9 +172,9 @@ def test_a_look_is_dropped_if_a_rater_is_excluded_while_it_is_taken(launched, ow
 
     def interrupted(*args):
         raters.exclude_rater(owner, study.raters.first(), reason="Careless")
-        return look_ratings(*args)
+        return interim_ratings(*args)
 
-    monkeypatch.setattr(searches, "look_ratings", interrupted)
+    monkeypatch.setattr(searches, "interim_ratings", interrupted)
     assert not advance(study)
     assert search_of(study).looks == ()
 
@@ -213,8 +214,8 @@ def test_a_failed_gate_counts_as_the_lowest_point_and_cannot_judge_as_nothing(la
     bot = Bot(study).start()
     while bot.page.forms:
         bot.submit(fluency=("4", "2", "x")[int(bot.heading.split()[5])], syntax=5)
-    stages, names = launched_stages(study)
-    ratings = look_ratings(study, [1], stages.units, names)
+    tasks, names = launched_tasks(study)
+    ratings = interim_ratings(study, [1], Stages(tasks, study.spec).units, names)
     assert dict(zip(ratings.design.system[ratings.item], ratings.value, strict=True)) == {
         0: 5,
         1: 1,

@@ -18,7 +18,7 @@ from annotations.domain.items.systems import delete_system
 from annotations.domain.jobs import chunks, job_control
 from annotations.domain.project_deletion import delete_project, purge_deleted
 from annotations.models import (
-    ImportedRating,
+    ImportedResponse,
     Item,
     Job,
     Project,
@@ -115,14 +115,14 @@ def test_a_large_import_is_unseen_and_holds_no_lock_until_it_is_whole(
 
     def look():
         Project.objects.filter(pk=project.pk).update(name="Written meanwhile")
-        return ImportedRating.objects.count(), project.studies.count(), projects_of(owner).count()
+        return ImportedResponse.objects.count(), project.studies.count(), projects_of(owner).count()
 
     ready = make_plan(project, [file(RATINGS)], ImportSettings(kind="ratings"))
     with ready.prepared(lambda done: seen.append(in_another_connection(look))):
         pass
     assert seen[-2:] == [(3, 0, 1), (4, 0, 1)]
     purge_deleted()
-    assert (ImportedRating.objects.count(), Project.objects.count()) == (0, 1)
+    assert (ImportedResponse.objects.count(), Project.objects.count()) == (0, 1)
 
 
 @pytest.mark.django_db(transaction=True)
@@ -140,11 +140,11 @@ def test_a_job_cancelled_midway_adds_nothing_and_its_retry_adds_all_once(
     with monkeypatch.context() as patch:
         patch.setattr(chunks, "report_progress", cancel_after_two)
         run_job(upload.job_id)
-    assert (ImportedRating.objects.count(), project.studies.count()) == (2, 0)
+    assert (ImportedResponse.objects.count(), project.studies.count()) == (2, 0)
     job_control.retry_job(owner, upload.job)
     assert (run_job(upload.job_id), run_job(upload.job_id)) == (True, False)
     purge_deleted()
-    assert ImportedRating.objects.count() == project.studies.get().imported_ratings.count() == 4
+    assert ImportedResponse.objects.count() == project.studies.get().imported_responses.count() == 4
 
 
 @pytest.mark.django_db(transaction=True)
@@ -224,7 +224,7 @@ def test_an_import_that_falls_silent_is_purged_within_minutes_and_cannot_finish(
     add_items()
     with make_plan(project, [file(RATINGS)], ImportSettings(kind="ratings")).prepared() as add:
         purge_deleted()
-        assert ImportedRating.objects.count() == 4
+        assert ImportedResponse.objects.count() == 4
         Project.objects.update(purge_at=F("purge_at") - timedelta(minutes=3))
         purge_deleted()
         delete_system(owner, project.systems.get(name="alpha"))

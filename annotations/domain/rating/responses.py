@@ -1,0 +1,184 @@
+"""Reading a study's responses as one kind of record, whether they were given here or imported."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from annotations.domain.database import batches, listed
+from annotations.domain.rating.launched import LaunchedStudy
+from annotations.models import Assignment, Release, Step, Study, Task, TaskItem
+from qgeval.responses.criterion import Criterion, Value
+from qgeval.specs.study import StudySpec
+from qgeval.tables.records import Reason
+
+_ASSIGNMENTS_AT_ONCE = 100
+_STEP_FIELDS = (
+    "assignment_id",
+    "task_id",
+    "is_repeat",
+    "number",
+    "responses",
+    "history",
+    "seconds",
+    "comment",
+    "broken",
+)
+
+
+class RatedTask(NamedTuple):
+    # A hosted task has an id. An imported one has the key that its file gave it, if any.
+    id: int | None
+    imported_key: str
+    kind: str
+    # For each position in the task, the ids of the items shown there. A check has none.
+    items: list[list[int]]
+    has_answer: bool = True
+
+    @property
+    def item_ids(self) -> list[int]:
+        return [pk for at_position in self.items for pk in at_position]
+
+
+class Response(NamedTuple):
+    """One rater's answer for one task and criterion, or the reason why there is none."""
+
+    rater: str
+    task: RatedTask
+    criterion: str
+    value: Value
+    counts: bool
+    # Why it does not count.
+    reason: str
+    # The rest is known only of hosted responses.
+    assignment_id: int | None = None
+    is_repeat: bool = False
+    # The number of the step on which it was given; None if it was not asked.
+    step: int | None = None
+    # These three belong to that whole step.
+    seconds: float | None = None
+    comment: str = ""
+    broken: bool | None = None
+    # The values before this one, oldest first, if the rater changed it.
+    earlier_values: Sequence[Value] = ()
+
+
+def read_responses(
+    study: Study | LaunchedStudy,
+    *,
+    assignment_ids: Collection[int] | None = None,
+    task_ids: Collection[int] | None = None,
+) -> Iterator[Response]:
+    """By rater, task and criterion, in flat memory. The ids narrow a hosted study's."""
+    if isinstance(study, Study) and study.state == Study.State.IMPORTED:
+        yield from _imported(study)
+        return
+    if assignment_ids is None:
+        own = Assignment.objects.filter(rater__study=study.id)
+        assignment_ids = list(own.values_list("pk", flat=True))
+    for some in batches(sorted(assignment_ids), _ASSIGNMENTS_AT_ONCE):
+        yield from _hosted(study.spec, some, task_ids)
+
+
+def _imported(study: Study) -> Iterator[Response]:
+    rows = study.imported_responses.order_by("pk").values_list(
+        "item_id", "task_key", "rater", "criterion", "value", "counts", "reason"
+    )
+    for item_id, task_key, rater, criterion, value, counts, reason in rows.iterator():
+        task = RatedTask(None, task_key, Task.Kind.ITEM, [[item_id]] if item_id else [])
+        yield Response(rater, task, criterion, value, counts, reason)
+
+
+def _hosted(
+    spec: StudySpec, assignment_ids: list[int], task_ids: Collection[int] | None
+) -> Iterator[Response]:
+    assignments = Assignment.objects.select_related("rater").in_bulk(assignment_ids)
+    steps = Step.objects.filter(assignment__in=list(assignments), task__isnull=False)
+    if task_ids is not None:
+        steps = steps.filter(task__in=listed(task_ids))
+    in_order = steps.order_by("assignment", "task", "is_repeat", "number")
+    rows = list(in_order.values_list(*_STEP_FIELDS, named=True))
+    tasks = _rated_tasks({row.task_id for row in rows})
+    showing = attrgetter("assignment_id", "task_id", "is_repeat")
+    for (assignment_id, task_id, _), passes in groupby(rows, showing):
+        yield from _responses_to(tasks[task_id], list(passes), assignments[assignment_id], spec)
+
+
+def _rated_tasks(ids: set[int]) -> dict[int, RatedTask]:
+    # An item that a search never put to raters takes no responses from a duplicate.
+    members = TaskItem.objects.filter(task__in=listed(ids, alone=True)).exclude(stage=None)
+    items: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    in_order = members.order_by("position", "pk")
+    for task_id, position, item_id in in_order.values_list("task", "position", "item"):
+        items[task_id][position].append(item_id)
+    tasks = Task.objects.filter(pk__in=listed(ids, alone=True))
+    return {
+        pk: RatedTask(pk, "", kind, list(items[pk].values()), has_answer=bool(answer))
+        for pk, kind, answer in tasks.values_list("pk", "kind", "answer")
+    }
+
+
+def _responses_to(
+    task: RatedTask, steps: list[Any], assignment: Assignment, spec: StudySpec
+) -> Iterator[Response]:
+    """One rater's responses to one task, from its step in each pass."""
+    rater = assignment.rater.pseudonym
+    is_repeat = steps[0].is_repeat
+    is_complete = all(step.responses is not None for step in steps)
+    step_of = {name: step for step in steps for name in step.responses or ()}
+    left_out = _reason_for_all(task, assignment, is_repeat=is_repeat)
+    why_empty: dict[str | None, Reason | None] = {}
+    for name, criterion in spec.by_name.items():
+        step = step_of.get(name)
+        if step is not None:
+            value = step.responses[name]
+            why_empty[name] = Reason.CANNOT_JUDGE if value is None else None
+            reason = left_out or why_empty[name] or ""
+            yield Response(
+                rater=rater,
+                task=task,
+                criterion=name,
+                value=value,
+                counts=not reason,
+                reason=reason,
+                assignment_id=assignment.pk,
+                is_repeat=is_repeat,
+                step=step.number,
+                seconds=step.seconds,
+                comment=step.comment,
+                broken=step.broken,
+                earlier_values=_earlier_values(step, name) if step.history else (),
+            )
+        elif is_complete:
+            not_asked = _why_not_asked(criterion, task, why_empty.get(criterion.requires))
+            why_empty[name] = not_asked
+            reason = left_out or not_asked
+            yield Response(rater, task, name, None, False, reason, assignment.pk, is_repeat)
+
+
+def _reason_for_all(task: RatedTask, assignment: Assignment, *, is_repeat: bool) -> Reason | None:
+    reason = _reason_not_counting(assignment)
+    if task.kind != Task.Kind.ITEM or (is_repeat and reason):
+        return Reason.CHECK
+    return Reason.REPEAT if is_repeat else reason
+
+
+def _reason_not_counting(assignment: Assignment) -> Reason | None:
+    if assignment.rater.finished_at is None or assignment.released == Release.RETURNED:
+        return Reason.UNFINISHED
+    if assignment.released == Release.EXCLUDED:
+        return Reason.EXCLUDED
+    return Reason.LATE if assignment.released else None
+
+
+def _why_not_asked(criterion: Criterion, task: RatedTask, gate_reason: Reason | None) -> Reason:
+    # Pass rates count "not asked" as a failure, so an unknown must not be called that.
+    is_unknown = gate_reason not in (None, Reason.NOT_ASKED)
+    lacks_answer = criterion.needs_answer and not task.has_answer
+    return Reason.NOT_APPLICABLE if is_unknown or lacks_answer else Reason.NOT_ASKED
+
+
+def _earlier_values(step: Any, name: str) -> list[Value]:
+    earlier = [responses[name] for responses in step.history if name in responses]
+    return earlier if any(value != step.responses[name] for value in earlier) else []

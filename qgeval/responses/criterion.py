@@ -1,0 +1,112 @@
+"""What every criterion has, and what each kind must decide for itself."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+Hidden = Literal["passage", "answer"]
+# The level of measurement, by which reports choose their analyses.
+Level = Literal["ordinal", "interval"]
+# A response as it is stored: any JSON that its kind chooses. None stands for "cannot judge".
+Value = Any
+# The fields of a rater's form. A kind's own fields are named after its criterion.
+Entries = Mapping[str, str]
+
+
+class InvalidEntry(Exception):
+    """`problem` is the key of the raters' wording that says what is wrong."""
+
+    def __init__(self, problem: str) -> None:
+        self.problem = problem
+
+
+class Criterion(BaseModel, ABC):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    # As the design page offers it.
+    kind_title: ClassVar[str]
+    level: ClassVar[Level]
+    # How long one response is assumed to take, for estimates of time and pay.
+    seconds: ClassVar[float]
+    # Scripts and style sheets that its template needs, in `annotations/static/qgeval`.
+    assets: ClassVar[tuple[str, ...]] = ()
+    # How to type an example's expected responses, for a kind without `expected_options`.
+    expected_help: ClassVar[str] = ""
+
+    kind: str
+    name: str = Field(
+        pattern=r"^[a-z][a-z0-9_]{0,39}$",
+        title="Name",
+        description="Used in exports: lower-case letters, digits and underscores.",
+    )
+    title: str = Field(min_length=1, max_length=100, title="Title")
+    definition: str = Field(max_length=1000, title="Definition")
+    hides: tuple[Hidden, ...] = Field(
+        (),
+        title="Hide from the rater",
+        description="Such criteria are rated first, and locked before the rest is shown.",
+    )
+    needs_answer: bool = Field(False, title="Ask only where the item has an answer")
+    requires: str | None = Field(
+        None,
+        title="Ask only if this criterion passed",
+        description="The name of an earlier criterion.",
+    )
+
+    @field_validator("hides", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _check_hiding(self) -> Self:
+        if self.needs_answer and "answer" in self.hides:
+            raise ValueError("a criterion about the answer cannot hide it")
+        return self
+
+    # The rater's form.
+
+    @abstractmethod
+    def read(self, entries: Entries) -> Value:
+        """The response that a form holds. Raises `InvalidEntry`."""
+
+    @abstractmethod
+    def entries_for(self, value: Value) -> dict[str, str]:
+        """The form's fields for a stored response: the reverse of `read`."""
+
+    def passes(self, value: Value) -> bool:
+        """Whether the criteria that require this one are asked."""
+        return False
+
+    # Checks on raters. `expected` is a criterion's entry in an `Example`.
+
+    def expected_options(self) -> Sequence[Value]:
+        """What a researcher may tick as expected. With none, they type it."""
+        return ()
+
+    def check_expected(self, expected: Sequence[Value]) -> None:
+        """Raise `ValueError`, saying what is wrong, unless an example may expect this."""
+        raise ValueError("a criterion of this kind has no right answer")
+
+    def is_expected(self, value: Value, expected: Sequence[Value]) -> bool:
+        return value in expected
+
+    def expected_text(self, expected: Sequence[Value]) -> str:
+        """As a rater reads it after a practice question."""
+        return ", ".join(map(str, expected))
+
+    def is_same(self, value: Value, other: Value) -> bool:
+        """Whether a rater who gave both, for a repeated task, agrees with themselves."""
+        return bool(value == other)
+
+    # Exports.
+
+    def exported(self, value: Value) -> object:
+        """The `value` cell in ratings.csv."""
+        return value
+
+    @abstractmethod
+    def described(self) -> dict[str, Any]:
+        """Its entry under `scales` in study.json."""
