@@ -49,7 +49,8 @@ def measure(draw, truths, studies, rng):
     for _ in range(studies):
         ratings, scores = draw()
         resamples = Resamples(draw_counts(ratings.cluster.max() + 1, 500, rng))
-        noise = Noise.of(ratings)
+        # As in a report, the strongest metric helps to estimate the noise.
+        noise = Noise.of(ratings, scores[0])
         pairs = [corrected_correlation(x, ratings, noise, resamples) for x in scores]
         found.append([(e.estimate, e.low, e.high, e.estimate * rel**0.5) for e, rel in pairs])
     for truth, (estimate, low, high, plain) in zip(
@@ -57,9 +58,11 @@ def measure(draw, truths, studies, rng):
     ):
         given = np.isfinite(low)
         covered = np.mean((low <= truth)[given] & (truth <= high)[given])
+        narrowest = 2 * np.quantile(np.abs(estimate - truth)[given], 0.95)
+        width = np.mean((high - low)[given]) / narrowest
         yield (
             f"{truth:.3f} | {plain[given].mean():.3f} | {estimate[given].mean():.3f} | "
-            f"{covered:.1%} ({np.median((high - low)[given]):.2f}) | {given.mean():.0%}"
+            f"{covered:.1%} ({width:.2f}) | {given.mean():.0%}"
         )
 
 
@@ -120,6 +123,7 @@ def main():
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--studies", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--skip-judges", action="store_true")
     options = parser.parse_args()
     rng, studies = np.random.default_rng(options.seed), options.studies
 
@@ -137,6 +141,8 @@ def main():
         for row in replayed(ratings, dataset.scores[f"UniEval.{name}"], studies, rng):
             print(f"| QGEval {name}, UniEval | {row} |", flush=True)
 
+    if options.skip_judges:
+        return
     print("\n| Passages x questions | Errors | Passes at epsilon | As published | Passes at half |")
     for passages, questions in ((12, 5), (50, 5), (50, 15), (200, 15)):
         for together in (False, True):

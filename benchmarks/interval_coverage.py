@@ -1,6 +1,6 @@
-"""How often intervals cover the truth, and tests reject a true null, on simulated studies.
+"""Coverage and width of the intervals for agreement and correlations, on simulated studies.
 
-python benchmarks/interval_coverage.py [--studies 2000] [--data ../shared/data]
+python -m benchmarks.interval_coverage [--studies 2000] [--data ../shared/data]
 """
 
 import argparse
@@ -8,69 +8,56 @@ import re
 import sys
 from collections import defaultdict
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from simulated_studies import CASES, Study
 
+from harness.resampled_studies import qgeval_study, redrawn, resamples_for
+from harness.simulated_studies import CASES
 from qgeval.analysis.agreement import agreement
-from qgeval.analysis.coefficients import Paired, correlate
-from qgeval.analysis.comparison import compare_metrics
+from qgeval.analysis.coefficients import Paired
 from qgeval.analysis.correlations import correlations, partial_correlation
-from qgeval.analysis.data import LEVELS, Design
+from qgeval.analysis.data import LEVELS
 from qgeval.analysis.raters import rater_profiles
-from qgeval.analysis.resampling import Resamples, draw_counts, draw_swaps, no_resamples
-from qgeval.reports.dataset import build_dataset
-from qgeval.reports.sources import read_sources
-from qgeval.reports.topics.subsets.tables import question_lengths
-from qgeval.specs.report import COEFFICIENTS, ReportSettings
+from qgeval.analysis.resampling import no_resamples
+from qgeval.specs.report import COEFFICIENTS
 
-RESAMPLES = 1000
 # The truth is each figure's value in a study of this many passages.
 POPULATION = 100_000
+FEWEST_GIVEN = 200
+_ROUNDING = 1e-9
 
 
 class Tally:
     def __init__(self):
-        self.found = defaultdict(list)
+        self.errors = defaultdict(list)
 
     def intervals(self, estimates, truths):
         for key, found in estimates.items():
-            truth = truths[key].estimate
+            truth = truths[key].estimate if key in truths else np.nan
             if np.isfinite(truth):
-                covered = found.low - 1e-9 <= truth <= found.high + 1e-9
-                self.found[key].append((covered, found.high - found.low))
-
-    def test(self, key, p):
-        self.found[key].append((p < 0.05, 0 * p))
+                self.errors[key].append(np.array([found.estimate, found.low, found.high]) - truth)
 
     def rows(self):
-        """Rates are over the studies in which an interval or p-value was given."""
-        for (figure, variant), outcomes in self.found.items():
-            hit, width = np.array(outcomes, dtype=float).T
-            given = np.isfinite(width)
-            rate, width = (side[given].mean() if given.any() else np.nan for side in (hit, width))
-            yield figure, variant, len(hit), int(given.sum()), rate, width
-
-
-@cache
-def drawn(size, draw, number):
-    """A pool of resamples, since drawing them takes longer than using them."""
-    return draw(size, RESAMPLES, np.random.default_rng([size, number]))
-
-
-def resamples_for(study, rng, systems=False):
-    design = study.ratings.design
-    sizes = [design.cluster.max() + 1, *[design.system.max() + 1] * systems]
-    return Resamples(*(drawn(size, draw_counts, rng.integers(20)) for size in sizes))
+        """Over the studies that gave an interval. The width is a multiple of the narrowest."""
+        for (figure, variant), errors in self.errors.items():
+            errors = np.array(errors)
+            estimate, low, high = errors[np.isfinite(errors[:, 1])].T
+            row = {"figure": figure, "variant": variant, "studies": len(errors), "given": len(low)}
+            if len(low) >= FEWEST_GIVEN:
+                row["coverage"] = np.mean((low <= _ROUNDING) & (high >= -_ROUNDING))
+                narrowest = 2 * np.quantile(np.abs(estimate), 0.95)
+                # A rank correlation of a few systems can be exactly right nearly every time.
+                row["width"] = np.mean(high - low) / narrowest if narrowest > _ROUNDING else np.nan
+            yield row
 
 
 def of_raters(study, resamples, rng):
     found = agreement(study.ratings, resamples.clusters, rng)
     estimates = {("Agreement", name): estimate for name, estimate in found.items()}
-    if profile := rater_profiles(study.ratings).get(0):
+    profile = rater_profiles(study.ratings).get(0)
+    if profile:
         estimates |= {
             ("Rater", "severity"): profile.severity,
             ("Rater", "agreement"): profile.agreement,
@@ -104,27 +91,6 @@ def fixed_part(measure):
     return part
 
 
-def comparisons_part(case, studies, rng, tally):
-    panel = case.panel(np.random.default_rng(1))
-    for _ in range(studies):
-        study = case.equal_metrics(rng, panel)
-        human, design = study.ratings.item_means, study.ratings.design
-        resamples, swaps = (
-            resamples_for(study, rng),
-            drawn(case.passages, draw_swaps, rng.integers(20)),
-        )
-        known = np.isfinite([human, *study.scores]).all(axis=0)
-        metrics = [Paired(scores[known], human[known], design[known]) for scores in study.scores]
-        for level in LEVELS:
-            found = compare_metrics(*metrics[:2], level, swaps, resamples, 2)
-            for name, comparison in zip(COEFFICIENTS, found, strict=True):
-                tally.test(("Test: two metrics", f"{level} {name}"), comparison.p)
-        pooled = [correlate(paired, "item", no_resamples(design))[0, 0] for paired in metrics]
-        best, *others = (metrics[place] for place in np.argsort(pooled)[::-1])
-        found = [compare_metrics(best, other, "item", swaps, resamples, 4)[0] for other in others]
-        tally.test(("Test: best metric", ""), min(one.p_adjusted for one in found))
-
-
 def new_systems_part(case, studies, rng, tally):
     """With --resample-systems: every study has new systems."""
     if case.failures or case.systems < 10:
@@ -152,48 +118,38 @@ def new_systems_part(case, studies, rng, tally):
 PARTS = {
     "raters": fixed_part(of_raters),
     "metrics": fixed_part(lambda study, resamples, _: of_metrics(study, resamples)),
-    "comparisons": comparisons_part,
     "new-systems": new_systems_part,
 }
 
 
 def replay(folder, criterion, studies, rng, tally):
     """50 of QGEval's passages, drawn with replacement; the truth is the figure on all 200."""
-    files = [folder / "qgeval" / f"{name}.csv" for name in ("ratings", "scores", "items")]
-    sources = read_sources(files[:1], *files[1:], None, ReportSettings())
-    dataset = build_dataset(sources, sources.ratings)
-    rated, lengths = dataset.ratings[criterion], question_lengths(dataset, "en")
-    scores = [dataset.scores[name] for name in ("GPTScore-src", "RQUGE", "BLEU-4")]
+    whole, names = qgeval_study(folder, criterion)
+    scores = [whole.scores[names.index(name)] for name in ("GPTScore-src", "RQUGE", "BLEU-4")]
+    whole = replace(whole, scores=scores)
 
     def measure(study, resamples):
         return of_raters(study, resamples, rng) | of_metrics(study, resamples)
 
-    truths = measure(Study(rated, scores, lengths), no_resamples(dataset.design))
-    passage, system = np.indices((50, 15)).reshape(2, -1)
-    item, rater = np.indices((750, 3)).reshape(2, -1)
+    truths = measure(whole, no_resamples(whole.ratings.design))
     for _ in range(studies):
-        items = rng.integers(200, size=50)[passage] * 15 + system
-        value, design = rated.value[items[item] * 3 + rater], Design(passage, passage, system)
-        ratings = replace(rated, item=item, question=item, rater=rater, value=value, design=design)
-        study = Study(ratings, [column[items] for column in scores], lengths[items])
+        study = redrawn(whole, 50, rng)
         tally.intervals(measure(study, resamples_for(study, rng)), truths)
 
 
-def summary(table, tests):
-    """The worst variant of each figure, among those given in at least 200 studies."""
-    table = table[table["figure"].str.startswith("Test") == tests]
-    cells = {}
+def summary(table):
+    """Each figure's worst coverage and median width among its variants, and the cases' median."""
+    cells, widths = defaultdict(dict), defaultdict(list)
     for (case, figure), rows in table.groupby(["case", "figure"], sort=False):
-        given, judged = rows["given"].sum() / rows["studies"].sum(), rows[rows["given"] >= 200]
-        text = (
-            f"{100 * judged['rate'].max():.1f}"
-            if tests
-            else f"{100 * judged['rate'].min():.1f} ({judged['width'].median():.2f})"
-        )
-        text = text if len(judged) else "none"
-        cells.setdefault(case, {})[figure] = text + f", {given:.0%} given" * bool(
-            0.005 < given < 0.995
-        )
+        if rows["coverage"].isna().all():
+            continue
+        text = f"{100 * rows['coverage'].min():.1f}"
+        if rows["width"].notna().any():
+            widths[figure].append(rows["width"].median())
+            text += f" ({widths[figure][-1]:.2f})"
+        given = rows["given"].sum() / rows["studies"].sum()
+        cells[case][figure] = text if given >= 0.995 else f"{text}, {given:.0%} given"
+    cells["Median"] = {figure: f"({np.median(found):.2f})" for figure, found in widths.items()}
     frame = pd.DataFrame(cells).T.fillna("")
     lines = [["Case", *frame.columns], ["---"] * (1 + frame.shape[1]), *frame.itertuples()]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
@@ -227,19 +183,13 @@ def main():
             continue
         print(name, file=sys.stderr)
         tally = Tally()
-        run(
-            *arguments,
-            options.studies,
-            np.random.default_rng([options.seed, *name.encode()]),
-            tally,
-        )
-        rows += [(name, *row) for row in tally.rows()]
-    table = pd.DataFrame(
-        rows, columns=["case", "figure", "variant", "studies", "given", "rate", "width"]
-    )
+        rng = np.random.default_rng([options.seed, *name.encode()])
+        run(*arguments, options.studies, rng, tally)
+        rows += [{"case": name, **row} for row in tally.rows()]
+    table = pd.DataFrame(rows)
     if options.out:
         table.to_csv(options.out, index=False)
-    print(summary(table, tests=False), summary(table, tests=True), sep="\n\n")
+    print(summary(table))
 
 
 if __name__ == "__main__":

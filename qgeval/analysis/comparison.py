@@ -24,6 +24,9 @@ Pair = tuple[str, str]
 
 # Differences between correlations that are smaller than this come from rounding.
 _ROUNDING = 1e-10
+# The share of the informative clusters that count as degrees of freedom in the correction. With
+# all of them, simulated equal metrics on skewed ratings were told apart too often.
+_SHARE_OF_CLUSTERS = 0.7
 
 
 @dataclass(frozen=True)
@@ -118,7 +121,7 @@ class _Difference:
         # A standard error that rests on few clusters is too small, and itself uncertain.
         sides = self.first, self.second
         clusters = min(effective_clusters(side, self.level, self.resamples)[row] for side in sides)
-        df = max(clusters - 1, 1)
+        df = max(_SHARE_OF_CLUSTERS * clusters - 1, 1)
         t = abs(observed) / standard_error * np.sqrt(df / (df + 1))
         z = -special.ndtri(special.stdtr(df, -t))
         return np.append(z, np.nan_to_num(np.abs(errors) / standard_error))

@@ -44,7 +44,7 @@ def test_on_clarity_some_metrics_are_shown_to_be_worse_than_the_best(folder):
     ranks = pd.read_csv(folder / "best_metrics.csv")
     ranks = ranks.query("criterion == 'clarity' and level == 'item' and coefficient == 'pearson'")
     assert ranks["metric"].iloc[0] == "UniEval"
-    assert (~ranks["ties_for_best"]).sum() >= 2
+    assert not ranks["ties_for_best"].all()
 
 
 def test_williams_test_finds_differences_that_swapping_passages_does_not(folder):
