@@ -32,10 +32,6 @@ CALLS = {
     if route.startswith("api/") and route != "api/openapi.json"
     for method in needs
 }
-# Boundary cases for every setting of these take longer than all the rest.
-LARGE_BODIES = re.compile(
-    r"/(studies|<pk>|systems|trainings|scores|cost|reports|plan|calibrations)/$"
-)
 
 
 def test_the_schema_is_valid_and_describes_every_call():
@@ -93,13 +89,13 @@ def _configuration(world, token, actions):
         "seed = 1",
         "warnings = false",
         f"headers = {{ Authorization = '{token}' }}",
-        f"generation = {{ max-examples = {THOROUGH or 2}, database = 'none' }}",
+        f"generation = {{ max-examples = {THOROUGH or 3}, database = 'none' }}",
         # The server takes every request back, so no sequence of them could show anything.
         "phases.stateful.enabled = false",
     ]
     if not THOROUGH:
-        # The access test tries every other method, and every call without a token.
-        lines += ["phases.coverage.unexpected-methods = []", "checks.ignored_auth.enabled = false"]
+        # Boundary cases take longer than all the rest. The access test tries calls with no token.
+        lines += ["phases.coverage.enabled = false", "checks.ignored_auth.enabled = false"]
     for action in {action.call: action for action in actions}.values():
         parts = _path_parameters(action, world).items()
         named = ", ".join(f"'path.{name}' = {json.dumps(value)}" for name, value in parts)
@@ -108,8 +104,6 @@ def _configuration(world, token, actions):
         if action.method != "GET":
             # No schema can say that a study must be a draft, or that a metric's name must exist.
             lines.append("checks.positive_data_acceptance.enabled = false")
-            if LARGE_BODIES.search(action.route) and not THOROUGH:
-                lines.append("phases.coverage.enabled = false")
     return "\n".join(lines)
 
 
