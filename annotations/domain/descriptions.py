@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from annotations.domain.accounts.access import has_role
 from annotations.domain.jobs import job_control
+from annotations.domain.rating.pay import Cost
 from annotations.domain.results import dashboard
 from annotations.domain.studies.estimates import estimate_study
 from annotations.domain.studies.lifecycle import entry_link
@@ -90,6 +91,7 @@ class StudyDetail(StudyData):
     codes: NotRequired[dict[str, str]]
     plan: NotRequired[AllocationSummary]
     plan_is_estimate: NotRequired[bool]
+    cost: NotRequired[Cost]
     problem: NotRequired[str]
     progress: NotRequired[Annotated[Data, shaped(dashboard.StudyProgress)]]
     agreement: NotRequired[list[dashboard.AgreementRow]]
@@ -185,7 +187,9 @@ def describe_study_fully(user: User, study: Study) -> StudyDetail:
     elif study.state == Study.State.DRAFT:
         try:
             estimate = estimate_study(study.project, study.spec)
-            data["plan"], data["plan_is_estimate"] = estimate.summary(), estimate.scale is not None
+            data["plan"] = estimate.summary()
+            data["plan_is_estimate"] = estimate.scale is not None
+            data["cost"] = estimate.cost(study.spec)
         except QgevalError as error:
             data["problem"] = str(error)
     return data

@@ -26,3 +26,8 @@ def workload_seconds(characters: float, tasks: float, spec: StudySpec) -> float:
 def pay_for(minutes: float, per_hour: float) -> int:
     """In cents, rounded up, since the nearest cent can fall under a panel's minimum."""
     return ceil(round(per_hour * minutes * 100 / 60, 6))
+
+
+def usual_fee(panel: str) -> float:
+    """In percent of the pay. Prolific's is that for academics and non-profits."""
+    return 33.3 if panel == "prolific" else 0.0

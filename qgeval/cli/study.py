@@ -28,6 +28,7 @@ def launch(file: Path, preview: bool, as_json: bool) -> None:
     from django.db import transaction
 
     from annotations.domain.descriptions import describe_study
+    from annotations.domain.rating.pay import planned_cost
     from annotations.domain.studies.actions import ACTIONS
     from annotations.domain.studies.study_file import draft_from_file
 
@@ -37,6 +38,9 @@ def launch(file: Path, preview: bool, as_json: bool) -> None:
     for imported in imports:
         click.echo(str(imported), err=True)
     data = describe_study(user, opened) | {"id": draft.pk, "places": opened.workloads.count()}
+    if not preview:
+        cost = planned_cost(opened.spec.recruiting, places=data["places"], minutes=opened.minutes)
+        click.echo(f"Its raters will cost {cost['total']}: {cost['explanation']}.", err=True)
     text = "is a draft. Preview" if preview else f"is open for {data['places']:,} raters. Link"
     if opened.planned_analyses:
         text = f"is open for the {data['places']:,} raters of its first stage. Link"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qgeval.allocation.timing import pay_for
+from qgeval.allocation.timing import pay_for, usual_fee
 from qgeval.analysis.data import Ratings, cross, group_means
 from qgeval.errors import QgevalError
 from qgeval.power.correlation import Metric, fit_metric
@@ -20,8 +20,6 @@ from qgeval.specs.study import StudySpec
 
 FEWEST_INPUTS = 5
 _MOST_ITEMS = 50_000
-# Prolific's platform fee for academics and non-profits, in percent.
-_PROLIFIC_FEE = 33.3
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ class Brief:
     def fee(self) -> float:
         if self.settings.fee is not None:
             return self.settings.fee
-        return _PROLIFIC_FEE if self.spec.recruiting.panel == "prolific" else 0.0
+        return usual_fee(self.spec.recruiting.panel)
 
     @property
     def most_inputs(self) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from annotations.domain.items import item_storage
+from annotations.domain.rating.pay import Cost, planned_cost
 from annotations.domain.studies.selection import (
     Allocation,
     AllocationSummary,
@@ -36,6 +37,11 @@ class Estimate:
             summary["ratings"] = round(summary["ratings"] * scale)
             summary["places"] = round(summary["places"] * scale)
         return summary
+
+    def cost(self, spec: StudySpec) -> Cost:
+        """For a search, that of its first stage."""
+        summary = self.summary()
+        return planned_cost(spec.recruiting, places=summary["places"], minutes=summary["minutes"])
 
 
 def estimate_study(project: Project, spec: StudySpec) -> Estimate:

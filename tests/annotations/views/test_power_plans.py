@@ -40,6 +40,7 @@ def test_the_draft_that_a_plan_fills_in_costs_what_was_planned(signed_in, owner,
     option = power_plans.result_of(power_plans.last_plan(owner, draft)).recommended
     assert signed_in.post(f"/studies/{draft.pk}/plan/0/").url.endswith("/design/")
     assert b"have changed" not in signed_in.get(f"/studies/{draft.pk}/plan/").content
+    assert f"{option.cost:,.2f} USD" in signed_in.get(f"/studies/{draft.pk}/design/").text
     draft.refresh_from_db()
     study = launch_study(owner, draft)
     assert study.spec.sample_inputs == option.inputs < 120
