@@ -18,6 +18,9 @@ class ProlificToken(models.Model):
 class Listing(models.Model):
     """A study as Prolific lists it. Amounts, here and below, are in cents or pence."""
 
+    # The statuses in which Prolific sends participants, or is about to.
+    RECRUITING = ("ACTIVE", "PUBLISHING", "SCHEDULED")
+
     study = models.OneToOneField(Study, models.CASCADE, related_name="listing")
     # The `Options` now, and as they were last sent to the draft.
     options = models.JSONField(default=dict)
@@ -30,6 +33,16 @@ class Listing(models.Model):
     status = models.CharField(max_length=40, default="")
     places = models.PositiveIntegerField(default=0)
     reward = models.PositiveIntegerField(default=0)
+    # That of the workspace which pays; empty while Prolific has not said.
+    currency = models.CharField(max_length=10, default="")
+
+    # Whether this came from a backup or an archive, and so may lack what happened afterwards.
+    is_copy = models.BooleanField(default=False)
+    # A copy changes nothing on Prolific until a person confirms that it is the one in use.
+    awaits_take_over = models.BooleanField(default=False)
+
+    refused_visits = models.PositiveIntegerField(default=0)
+    last_refusal = models.TextField(default="")
 
     # Only a pause that began here is lifted from here.
     paused_here = models.BooleanField(default=False)
@@ -57,6 +70,8 @@ class Submission(models.Model):
     approved_at = models.DateTimeField(null=True)
     return_asked_at = models.DateTimeField(null=True)
     rejected_by = models.CharField(max_length=150, default="")
+    # The amounts of bonuses that Prolific has paid, and that were not sent from here.
+    other_bonuses = models.JSONField(default=list)
 
     class Meta:
         constraints = [

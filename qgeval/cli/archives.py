@@ -34,6 +34,7 @@ def restore(file: Path) -> None:
     with file.open("rb") as opened:
         backup.restore(opened)
     click.echo(f"Restored {file} into {home.HOME}.")
+    _name_copies()
 
 
 @click.command("export-archive")
@@ -61,3 +62,13 @@ def import_archive(file: Path, as_json: bool) -> None:
     with file.open("rb") as opened, progress_bar("Importing", "row") as progress:
         project = import_project(user, opened, progress)
     answer(describe_project(project), f"Imported as project {project.pk}.", as_json)
+
+
+def _name_copies() -> None:
+    from annotations.models.prolific import Listing
+
+    for listing in Listing.objects.filter(awaits_take_over=True).order_by("study"):
+        click.echo(
+            f"Study {listing.study_id} changes nothing on Prolific until you confirm that this "
+            f"copy is the one in use: qgeval prolific take-over {listing.study_id}"
+        )

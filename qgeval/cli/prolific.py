@@ -121,6 +121,18 @@ def sync(study_id: int, as_json: bool) -> None:
     answer(rows, "\n".join([f"On Prolific the study is {listing.status}.", *lines]), as_json)
 
 
+@prolific.command("take-over")
+@study_id
+def take_over(study_id: int) -> None:
+    """Let a restored or imported copy pause, stop and pay the study on Prolific."""
+    user, study = find_as_operator("Study", study_id)
+    from annotations.panels.prolific import sync
+
+    click.confirm("Is the original no longer in use?", abort=True)
+    sync.take_over(user, study)
+    click.echo("This copy now runs the study on Prolific.")
+
+
 def _plain_purchase(name: str, text: str) -> None:
     @prolific.command(name, help=text)
     @study_id
@@ -133,6 +145,7 @@ def _plain_purchase(name: str, text: str) -> None:
 
 _plain_purchase("publish", "Publish the draft.")
 _plain_purchase("add-places", "Buy the places that the study needs and Prolific lacks.")
+_plain_purchase("top-up", "Pay approved raters what they lack of the planned pay per hour.")
 
 
 @prolific.command()
@@ -194,7 +207,7 @@ def reject(study_id: int, name: str, message: str | None) -> None:
     user, study = find_as_operator("Study", study_id)
     from annotations.panels.prolific import review
 
-    ground = review.GROUNDS[review.rejection_of(user, study, name)[1]]
+    ground = review.rejection_ground(user, study, name)
     message = message or ground.message
     click.confirm(f"{name} {ground.finding}, and will read:\n{message}\nReject?", abort=True)
     review.reject(user, study, name, message=message, confirmed=True)

@@ -71,6 +71,7 @@ def restore(file: IO[bytes]) -> None:
         _require_empty(backup)
         require_room(archive, home.HOME)
         home.write(home.KEY_FILE, key)
+        home.RESTORED_FILE.touch()
         with TemporaryDirectory(dir=home.HOME) as name:
             _unpack(archive, Path(name))
     _follow_trained_models()

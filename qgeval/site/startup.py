@@ -45,8 +45,19 @@ def prepare(*, broker: bool = True) -> None:
         refuse_newer(applied_migrations())
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+        if home.RESTORED_FILE.exists():
+            _finish_restoring()
         if broker and settings.BROKER_IS_EMBEDDED:
             declare_queues()
+
+
+def _finish_restoring() -> None:
+    # Late, since they need Django set up.
+    from annotations.domain.archives.copies import mark_as_copies
+    from annotations.models import Study
+
+    mark_as_copies(Study.objects.all())
+    home.RESTORED_FILE.unlink()
 
 
 @contextmanager

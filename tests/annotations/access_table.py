@@ -66,8 +66,8 @@ reports/<pk>/delete/                              POST editor
 PROLIFIC/                                         GET editor
 PROLIFIC/token/                                   GET owner   POST owner
 PROLIFIC/remove-token/                            POST owner
-PROLIFIC/{estimate,draft,sync}/                   POST editor
-PROLIFIC/{publish,add-places,approve}/            POST editor
+PROLIFIC/{estimate,draft,sync,take-over}/         POST editor
+PROLIFIC/{publish,add-places,approve,top-up}/     POST editor
 PROLIFIC/{options,link,bonus}/                    GET editor  POST editor
 PROLIFIC/payments/<payment_id>/                   GET editor  POST editor
 PROLIFIC/submissions/<name>/{return,reject}/      GET editor  POST editor
@@ -121,8 +121,9 @@ api/{reports,calibrations}/<pk>/<name>            GET viewer
 api/projects/<pk>/prolific/token/                 PUT owner   DELETE owner
 api/PROLIFIC/                                     GET editor  PATCH editor
 api/PROLIFIC/{estimate,submissions,due}/          GET editor
-api/PROLIFIC/{draft,link,sync}/                   POST editor
+api/PROLIFIC/{draft,link,sync,take-over}/         POST editor
 api/PROLIFIC/{publish,add-places,approve,bonus}/  POST editor
+api/PROLIFIC/top-up/                              POST editor
 api/PROLIFIC/payments/<payment_id>/               GET editor
 api/PROLIFIC/payments/<payment_id>/{confirm,settle}/  POST editor
 api/PROLIFIC/submissions/<name>/{return,reject}/  POST editor

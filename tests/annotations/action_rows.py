@@ -1,6 +1,7 @@
 """The rows that only `actions` need, each in the state in which its action succeeds."""
 
 from datetime import timedelta
+from urllib.parse import urlencode
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -8,6 +9,7 @@ from django.utils import timezone
 
 from annotations.domain.accounts import member_invitations, users
 from annotations.domain.accounts.projects import create_project
+from annotations.domain.archives.copies import mark_as_copies
 from annotations.domain.items import systems
 from annotations.domain.items.importing import staging
 from annotations.domain.items.importing.imports import import_files
@@ -18,7 +20,7 @@ from annotations.models import Study
 from annotations.panels.prolific import drafts, listings, payments, quotes, sync
 from qgeval.errors import QgevalError
 from qgeval.tables.source import Upload
-from tests.bot import items_table
+from tests.bot import Bot, items_table
 
 
 def add_rows(w):
@@ -66,6 +68,16 @@ def _add_listings(w):
     w.unlinked = drafted()
     w.remote_id = w.fake.study["id"]
     listings.listing_of(w.unlinked).delete()
+
+    w.copied = drafted()
+    mark_as_copies(Study.objects.filter(pk=w.copied.pk))
+
+    w.slow = drafted()
+    w.fake.study["status"] = "ACTIVE"
+    submission = w.fake.accept()
+    Bot(w.slow, "?" + urlencode(w.fake.parameters(submission))).start().finish()
+    submission["status"] = "APPROVED"
+    w.slow.raters.update(consented_at=timezone.now() - timedelta(hours=1))
 
     w.crowded = drafted()
     quote = quotes.quote_publishing(w.owner, w.crowded)

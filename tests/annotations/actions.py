@@ -231,6 +231,8 @@ ACTIONS = [
     Action(f"POST {_PROLIFIC}/sync/", on="crowded"),
     Action(f"POST {_PROLIFIC}/add-places/", on="crowded"),
     Action(f"POST {_PROLIFIC}/approve/"),
+    Action(f"POST {_PROLIFIC}/top-up/", on="slow"),
+    Action(f"POST {_PROLIFIC}/take-over/", on="copied"),
     Action(
         f"POST {_PROLIFIC}/bonus/", {"amount": "1.50", "reason": "Thanks", "submissions": ["r1"]}
     ),

@@ -79,16 +79,23 @@ def assert_same_rows(migrated, imported):
     for table in migrated.manifest["tables"]:
         for one, other in zip(migrated.rows(table), imported.rows(table), strict=True):
             # An import moves a report's files.
-            assert one | {"folder": ""} == other | {"folder": ""} or table == "Listing", table
+            assert one | {"folder": ""} == other | {"folder": ""}, table
+
+
+def is_held_back(archive):
+    """Whether its study waits for a person before it changes anything on Prolific."""
+    (listing,) = archive.rows("Listing")
+    return listing["awaits_take_over"]
 
 
 def test_on_sqlite(tmp_path):
-    open_and_check(new_stack(tmp_path / "database"), from_the_database)
+    upgraded = open_and_check(new_stack(tmp_path / "database"), from_the_database)
     restored = open_and_check(new_stack(tmp_path / "backup"), from_the_backup)
     imported = open_and_check(new_stack(tmp_path / "archive"), from_the_archive)
     assert_same_rows(restored, imported)
+    assert [is_held_back(one) for one in (upgraded, restored, imported)] == [False, True, True]
 
 
 @pytest.mark.parametrize("load", [from_the_backup, from_the_archive])
 def test_on_postgresql(full_stack, load):
-    open_and_check(full_stack, load)
+    assert is_held_back(open_and_check(full_stack, load))

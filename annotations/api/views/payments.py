@@ -55,6 +55,11 @@ class QuoteViewSet(ObjectViewSet[Study]):
         quote = quotes.quote_approval(self.user, study, Approval.parse(request.data).submissions)
         return Response(describe_quote(quote), status=201)
 
+    @action(detail=False, methods=["post"], url_path="top-up")
+    def top_up(self, request: Request, pk: int) -> Response:
+        quote = quotes.quote_top_up(self.user, self.get_object())
+        return Response(describe_quote(quote), status=201)
+
     @extend_schema(request=quotes.BonusSpec, examples=[_BONUS])
     @action(detail=False, methods=["post"])
     def bonus(self, request: Request, pk: int) -> Response:

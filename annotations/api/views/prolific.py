@@ -105,6 +105,13 @@ class ListingViewSet(ObjectViewSet[Study]):
         sync.sync_now(self.user, self.get_object())
         return self._answer_with_listing()
 
+    @extend_schema(responses=ListingData)
+    @action(detail=True, methods=["post"], url_path="prolific/take-over")
+    def take_over(self, request: Request, pk: int) -> Response:
+        """Confirms that this restored or imported copy is the one in use."""
+        sync.take_over(self.user, self.get_object())
+        return self._answer_with_listing()
+
     def _answer_with_listing(self) -> Response:
         return Response(describe_listing(listings.listing_for(self.user, self.get_object())))
 

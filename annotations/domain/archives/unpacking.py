@@ -18,6 +18,7 @@ from django.db.models import DateTimeField, JSONField, Model
 
 from annotations.domain.archives import contents
 from annotations.domain.archives.contents import Contents, Progress
+from annotations.domain.archives.copies import mark_as_copies
 from annotations.domain.archives.renumbering import Renumbering
 from annotations.domain.archives.stored_files import KEY, IncomingFiles
 from annotations.domain.archives.tables import check_sizes, open_tables, read_table
@@ -64,6 +65,7 @@ def unpack(
             with commit:
                 for _ in range(batches):
                     insert_rows(*pickle.load(waiting))
+                mark_as_copies(project.studies.all())
                 files.store()
         except BaseException as error:
             files.discard()
@@ -97,7 +99,7 @@ def _batches(
         Job: _settle_job,
         Chunk: _settle_chunk,
         Study: _check_study,
-        Listing: _unlink_listing,
+        Listing: _check_remote_id,
         Submission: _check_remote_id,
         Report: files.report,
         Training: files.training,
@@ -184,17 +186,6 @@ def _check_study(row: Row) -> None:
         Manifest.model_validate(row["manifest"])
     else:
         StudySpec.model_validate(row["settings"])
-
-
-def _unlink_listing(row: Row) -> None:
-    """Else the copy would pause, stop and pay a study on Prolific that the original follows."""
-    _check_remote_id(row)
-    if row["remote_id"]:
-        problem = (
-            f"This project was imported, and does not follow its study {row['remote_id']} on "
-            "Prolific. Link that study here once the original project is no longer in use."
-        )
-        row.update(remote_id="", status="", synced_at=None, problem=problem)
 
 
 def _check_remote_id(row: Row) -> None:

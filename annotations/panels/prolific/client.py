@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from functools import cache
 from itertools import count
 from typing import Any, TypeVar
 
 import httpx
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from annotations.panels.prolific.settings import environment
 from qgeval.errors import QgevalError
@@ -43,12 +44,18 @@ class RemoteStudy(BaseModel):
     reward: float
     external_study_url: str | None = None
     currency_code: str | None = None
+    project: str | None = None
 
 
 class RemoteSubmission(BaseModel):
     id: str
     status: str
     study_id: str | None = None
+    # A quota or representative study has a child study for each group of people.
+    parent_study_id: str | None = None
+    return_requested: datetime | None = None
+    # Only the single submission has these.
+    bonus_payments: list[float] | None = None
     # The list and the single submission name these two differently.
     participant: str | None = Field(validation_alias=AliasChoices("participant_id", "participant"))
     code: str | None = Field(None, validation_alias=AliasChoices("study_code", "entered_code"))
@@ -69,6 +76,20 @@ class _Filters(BaseModel):
 
 class _Price(BaseModel):
     total_cost: float
+
+
+class _Cost(BaseModel):
+    bonus_total: float | None = Field(
+        None, validation_alias=AliasPath("bonuses", "rewards", "amount")
+    )
+
+
+class _Project(BaseModel):
+    workspace: str | None = None
+
+
+class _Balance(BaseModel):
+    currency_code: str | None = None
 
 
 class _User(BaseModel):
@@ -101,6 +122,25 @@ class Client:
 
     def study(self, study_id: str) -> RemoteStudy:
         return self._read(RemoteStudy, "GET", f"studies/{study_id}/")
+
+    def currency_of(self, study: RemoteStudy) -> str:
+        """That of the workspace which pays for it; empty if Prolific does not tell."""
+        if study.currency_code or not study.project:
+            return study.currency_code or ""
+        try:
+            workspace = self._read(_Project, "GET", f"projects/{study.project}/").workspace
+            if workspace is None:
+                return ""
+            balance = self._read(_Balance, "GET", f"workspaces/{workspace}/balance/")
+        except ProlificError as error:
+            if error.status in (httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND):
+                return ""
+            raise
+        return balance.currency_code or ""
+
+    def bonus_total(self, study_id: str) -> int:
+        """What the study's participants have had in bonuses, from anywhere, without fees."""
+        return round(self._read(_Cost, "GET", f"studies/{study_id}/cost/").bonus_total or 0)
 
     def change_study(self, study_id: str, values: Mapping[str, Any]) -> RemoteStudy:
         return self._read(RemoteStudy, "PATCH", f"studies/{study_id}/", json=values)
@@ -203,11 +243,23 @@ class Client:
         if not response.is_client_error or status == httpx.codes.REQUEST_TIMEOUT:
             return Unanswered(f"Prolific failed with status {status}.", status)
         try:
-            detail = str(response.json()["error"]["detail"])
-        except (ValueError, KeyError, TypeError):
+            detail = _error_text(response.json()) or response.reason_phrase
+        except ValueError:
             detail = response.reason_phrase
         detail = detail.replace(self._token, "…")[:_LONGEST_DETAIL]
         return ProlificError(f"Prolific refused: {detail}", status)
 
     def _seconds_left(self) -> float:
         return self._deadline - time.monotonic()
+
+
+def _error_text(body: Any) -> str:
+    """Most calls wrap an error in `error`. Its detail is a text, a list, or texts by field."""
+    if isinstance(body, list):
+        return " ".join(map(_error_text, body))
+    if not isinstance(body, dict):
+        return "" if body is None else str(body)
+    for key in ("error", "detail", "message", "title"):
+        if body.get(key):
+            return _error_text(body[key])
+    return " ".join(f"{field}: {_error_text(texts)}" for field, texts in body.items())

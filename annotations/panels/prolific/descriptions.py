@@ -1,20 +1,19 @@
-"""A study's standing on Prolific as plain data, for the pages, the API and the commands."""
+"""A study's state on Prolific as plain data, for the pages, the API and the commands."""
 
 from typing import Annotated
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
 from annotations.domain.descriptions import Data, shaped
 from annotations.domain.rating.rater_status import status_of
-from annotations.domain.results.dashboard import progress_of, raters_of
+from annotations.domain.results.dashboard import raters_of
 from annotations.models.prolific import Listing, Payment, Submission
-from annotations.panels.prolific import offer, review
-from annotations.panels.prolific.listings import money, options_of
-from annotations.panels.prolific.quotes import confirmed_payments
-from annotations.panels.prolific.settings import Options, environment
+from annotations.panels.prolific import fair_pay, offer, review
+from annotations.panels.prolific.listings import currency_of, money, options_of
+from annotations.panels.prolific.quotes import confirmed_payments, submissions_in
+from annotations.panels.prolific.settings import Options
 from annotations.panels.prolific.tokens import has_token
-from qgeval.allocation.timing import pay_for
 
 
 class PaymentData(TypedDict):
@@ -36,6 +35,7 @@ class PaySoFar(TypedDict):
     median_minutes: float | None
     pay_per_hour: float | None
     shortfall_cents: int
+    to_top_up: int
 
 
 class ListingData(PaySoFar):
@@ -44,6 +44,9 @@ class ListingData(PaySoFar):
     status: str
     synced_at: str | None
     problem: str
+    awaits_take_over: bool
+    refused_visits: int
+    last_refusal: str
     cautions: list[str]
     options: Annotated[Data, shaped(Options)]
     title: str
@@ -85,6 +88,9 @@ def describe_listing(listing: Listing) -> ListingData:
         "status": listing.status,
         "synced_at": listing.synced_at.isoformat(timespec="seconds") if listing.synced_at else None,
         "problem": listing.problem,
+        "awaits_take_over": listing.awaits_take_over,
+        "refused_visits": listing.refused_visits,
+        "last_refusal": listing.last_refusal,
         "cautions": offer.cautions(listing),
         "options": options_of(listing).model_dump(),
         "title": offer.title_of(listing),
@@ -92,7 +98,7 @@ def describe_listing(listing: Listing) -> ListingData:
         "study_url": offer.study_url(study),
         "completion_codes": offer.completion_codes(study),
         "minutes": study.minutes,
-        "currency": study.spec.recruiting.currency,
+        "currency": currency_of(listing),
         "reward_cents": offer.reward_for(listing),
         "places": listing.places,
         "places_needed": review.places_needed(listing),
@@ -105,24 +111,20 @@ def describe_listing(listing: Listing) -> ListingData:
 
 def pay_so_far(listing: Listing) -> PaySoFar:
     """The lowest pay at the median time, and the bonus that would lift it to what was planned."""
-    approved = listing.submissions.filter(status__in=review.PAID)
-    paid = Sum("bonuses__amount", filter=Q(bonuses__paid=True), default=0)
-    bonuses = approved.annotate(sum=paid).values_list("sum", flat=True)
-    reward = offer.reward_for(listing) + min(bonuses, default=0)
-    recruiting = listing.study.spec.recruiting
-    if not (minutes := progress_of(listing.study).median_minutes):
-        return {"median_minutes": None, "pay_per_hour": None, "shortfall_cents": 0}
-    least = environment().fair_pay.get(recruiting.currency, (0, 0))[0]
-    due = pay_for(minutes, max(recruiting.pay_per_hour, least))
+    minutes = fair_pay.median_minutes(listing)
+    due = fair_pay.reward_due(listing)
+    received = fair_pay.received(listing).values()
+    lowest = min(received, default=offer.reward_for(listing))
     return {
         "median_minutes": minutes,
-        "pay_per_hour": round(reward * 60 / minutes / 100, 2),
-        "shortfall_cents": max(due - reward, 0),
+        "pay_per_hour": round(lowest * 60 / minutes / 100, 2) if minutes else None,
+        "shortfall_cents": max(due - lowest, 0),
+        "to_top_up": sum(cents < due for cents in received),
     }
 
 
 def listed_submissions(listing: Listing) -> QuerySet[Submission]:
-    return review.submissions_of(listing).prefetch_related("bonuses")
+    return review.submissions_of(listing)
 
 
 def describe_submission(submission: Submission) -> SubmissionData:
@@ -139,7 +141,7 @@ def describe_submission(submission: Submission) -> SubmissionData:
         "advice": review.advice_on(submission, minutes),
         "undecided": undecided,
         "ground": review.ground_for_rejection(submission, minutes) if undecided else "",
-        "asked_to_return": submission.return_asked_at is not None,
+        "asked_to_return": review.is_asked_to_return(submission),
         "rejected_by": submission.rejected_by,
         "bonus_cents": review.bonuses_of(submission),
     }
@@ -163,17 +165,27 @@ def describe_quote(payment: Payment) -> Quote:
 
 
 def _cautions_on(payment: Payment) -> list[str]:
+    listing = payment.listing
     if payment.kind == Payment.Kind.PUBLISH:
-        return offer.cautions(payment.listing)
-    if payment.kind == Payment.Kind.BONUS and payment.terms["amount"] > payment.listing.reward:
-        return ["Each bonus is more than the reward for the whole study."]
+        return offer.cautions(listing)
+    cautions = []
+    if not listing.currency:
+        cautions.append("Prolific does not say which currency it pays in. Check that on its site.")
     if payment.kind == Payment.Kind.APPROVAL:
-        return ["This comes out of the money that was set aside for the places."]
-    return []
+        cautions.append("This comes out of the money that was set aside for the places.")
+    if any(cents > listing.reward for cents in payment.terms.get("amounts", {}).values()):
+        cautions.append("A bonus is more than the reward for the whole study.")
+    for submission in submissions_in(payment):
+        if submission.status in ("RETURNED", "REJECTED"):
+            cautions.append(f"The submission of {submission.name} is {submission.status.lower()}.")
+        elif submission.status == review.AWAITING and review.is_asked_to_return(submission):
+            cautions.append(f"{submission.name} was asked to return their submission.")
+    return cautions
 
 
 def ids_due(listing: Listing) -> list[str]:
     """For Prolific's own form of bulk approval, when there is no token."""
     raters = raters_of(listing.study).reverse()
     due = [rater for rater in raters if review.is_due(rater, listing.study.minutes)]
-    return [rater.panel_id for rater in due if status_of(rater) != "returned"]
+    asked = set(listing.submissions.exclude(return_asked_at=None).values_list("rater", flat=True))
+    return [one.panel_id for one in due if status_of(one) != "returned" and one.pk not in asked]

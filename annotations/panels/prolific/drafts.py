@@ -14,7 +14,15 @@ from annotations.models import Rater, Study
 from annotations.models.prolific import Listing
 from annotations.panels.prolific import offer
 from annotations.panels.prolific.client import Client, ProlificError
-from annotations.panels.prolific.listings import listing_for, mirror, money, options_of, store
+from annotations.panels.prolific.listings import (
+    listing_for,
+    mirror,
+    money,
+    options_of,
+    own_study,
+    require_in_use,
+    store,
+)
 from annotations.panels.prolific.tokens import client_of
 from qgeval.errors import QgevalError
 from qgeval.languages import profile
@@ -47,7 +55,9 @@ def estimate_cost(user: User, study: Study) -> Estimate:
 
 def write_draft(user: User, study: Study) -> None:
     """Make the draft, or bring it up to date."""
-    listing, client = listing_for(user, study), client_of(study.project_id)
+    listing = listing_for(user, study)
+    require_in_use(listing)
+    client = client_of(study.project_id)
     offer.check_pay(study, planned_reward(study))
     now = timezone.now()
     free = Listing.objects.filter(pk=listing.pk, drafting_until__lte=now)
@@ -59,8 +69,9 @@ def write_draft(user: User, study: Study) -> None:
         if _draft_exists(client, listing):
             remote = client.change_study(listing.remote_id, values)
         else:
+            offer.check_nobody_came(study)
             remote = client.create_study(values)
-        mirror(listing, remote, drafted_options=options_of(listing).model_dump())
+        mirror(listing, remote, drafted_options=options_of(listing).model_dump(), problem="")
     finally:
         store(listing, drafting_until=now)
 
@@ -69,7 +80,7 @@ def _draft_exists(client: Client, listing: Listing) -> bool:
     if not listing.remote_id:
         return False
     try:
-        mirror(listing, client.study(listing.remote_id))
+        mirror(listing, own_study(client, listing, listing.remote_id))
     except ProlificError as error:
         # The draft was deleted on Prolific.
         if error.status == 404 and not listing.is_published:
@@ -110,7 +121,8 @@ def _filters(client: Client, listing: Listing) -> dict[str, list[str]]:
     study, filters = listing.study, {}
     if options_of(listing).screen_language:
         language = profile(study.spec.language).name
-        if (choice := client.choices(_LANGUAGE_FILTER).get(language)) is None:
+        choice = client.choices(_LANGUAGE_FILTER).get(language)
+        if choice is None:
             raise QgevalError(
                 f"Prolific offers no screening for {language}. Turn it off in the options."
             )

@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotations.domain.accounts.access import NotFound, require
 from annotations.models import Study
 from annotations.models.prolific import Listing
-from annotations.panels.prolific.client import Client, RemoteStudy
+from annotations.panels.prolific.client import Client, ProlificError, RemoteStudy
 from annotations.panels.prolific.settings import Options
 from annotations.panels.prolific.tokens import client_of
 from qgeval.errors import QgevalError
@@ -19,7 +19,7 @@ from qgeval.errors import QgevalError
 REMOTE_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 
 
-class OtherStudy(QgevalError):
+class OtherStudy(ProlificError):
     pass
 
 
@@ -35,8 +35,17 @@ def listing_of(study: Study) -> Listing:
     return Listing.objects.select_related("study").get_or_create(study_id=study.pk)[0]
 
 
+def require_in_use(listing: Listing) -> None:
+    """Else a backup that is tried out would pause and pay the study that the original runs."""
+    if listing.awaits_take_over:
+        raise QgevalError(
+            "This study is a copy, from a backup or an archive, so it changes nothing on Prolific. "
+            "If the original is no longer in use, take the study over on its Recruiting tab."
+        )
+
+
 def require_linked(listing: Listing) -> None:
-    """An imported project has submissions, and must not act on them before it is linked."""
+    require_in_use(listing)
     if not listing.remote_id:
         raise QgevalError("The study has no draft on Prolific yet.")
 
@@ -60,17 +69,24 @@ def link_study(user: User, study: Study, remote_id: str) -> None:
 
 
 def adopt(client: Client, listing: Listing, remote_id: str) -> None:
-    if remote_id == listing.remote_id != "":
+    if listing.remote_id and remote_id == listing.remote_id:
         return
     if not REMOTE_ID.fullmatch(remote_id):
         raise OtherStudy("A study's id is the last part of its address on Prolific.")
-    remote = client.study(remote_id)
-    # The token reaches all of the account's studies; a project may act only on its own.
-    if f"/{listing.study.slug}/" not in (remote.external_study_url or ""):
-        raise OtherStudy("That study on Prolific does not lead to this one.")
+    remote = own_study(client, listing, remote_id)
     if listing.is_published:
         raise OtherStudy("This study is published on Prolific already, under another id.")
-    mirror(listing, remote, drafted_options=None, due_at=timezone.now())
+    mirror(listing, remote, currency="", drafted_options=None, due_at=timezone.now())
+
+
+def own_study(client: Client, listing: Listing, remote_id: str) -> RemoteStudy:
+    """The token reaches all of the account's studies; a project may act only on its own."""
+    remote = client.study(remote_id)
+    if f"/{listing.study.slug}/" not in (remote.external_study_url or ""):
+        raise OtherStudy(
+            f"The link of the study {remote_id} on Prolific does not lead to this one."
+        )
+    return remote
 
 
 def mirror(listing: Listing, remote: RemoteStudy, **more: Any) -> None:
@@ -91,5 +107,10 @@ def store(listing: Listing, **values: Any) -> None:
     listing.save(update_fields=list(values))
 
 
+def currency_of(listing: Listing) -> str:
+    """A study that was made by hand may pay in another currency than was planned."""
+    return listing.currency or listing.study.spec.recruiting.currency
+
+
 def money(listing: Listing, cents: int) -> str:
-    return f"{cents / 100:,.2f} {listing.study.spec.recruiting.currency}"
+    return f"{cents / 100:,.2f} {currency_of(listing)}"

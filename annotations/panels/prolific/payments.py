@@ -13,7 +13,8 @@ from annotations.models.prolific import Bonus, Payment, Submission
 from annotations.panels.prolific import quotes, review
 from annotations.panels.prolific.client import MOST_APPROVALS, Client, ProlificError, Unanswered
 from annotations.panels.prolific.listings import listing_for, mirror, money, store
-from annotations.panels.prolific.sync import refresh
+from annotations.panels.prolific.submissions import read_other_bonuses
+from annotations.panels.prolific.sync import REPLACED, refresh
 from annotations.panels.prolific.tokens import client_of
 from qgeval.errors import QgevalError
 
@@ -23,32 +24,44 @@ _CONFIRMED = "This was confirmed already, and is not sent again."
 
 
 def find_payment(user: User, study: Study, pk: int) -> Payment:
-    if (payment := listing_for(user, study).payments.filter(pk=pk).first()) is None:
+    payment = listing_for(user, study).payments.filter(pk=pk).first()
+    if payment is None:
         raise NotFound(f"There is no payment {pk}.")
     return payment
 
 
 def confirm_payment(user: User, study: Study, pk: int, *, total: int) -> Payment:
     """`total` is the amount that the person saw."""
-    payment, client = find_payment(user, study, pk), client_of(study.project_id)
+    payment = find_payment(user, study, pk)
     if payment.state != State.QUOTED:
         raise QgevalError(_CONFIRMED)
     if total != payment.total:
         raise QgevalError(f"The amount to confirm is {money(payment.listing, payment.total)}.")
+    client = client_of(study.project_id)
     refresh(client, payment.listing)
-    if timezone.now() - payment.quoted_at > quotes.LIFETIME or not _still_holds(payment):
+    if payment.kind == Kind.BONUS:
+        read_other_bonuses(client, payment.listing)
+    if has_lapsed(payment) or not _still_holds(payment):
         raise QgevalError(_OUT_OF_DATE)
     _claim(user, payment)
     try:
         _SENDERS[payment.kind](client, payment)
     except Unanswered as error:
+        _correct_earlier_approvals(payment)
         raise QgevalError(_record(payment, State.UNCERTAIN, f"{error} {_doubt(payment)}")) from None
     except ProlificError as error:
         raise QgevalError(_fail(payment, str(error))) from None
     finally:
         store(payment.listing, due_at=timezone.now())
+    _correct_earlier_approvals(payment)
     _record(payment, State.DONE, "")
     return payment
+
+
+def has_lapsed(quote: Payment) -> bool:
+    """Whether it is too old, or another payment has been made since."""
+    is_old = timezone.now() - quote.quoted_at > quotes.LIFETIME
+    return is_old or quotes.confirmed_payments(quote.listing).filter(turn=quote.turn).exists()
 
 
 @transaction.atomic
@@ -74,11 +87,10 @@ def _still_holds(payment: Payment) -> bool:
         return bool(payment.terms == quotes.publishing_terms(payment.listing))
     if payment.kind == Kind.PLACES:
         return bool(payment.terms == quotes.places_terms(payment.listing))
-    if payment.kind == Kind.APPROVAL:
-        waiting = payment.listing.submissions.filter(status=review.AWAITING)
-        undecided = {one.pk for one in waiting if review.is_undecided(one)}
-        return undecided.issuperset(payment.terms["submissions"])
-    return True
+    covered = quotes.submissions_in(payment)
+    if payment.kind == Kind.APPROVAL and not all(map(review.is_undecided, covered)):
+        return False
+    return bool(payment.terms.get("digest") == quotes.digest_of(covered))
 
 
 def _claim(user: User, payment: Payment) -> None:
@@ -115,8 +127,9 @@ def _approve(client: Client, payment: Payment) -> None:
 
 
 def _pay_bonuses(client: Client, payment: Payment) -> None:
-    reason, amount = payment.terms["reason"], payment.terms["amount"]
+    reason = payment.terms["reason"]
     for prepared_id, part in payment.terms["parts"].items():
+        amount = payment.terms["amounts"][prepared_id]
         Bonus.objects.bulk_create(
             Bonus(payment=payment, submission_id=pk, reason=reason, amount=amount) for pk in part
         )
@@ -132,6 +145,25 @@ _SENDERS: dict[str, Callable[[Client, Payment], None]] = {
 }
 
 
+@transaction.atomic
+def _correct_earlier_approvals(payment: Payment) -> None:
+    """Whoever had to be approved again was not paid by the earlier attempt."""
+    if payment.kind != Kind.APPROVAL:
+        return
+    again = set(payment.terms["submissions"])
+    approvals = payment.listing.payments.filter(kind=Kind.APPROVAL, turn__lt=payment.turn)
+    for earlier in approvals.filter(state__in=(State.UNCERTAIN, State.DONE)):
+        covered = earlier.terms["submissions"]
+        rest = [pk for pk in covered if pk not in again]
+        if not rest:
+            _record(earlier, State.FAILED, REPLACED)
+        elif rest != covered:
+            earlier.total = round(earlier.total * len(rest) / len(covered))
+            earlier.terms["submissions"] = rest
+            earlier.note = f"This paid {len(rest):,} of them. A later attempt took the rest."
+            earlier.save(update_fields=["total", "terms", "note"])
+
+
 def _doubt(payment: Payment) -> str:
     if payment.kind == Kind.BONUS:
         return "The bonus may have been paid. Look on Prolific, then settle it here."
@@ -141,8 +173,9 @@ def _doubt(payment: Payment) -> str:
 @transaction.atomic
 def _fail(payment: Payment, why: str) -> str:
     payment.bonuses.filter(paid=False).delete()
-    if paid := payment.bonuses.count():
-        why += f" {paid:,} of {_recipients(payment):,} were paid; the same reason pays the rest."
+    paid = payment.bonuses.count()
+    if paid:
+        why += f" {paid:,} of {_recipients(payment):,} were paid. Repeat it to pay only the rest."
     return _record(payment, State.FAILED, why)
 
 

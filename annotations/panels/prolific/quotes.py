@@ -1,5 +1,6 @@
 """The first half of spending money: what would be bought, and its price. Nothing is spent here."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from decimal import Decimal
@@ -10,12 +11,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import Field, field_validator
 
-from annotations.domain.database import batches
+from annotations.domain.database import batches, digest, listed
 from annotations.models import Study
-from annotations.models.prolific import Bonus, Listing, Payment
-from annotations.panels.prolific import offer, review
+from annotations.models.prolific import Listing, Payment, Submission
+from annotations.panels.prolific import fair_pay, offer, review
 from annotations.panels.prolific.client import MOST_BONUSES, Client
-from annotations.panels.prolific.listings import listing_for, money, options_of
+from annotations.panels.prolific.listings import listing_for, money, options_of, require_in_use
+from annotations.panels.prolific.submissions import read_other_bonuses
 from annotations.panels.prolific.sync import refresh
 from annotations.panels.prolific.tokens import client_of
 from qgeval.errors import QgevalError
@@ -34,7 +36,8 @@ class BonusSpec(Spec):
     @field_validator("reason")
     @classmethod
     def _is_a_phrase(cls, reason: str) -> str:
-        if not (reason := " ".join(reason.split())) or "\0" in reason:
+        reason = " ".join(reason.split())
+        if not reason or "\0" in reason:
             raise ValueError("give a reason in a few words")
         return reason
 
@@ -43,16 +46,18 @@ def confirmed_payments(listing: Listing) -> QuerySet[Payment]:
     return listing.payments.exclude(state=Payment.State.QUOTED).order_by("-turn")
 
 
+def submissions_in(payment: Payment) -> list[Submission]:
+    """Those whom it pays."""
+    ids = list(payment.terms.get("submissions", []))
+    for part in payment.terms.get("parts", {}).values():
+        ids += part
+    return list(review.submissions_of(payment.listing).filter(pk__in=listed(ids)))
+
+
 def quote_publishing(user: User, study: Study) -> Payment:
     client, payment = _begin(user, study, Payment.Kind.PUBLISH)
     listing = payment.listing
     terms = publishing_terms(listing)
-    currency = client.study(listing.remote_id).currency_code
-    if currency not in (None, study.spec.recruiting.currency):
-        raise QgevalError(
-            f"The workspace on Prolific pays in {currency}, but the study's pay is in "
-            f"{study.spec.recruiting.currency}. Clone the study and change its currency."
-        )
     summary = f"Publish {_count(listing.places, 'place')} at {money(listing, listing.reward)}"
     return _quote(payment, summary, terms, client.price(listing.reward, listing.places))
 
@@ -63,7 +68,10 @@ def publishing_terms(listing: Listing) -> dict[str, Any]:
         raise QgevalError("The study is published already.")
     if listing.drafted_options not in (None, options_of(listing).model_dump()):
         raise QgevalError("The options have changed since the draft. Update the draft first.")
-    if listing.places > (most := offer.open_places(listing.study)):
+    offer.check_nobody_came(listing.study)
+    offer.check_currency(listing)
+    most = offer.open_places(listing.study)
+    if listing.places > most:
         raise QgevalError(f"The draft has more places than the {most:,} that are open here.")
     offer.check_pay(listing.study, listing.reward)
     return {"draft": listing.remote_id, "places": listing.places, "reward": listing.reward}
@@ -82,7 +90,8 @@ def places_terms(listing: Listing) -> dict[str, Any]:
     _require_open(listing)
     if not listing.is_published:
         raise QgevalError("Publish the study first.")
-    if (needed := review.places_needed(listing)) <= listing.places:
+    needed = review.places_needed(listing)
+    if needed <= listing.places:
         raise QgevalError("Prolific has all the places that the study needs.")
     # The new total, not the increase, so that a repeated call adds nothing.
     return {"before": listing.places, "places": needed}
@@ -94,45 +103,70 @@ def quote_approval(user: User, study: Study, names: Sequence[str] = ()) -> Payme
     listing = payment.listing
     if names:
         chosen = review.find_submissions(listing, names)
-        if decided := [one.name for one in chosen if not review.is_undecided(one)]:
-            raise QgevalError(f"{decided[0]} is not waiting for a decision.")
+        for one in chosen:
+            review.require_undecided(one)
     else:
         waiting = review.submissions_of(listing).filter(status=review.AWAITING)
         chosen = [one for one in waiting if review.advice_on(one, study.minutes) == "approve"]
     if not chosen:
         raise QgevalError("Nobody is waiting to be approved.")
-    who = _listed([one.name for one in chosen])
+    who = _names_or_count([one.name for one in chosen])
     summary = f"Approve {who} at {money(listing, listing.reward)} each"
-    terms = {"submissions": [one.pk for one in chosen]}
+    terms = {"submissions": [one.pk for one in chosen], "digest": digest_of(chosen)}
     return _quote(payment, summary, terms, client.price(listing.reward, len(chosen)))
 
 
 def quote_bonus(user: User, study: Study, values: Any) -> Payment:
-    """Those who have had a bonus for the same reason are left out."""
+    """Those who have had this bonus are left out."""
     listing_for(user, study)
     spec = BonusSpec.parse(values)
-    client, payment = _begin(user, study, Payment.Kind.BONUS)
+    client, payment = _begin_bonus(user, study)
     listing = payment.listing
-    if confirmed_payments(listing).filter(kind=payment.kind, state=Payment.State.UNCERTAIN):
-        raise QgevalError("An earlier bonus may or may not have been paid. Settle that one first.")
     if spec.submissions:
         chosen = review.find_submissions(listing, spec.submissions)
     else:
         chosen = list(review.submissions_of(listing).filter(status__in=review.PAID))
-    reason, cents = spec.reason.casefold(), int(spec.amount * 100)
-    earlier = Bonus.objects.filter(payment__listing=listing, reason=reason)
-    had = set(earlier.values_list("submission", flat=True))
-    if not (unpaid := [one for one in chosen if one.pk not in had]):
-        problem = "They have had a bonus for this reason." if chosen else "Nobody is approved yet."
-        raise QgevalError(problem)
-    parts = []
-    for part in batches(unpaid, MOST_BONUSES):
-        ready = client.prepare_bonuses(listing.remote_id, [one.remote_id for one in part], cents)
-        parts.append((ready, [one.pk for one in part]))
-    who = _listed([one.name for one in unpaid])
+    if not chosen:
+        raise QgevalError("Nobody is approved yet.")
+    reason = spec.reason.casefold()
+    cents = int(spec.amount * 100)
+    without_reason = [one for one in chosen if not _had_bonus_for(one, reason)]
+    if not without_reason:
+        raise QgevalError("They have had a bonus for this reason.")
+    # Prolific keeps no reasons, so the amount has to tell.
+    unpaid = [one for one in without_reason if cents not in one.other_bonuses]
+    if not unpaid:
+        raise QgevalError(
+            "They have had a bonus of this amount, on Prolific's site or from another copy of "
+            "this study. If you mean a further one, choose another amount."
+        )
+    who = _names_or_count([one.name for one in unpaid])
     summary = f"Pay {who} a bonus of {money(listing, cents)} each, for “{spec.reason}”"
-    terms = {"reason": reason, "amount": cents, "parts": {ready.id: pks for ready, pks in parts}}
-    return _quote(payment, summary, terms, sum(round(ready.total_amount) for ready, _ in parts))
+    return _quote_bonuses(client, payment, summary, reason, dict.fromkeys(unpaid, cents))
+
+
+def quote_top_up(user: User, study: Study) -> Payment:
+    """Give each approved rater what they still lack of the planned pay at the median time."""
+    client, payment = _begin_bonus(user, study)
+    listing = payment.listing
+    due = fair_pay.reward_due(listing)
+    reason = f"top-up to {money(listing, due)}"
+    short = fair_pay.shortfalls(listing, due)
+    amounts = {one: cents for one, cents in short.items() if not _had_bonus_for(one, reason)}
+    if not amounts:
+        raise QgevalError("Nobody who is approved has had less than the planned pay per hour.")
+    who = _names_or_count([f"{one.name} by {cents / 100:.2f}" for one, cents in amounts.items()])
+    summary = f"Top up {who}, to {money(listing, due)} each"
+    return _quote_bonuses(client, payment, summary, reason, amounts)
+
+
+def digest_of(submissions: Sequence[Submission]) -> str:
+    """It changes with anything that a person would want to know before paying these."""
+    facts = [
+        (one.remote_id, one.status, review.is_asked_to_return(one), review.bonuses_of(one))
+        for one in submissions
+    ]
+    return digest(str(sorted(facts)))
 
 
 # The quotes that need no further input.
@@ -140,21 +174,63 @@ PLAIN_QUOTES: dict[str, Callable[[User, Study], Payment]] = {
     "publish": quote_publishing,
     "add-places": quote_places,
     "approve": quote_approval,
+    "top-up": quote_top_up,
 }
 
 
 def _begin(user: User, study: Study, kind: Payment.Kind) -> tuple[Client, Payment]:
-    listing, client = listing_for(user, study), client_of(study.project_id)
+    listing = listing_for(user, study)
+    require_in_use(listing)
+    client = client_of(study.project_id)
     # Counted before anything is read, so that a payment made from now on voids this quote.
     turn = confirmed_payments(listing).count()
     refresh(client, listing)
     return client, Payment(listing=listing, kind=kind, turn=turn)
 
 
+def _begin_bonus(user: User, study: Study) -> tuple[Client, Payment]:
+    client, payment = _begin(user, study, Payment.Kind.BONUS)
+    if payment.listing.payments.filter(kind=payment.kind, state=Payment.State.UNCERTAIN).exists():
+        raise QgevalError("An earlier bonus may or may not have been paid. Settle that one first.")
+    read_other_bonuses(client, payment.listing)
+    return client, payment
+
+
+def _had_bonus_for(submission: Submission, reason: str) -> bool:
+    return any(bonus.reason == reason for bonus in submission.bonuses.all())
+
+
+def _quote_bonuses(
+    client: Client, payment: Payment, summary: str, reason: str, amounts: dict[Submission, int]
+) -> Payment:
+    by_amount = defaultdict(list)
+    for submission, cents in amounts.items():
+        by_amount[cents].append(submission)
+    # Both by the id under which Prolific has prepared the part.
+    parts, part_amounts = {}, {}
+    total = 0
+    for cents, submissions in by_amount.items():
+        for part in batches(submissions, MOST_BONUSES):
+            ids = [one.remote_id for one in part]
+            prepared = client.prepare_bonuses(payment.listing.remote_id, ids, cents)
+            parts[prepared.id] = [one.pk for one in part]
+            part_amounts[prepared.id] = cents
+            total += round(prepared.total_amount)
+    terms = {
+        "reason": reason,
+        "parts": parts,
+        "amounts": part_amounts,
+        "digest": digest_of(list(amounts)),
+    }
+    return _quote(payment, summary, terms, total)
+
+
 def _quote(payment: Payment, summary: str, terms: dict[str, Any], total: int) -> Payment:
     quotes = payment.listing.payments.filter(state=Payment.State.QUOTED)
     quotes.filter(quoted_at__lt=timezone.now() - 2 * LIFETIME).delete()
-    payment.summary, payment.terms, payment.total = summary, terms, total
+    payment.summary = summary
+    payment.terms = terms
+    payment.total = total
     payment.save()
     return payment
 
@@ -168,5 +244,5 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _listed(names: list[str]) -> str:
+def _names_or_count(names: list[str]) -> str:
     return ", ".join(names) if len(names) <= _NAMES_SHOWN else f"{len(names):,} participants"

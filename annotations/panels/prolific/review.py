@@ -15,7 +15,7 @@ from annotations.domain.rating.quality import failed_attention
 from annotations.domain.rating.rater_status import assignment_of
 from annotations.models import Rater, Release, Study
 from annotations.models.prolific import Listing, Submission
-from annotations.panels.prolific.client import ProlificError, Unanswered
+from annotations.panels.prolific.client import Client, ProlificError, Unanswered
 from annotations.panels.prolific.listings import listing_for, require_linked, store
 from annotations.panels.prolific.offer import CODES, open_places
 from annotations.panels.prolific.tokens import client_of, has_token
@@ -24,13 +24,16 @@ from qgeval.errors import QgevalError
 AWAITING = "AWAITING REVIEW"
 PAID = ("APPROVED", "PARTIALLY APPROVED")
 # Prolific gives the place of these to someone else, whether or not the work was done.
-UNPAID = ("REJECTED", "TIMED-OUT")
+UNPAID = ("REJECTED", "TIMED-OUT", "SCREENED OUT")
 SHORTEST_MESSAGE = 100
+# The reason of the bonus that stands in for the reward of someone who timed out.
+LATE_REASON = "finished late"
 # Prolific pays in the background, within this time.
 PAYING_TIME = timedelta(minutes=10)
 
 
 class Ground(NamedTuple):
+    category: str
     finding: str
     # What to tell the participant, unless the researcher words it.
     message: str
@@ -40,10 +43,12 @@ _APPEAL = "If you think that this is a mistake, please send us a message."
 # The only valid grounds for rejection, by Prolific's category.
 GROUNDS = {
     "FAILED_CHECK": Ground(
+        "FAILED_CHECK",
         "failed the attention checks",
         f"You did not choose the ratings that the attention checks asked for. {_APPEAL}",
     ),
     "NO_DATA": Ground(
+        "NO_DATA",
         "submitted without giving any rating",
         f"You submitted this study on Prolific, but we received no ratings from you. {_APPEAL}",
     ),
@@ -51,13 +56,15 @@ GROUNDS = {
 
 
 def submissions_of(listing: Listing) -> QuerySet[Submission]:
-    return listing.submissions.select_related("rater__assignment").order_by("pk")
+    rows = listing.submissions.select_related("rater__assignment").prefetch_related("bonuses")
+    return rows.order_by("pk")
 
 
 def find_submissions(listing: Listing, names: Sequence[str]) -> list[Submission]:
     known = {one.name: one for one in submissions_of(listing)}
-    if missing := [name for name in names if name not in known]:
-        raise NotFound(f"There is no submission {missing[0]}.")
+    for name in names:
+        if name not in known:
+            raise NotFound(f"There is no submission {name}.")
     return [known[name] for name in dict.fromkeys(names)]
 
 
@@ -65,6 +72,11 @@ def is_undecided(submission: Submission) -> bool:
     """An approval that Prolific never carried out comes up again; repeating one is harmless."""
     sent = submission.approved_at
     return submission.status == AWAITING and (sent is None or timezone.now() - sent > PAYING_TIME)
+
+
+def require_undecided(submission: Submission) -> None:
+    if not is_undecided(submission):
+        raise QgevalError(f"{submission.name} is not waiting for a decision.")
 
 
 def is_due(rater: Rater | None, minutes: int) -> bool:
@@ -77,6 +89,8 @@ def is_due(rater: Rater | None, minutes: int) -> bool:
 
 def ground_for_rejection(submission: Submission, minutes: int) -> str:
     """One of `GROUNDS`, or nothing. Speed, gold items and disagreement are never grounds."""
+    if finished_in_another_copy(submission):
+        return ""
     left_as_told = _code_asks_for_return(submission)
     if submission.rater is None:
         return "" if left_as_told else "NO_DATA"
@@ -88,20 +102,36 @@ def ground_for_rejection(submission: Submission, minutes: int) -> str:
     return "NO_DATA" if assignment.cursor == 1 and not left_as_told else ""
 
 
+def finished_in_another_copy(submission: Submission) -> bool:
+    """They gave the code for finishing, and may have earned it after the backup was made."""
+    has_code = submission.code in ("finished", "failed_attention")
+    return submission.listing.is_copy and has_code and not _has_finished(submission)
+
+
+def is_asked_to_return(submission: Submission) -> bool:
+    return submission.return_asked_at is not None or _code_asks_for_return(submission)
+
+
 def bonuses_of(submission: Submission) -> int:
-    return sum(bonus.amount for bonus in submission.bonuses.all() if bonus.paid)
+    from_here = sum(bonus.amount for bonus in submission.bonuses.all() if bonus.paid)
+    return from_here + int(sum(submission.other_bonuses))
 
 
 def advice_on(submission: Submission, minutes: int) -> str:
-    finished = submission.rater is not None and submission.rater.finished_at is not None
-    if submission.status == "TIMED-OUT" and finished:
+    """Only those whose advice is to approve are approved in bulk."""
+    if submission.status == "TIMED-OUT" and _has_finished(submission):
         return "pay by bonus" if bonuses_of(submission) < submission.listing.reward else ""
     if not is_undecided(submission):
         return ""
-    if finished:
-        return "approve" if is_due(submission.rater, minutes) else "approve or reject"
-    asked = submission.return_asked_at or _code_asks_for_return(submission)
-    return "wait for the return" if asked else "ask to return"
+    if is_asked_to_return(submission):
+        return "wait for the return"
+    if finished_in_another_copy(submission):
+        return "finished in another copy"
+    if not _has_finished(submission):
+        return "ask to return"
+    if any(bonus.reason == LATE_REASON for bonus in submission.bonuses.all()):
+        return "paid by bonus already"
+    return "approve" if is_due(submission.rater, minutes) else "approve or reject"
 
 
 def places_needed(listing: Listing) -> int:
@@ -115,10 +145,11 @@ def places_needed(listing: Listing) -> int:
     needed = open_places(study)
     for one in submissions_of(listing):
         # Whoever may yet be rejected or return is left out: Prolific refills those places itself.
-        owed = one.approved_at or (is_due(one.rater, study.minutes) and not one.return_asked_at)
-        if one.rater_id not in held:
-            needed += one.status in PAID or (one.status == AWAITING and bool(owed))
-        elif one.status in UNPAID:
+        is_owed = is_due(one.rater, study.minutes) and not is_asked_to_return(one)
+        will_be_paid = one.status == AWAITING and (is_owed or one.approved_at is not None)
+        if one.rater_id not in held and (one.status in PAID or will_be_paid):
+            needed += 1
+        elif one.rater_id in held and one.status in UNPAID:
             needed -= 1
     return needed
 
@@ -135,11 +166,11 @@ def undone_if_refused(rows: QuerySet[Submission], field: str) -> Iterator[None]:
 
 
 def ask_to_return(user: User, study: Study, name: str, *, reason: str) -> None:
-    listing, client = listing_for(user, study), client_of(study.project_id)
-    (submission,) = find_submissions(listing, [name])
-    require_linked(listing)
+    submission = _linked_submission(user, study, name)
     if not reason.strip():
         raise QgevalError("Give a reason; the participant will read it.")
+    client = client_of(study.project_id)
+    _read_again(client, submission)
     if not (submission.status == "ACTIVE" or is_undecided(submission)):
         raise QgevalError(f"{name} is neither active nor waiting for a decision.")
     row = Submission.objects.filter(pk=submission.pk)
@@ -149,31 +180,54 @@ def ask_to_return(user: User, study: Study, name: str, *, reason: str) -> None:
         client.request_return(submission.remote_id, reason.strip())
 
 
-def rejection_of(user: User, study: Study, name: str) -> tuple[Submission, str]:
-    """The submission and the ground on which it may be rejected."""
-    (submission,) = find_submissions(listing := listing_for(user, study), [name])
-    require_linked(listing)
-    if not is_undecided(submission):
-        raise QgevalError(f"{name} is not waiting for a decision.")
-    if not (ground := ground_for_rejection(submission, study.minutes)):
+def rejection_ground(user: User, study: Study, name: str) -> Ground:
+    """Raises unless this submission may be rejected."""
+    submission = _linked_submission(user, study, name)
+    require_undecided(submission)
+    ground = ground_for_rejection(submission, study.minutes)
+    if not ground:
         raise QgevalError(
             f"There is no valid ground to reject {name}: that takes failed attention checks, or "
             "no ratings at all. You can still exclude a rater from the results."
         )
-    return submission, ground
+    return GROUNDS[ground]
 
 
 def reject(user: User, study: Study, name: str, *, message: str, confirmed: bool) -> None:
-    submission, ground = rejection_of(user, study, name)
+    ground = rejection_ground(user, study, name)
     if len(message.strip()) < SHORTEST_MESSAGE:
         raise QgevalError(f"Prolific needs a message of at least {SHORTEST_MESSAGE} characters.")
     if not confirmed:
         raise QgevalError("A rejection counts against the participant, so it must be confirmed.")
-    client_of(study.project_id).reject(submission.remote_id, ground, message.strip())
+    submission = _linked_submission(user, study, name)
+    client = client_of(study.project_id)
+    _read_again(client, submission)
+    require_undecided(submission)
+    client.reject(submission.remote_id, ground.category, message.strip())
     rejected = Submission.objects.filter(pk=submission.pk)
     rejected.update(status="REJECTED", rejected_by=user.get_username())
     store(submission.listing, due_at=timezone.now())
 
 
+def _linked_submission(user: User, study: Study, name: str) -> Submission:
+    listing = listing_for(user, study)
+    (submission,) = find_submissions(listing, [name])
+    require_linked(listing)
+    return submission
+
+
+def _read_again(client: Client, submission: Submission) -> None:
+    """Someone may have decided on Prolific's site since the last sync."""
+    remote = client.submission(submission.remote_id)
+    submission.status = remote.status
+    if remote.return_requested:
+        submission.return_asked_at = remote.return_requested
+        submission.save(update_fields=["return_asked_at"])
+
+
+def _has_finished(submission: Submission) -> bool:
+    return submission.rater is not None and submission.rater.finished_at is not None
+
+
 def _code_asks_for_return(submission: Submission) -> bool:
-    return bool(submission.code and CODES[submission.code][1])
+    return bool(submission.code and CODES[submission.code].return_reason)

@@ -1,7 +1,7 @@
 """The operator's settings, from the environment, and a study's own options."""
 
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field, HttpUrl
 
@@ -10,6 +10,11 @@ from qgeval.specs.base import Spec, SpecError
 _PREFIX = "QGEVAL_PROLIFIC_"
 # PostgreSQL cannot store a null character.
 _TEXT = r"^[^\x00]*$"
+
+
+class HourlyPay(NamedTuple):
+    least: float
+    recommended: float
 
 
 class Environment(Spec):
@@ -22,11 +27,11 @@ class Environment(Spec):
     recommended_gbp: float = Field(default=9, ge=0, le=1000)
 
     @property
-    def fair_pay(self) -> dict[str, tuple[float, float]]:
-        """The least and the recommended pay per hour, in each currency that Prolific pays in."""
+    def fair_pay(self) -> dict[str, HourlyPay]:
+        """In each currency that Prolific pays in."""
         return {
-            "USD": (self.minimum_usd, self.recommended_usd),
-            "GBP": (self.minimum_gbp, self.recommended_gbp),
+            "USD": HourlyPay(self.minimum_usd, self.recommended_usd),
+            "GBP": HourlyPay(self.minimum_gbp, self.recommended_gbp),
         }
 
 

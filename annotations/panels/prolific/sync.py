@@ -5,25 +5,33 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
-from annotations.domain.database import locked
+from annotations.domain.database import listed
 from annotations.domain.rating import places
-from annotations.domain.rating.derived_results import outdate_reports
-from annotations.models import Rater, Release, Study
+from annotations.models import Study
 from annotations.models.prolific import Listing, Payment, ProlificToken, Submission
-from annotations.panels.prolific.client import Client, ProlificError, RemoteSubmission
-from annotations.panels.prolific.listings import listing_for, mirror, require_linked, store
+from annotations.panels.prolific.client import Client, ProlificError
+from annotations.panels.prolific.listings import (
+    OtherStudy,
+    listing_for,
+    mirror,
+    own_study,
+    require_linked,
+    store,
+)
 from annotations.panels.prolific.offer import open_places
-from annotations.panels.prolific.review import AWAITING, PAID, UNPAID, submissions_of
+from annotations.panels.prolific.review import AWAITING, PAID
+from annotations.panels.prolific.submissions import read_other_bonuses, read_submissions
 from annotations.panels.prolific.tokens import client_of
+from qgeval.errors import QgevalError
 
+REPLACED = "A later attempt took its place."
 WHILE_RECRUITING = timedelta(seconds=30)
 OTHERWISE = timedelta(minutes=5)
 AFTER_FAILURE = timedelta(minutes=1)
-AT_THE_DOOR = timedelta(seconds=2)
+BETWEEN_CATCH_UPS = timedelta(seconds=2)
 # The scheduler has other duties, so a round starts no further study after this long.
 ROUND_SECONDS = 5
 STUDY_SECONDS = 25
@@ -32,11 +40,18 @@ STUDY_SECONDS = 25
 def sync_studies() -> None:
     """Sync the studies that are due. Called by the scheduler every five seconds."""
     started = time.monotonic()
+    unsettled = Submission.objects.filter(listing=OuterRef("pk"), status__in=("ACTIVE", AWAITING))
+    # Only by a sync since closing, for a draft may have been scheduled on Prolific's site.
+    has_ended = Q(
+        seen_state=Study.State.CLOSED,
+        synced_at__gte=F("tried_at"),
+        status__in=("COMPLETED", "UNPUBLISHED"),
+    )
     due = (
         Listing.objects.filter(Q(due_at__lte=timezone.now()) | ~Q(seen_state=F("study__state")))
         .filter(study__project__in=ProlificToken.objects.values("project"))
+        .filter(~has_ended | Exists(unsettled), awaits_take_over=False)
         .exclude(remote_id="")
-        .exclude(study__state=Study.State.CLOSED, status__in=("COMPLETED", "UNPUBLISHED"))
     )
     for listing in due.select_related("study").order_by("tried_at"):
         if time.monotonic() - started > ROUND_SECONDS:
@@ -46,31 +61,60 @@ def sync_studies() -> None:
 
 
 def sync_now(user: User, study: Study) -> None:
-    refresh(client_of(study.project_id), listing_for(user, study))
+    listing = listing_for(user, study)
+    refresh(client_of(study.project_id), listing)
+
+
+def take_over(user: User, study: Study) -> None:
+    """Confirm that this copy is the one in use, so that it pauses, stops and pays from now on."""
+    listing = listing_for(user, study)
+    if listing.awaits_take_over and listing.remote_id:
+        client = client_of(study.project_id)
+        try:
+            _read_study(client, listing)
+        except OtherStudy as error:
+            raise QgevalError(f"{error} To recruit from this project, clone the study.") from None
+        except ProlificError as error:
+            # A draft may have been deleted since.
+            if error.status != 404 or listing.is_published:
+                raise
+        if listing.is_published:
+            read_submissions(client, listing)
+            read_other_bonuses(client, listing)
+    store(listing, awaits_take_over=False, due_at=timezone.now())
 
 
 def catch_up(client: Client, listing: Listing) -> None:
     """Free what was returned in the last moments, unless another request has just done so."""
     now = timezone.now()
-    if Listing.objects.filter(pk=listing.pk, tried_at__lte=now - AT_THE_DOOR).update(tried_at=now):
+    not_just_tried = Listing.objects.filter(pk=listing.pk, tried_at__lte=now - BETWEEN_CATCH_UPS)
+    if not_just_tried.update(tried_at=now):
         with suppress(ProlificError):
-            _apply(listing, client.submissions(listing.remote_id))
+            read_submissions(client, listing)
 
 
 def refresh(client: Client, listing: Listing) -> None:
     require_linked(listing)
-    mirror(listing, client.study(listing.remote_id))
+    _read_study(client, listing)
     problem = ""
     if listing.is_published:
         try:
-            _apply(listing, client.submissions(listing.remote_id))
+            read_submissions(client, listing)
         finally:
             # A pause must get through without the submissions, and pay without the pause.
             problem = _try_to_follow(client, listing)
         _settle_payments(listing)
     now = timezone.now()
-    wait = WHILE_RECRUITING if problem or listing.status in ("ACTIVE", "PUBLISHING") else OTHERWISE
+    wait = WHILE_RECRUITING if problem or listing.status in Listing.RECRUITING else OTHERWISE
     store(listing, synced_at=now, due_at=now + wait, problem=problem)
+
+
+def _read_study(client: Client, listing: Listing) -> None:
+    remote = own_study(client, listing, listing.remote_id)
+    # A draft can still be moved to another workspace.
+    if not (listing.currency and listing.is_published):
+        store(listing, currency=client.currency_of(remote))
+    mirror(listing, remote)
 
 
 def _claim(listing: Listing) -> bool:
@@ -87,6 +131,8 @@ def _sync_quietly(listing: Listing) -> None:
     except ProlificError as error:
         wait = max(AFTER_FAILURE, timedelta(seconds=error.wait))
         store(listing, problem=str(error), due_at=timezone.now() + wait)
+        if error.status == 404 and not listing.is_published:
+            store(listing, remote_id="", status="", problem="The draft was deleted on Prolific.")
 
 
 def _try_to_follow(client: Client, listing: Listing) -> str:
@@ -105,6 +151,8 @@ def _follow(client: Client, listing: Listing) -> None:
     has_work = study.state == Study.State.OPEN and finished < open_places(study)
     if study.state == Study.State.CLOSED and listing.status in ("ACTIVE", "PAUSED"):
         mirror(listing, client.move_study(listing.remote_id, "STOP"))
+    elif study.state == Study.State.CLOSED and listing.status == "SCHEDULED":
+        mirror(listing, client.move_study(listing.remote_id, "CANCEL_PUBLISH"))
     elif listing.status == "ACTIVE" and not has_work:
         # Noted first, so that the pause is lifted later even if its answer is lost.
         store(listing, paused_here=True)
@@ -115,64 +163,6 @@ def _follow(client: Client, listing: Listing) -> None:
         store(listing, paused_here=False)
 
 
-def _apply(listing: Listing, remote: list[RemoteSubmission]) -> None:
-    _store_submissions(listing, remote)
-    gone = Q(status="RETURNED", rater__assignment__released__in=("", Release.EXPIRED))
-    silent = Q(status__in=UNPAID, rater__assignment__released="", rater__finished_at=None)
-    back = Q(status__in=(AWAITING, *PAID), rater__assignment__released=Release.RETURNED)
-    for submission in submissions_of(listing).filter(gone | silent | back):
-        if submission.rater:
-            _move_place(submission.rater, submission.status)
-
-
-@transaction.atomic
-def _store_submissions(listing: Listing, remote: list[RemoteSubmission]) -> None:
-    locked(listing)
-    rows = listing.study.raters.values_list("panel_id", "submission_id", "pk")
-    raters = {(participant, session): pk for participant, session, pk in rows}
-    codes = {code: name for name, code in listing.study.codes.items()}
-    stored = listing.submissions.values_list("remote_id", "rater", "status", "code")
-    known = {remote_id: rest for remote_id, *rest in stored}
-    changed = []
-    for row in remote:
-        rater = raters.get((row.participant or "", row.id))
-        code = codes.get((row.code or "").strip().upper(), "")
-        if rater is None and row.status not in (AWAITING, *PAID, "REJECTED"):
-            if row.id in known:
-                listing.submissions.filter(remote_id=row.id, rater=None).delete()
-        elif known.get(row.id) != [rater, row.status, code]:
-            fields = {"remote_id": row.id, "rater_id": rater, "status": row.status, "code": code}
-            changed.append(Submission(listing=listing, **fields))
-    Submission.objects.bulk_create(
-        changed,
-        batch_size=1000,
-        update_conflicts=True,
-        unique_fields=["listing", "remote_id"],
-        update_fields=["rater", "status", "code"],
-    )
-
-
-@transaction.atomic
-def _move_place(rater: Rater, status: str) -> None:
-    """Looks again under the lock: the rater may have finished or been excluded meanwhile."""
-    if (assignment := places.lock_assignment(rater)) is None:
-        return
-    if status in UNPAID:
-        if assignment.cursor > assignment.length:
-            places.finish(rater)
-        elif not assignment.released:
-            places.release(rater, Release.EXPIRED)
-        return
-    if status == "RETURNED" and assignment.released in ("", Release.EXPIRED):
-        places.release(rater, Release.RETURNED)
-    elif status != "RETURNED" and assignment.released == Release.RETURNED:
-        # The return was undone on Prolific.
-        places.release(rater, Release.EXPIRED)
-        places.reclaim(rater)
-    if assignment.rater.finished_at:
-        outdate_reports(rater.study_id)
-
-
 def _settle_payments(listing: Listing) -> None:
     """Where an answer was lost, Prolific's state shows what happened; only bonuses do not show."""
     uncertain = listing.payments.filter(state=Payment.State.UNCERTAIN)
@@ -180,12 +170,13 @@ def _settle_payments(listing: Listing) -> None:
         row = uncertain.filter(pk=payment.pk)
         later = listing.payments.filter(kind=payment.kind, turn__gt=payment.turn)
         if payment.kind == Payment.Kind.APPROVAL:
-            paid = set(listing.submissions.filter(status__in=PAID).values_list("pk", flat=True))
-            happened = paid.issuperset(payment.terms["submissions"])
+            covered = listing.submissions.filter(pk__in=listed(payment.terms["submissions"]))
+            statuses = set(covered.values_list("status", flat=True))
+            if statuses.isdisjoint((AWAITING, *PAID)):
+                row.update(state=Payment.State.FAILED, note="Nobody was approved.")
+            elif AWAITING not in statuses:
+                row.update(state=Payment.State.DONE, note="")
         elif later.filter(state=Payment.State.DONE).exists():
-            row.update(state=Payment.State.FAILED, note="A later attempt took its place.")
-            continue
-        else:
-            happened = listing.places >= payment.terms["places"]
-        if happened:
+            row.update(state=Payment.State.FAILED, note=REPLACED)
+        elif listing.places >= payment.terms["places"]:
             row.update(state=Payment.State.DONE, note="")

@@ -9,14 +9,14 @@ from django.views.decorators.http import require_POST
 
 from annotations.domain.accounts.access import has_role, require
 from annotations.models import Role
-from annotations.panels.prolific import descriptions, drafts, listings, quotes, sync, tokens
+from annotations.panels.prolific import descriptions, drafts, listings, quotes, review, sync, tokens
 from annotations.panels.prolific.settings import Options
 from annotations.views.researcher import prolific_paying as paying
 from annotations.views.researcher.base import act, errors_on, paged, posted, show, user_of
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
 from annotations.views.routes import each
 
-ACTIONS = ("estimate", "draft", "sync", "remove-token")
+ACTIONS = ("estimate", "draft", "sync", "take-over", "remove-token")
 
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
@@ -30,6 +30,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         listing=listing,
         data=data,
         page=page,
+        late_reason=review.LATE_REASON,
         rows=[descriptions.describe_submission(one) for one in page],
         by_hand=[] if listing.remote_id and data["has_token"] else descriptions.ids_due(listing),
         is_owner=has_role(user_of(request), listing.study.project, Role.OWNER),
@@ -48,6 +49,9 @@ def run_action(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
             messages.success(request, "The draft is on Prolific. Nothing has been spent.")
         elif action == "sync":
             sync.sync_now(user, study)
+        elif action == "take-over":
+            sync.take_over(user, study)
+            messages.success(request, "This copy now runs the study on Prolific.")
         else:
             tokens.remove_token(user, study.project)
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from annotations.models import Study
 from annotations.models.prolific import Listing
 from annotations.panels.prolific import descriptions, payments, quotes, review
-from annotations.panels.prolific.listings import listing_for
+from annotations.panels.prolific.listings import currency_of, listing_for
 from annotations.views.researcher.base import act, errors_on, posted, show, study_for, user_of
 from annotations.views.researcher.forms import build_form
 from qgeval.errors import QgevalError
@@ -31,7 +31,8 @@ def quote(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
     user, study = user_of(request), listing_at(request, pk).study
 
     def run() -> HttpResponse:
-        if names := request.POST.getlist("submission"):
+        names = request.POST.getlist("submission")
+        if names:
             return redirect("prolific-payment", pk, quotes.quote_approval(user, study, names).pk)
         return redirect("prolific-payment", pk, quotes.PLAIN_QUOTES[action](user, study).pk)
 
@@ -39,10 +40,11 @@ def quote(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
 
 
 def bonus(request: HttpRequest, pk: int) -> HttpResponse:
-    study = listing_at(request, pk).study
+    listing = listing_at(request, pk)
+    study = listing.study
     fields = {
         "amount": forms.DecimalField(
-            label=f"Amount for each, in {study.spec.recruiting.currency}",
+            label=f"Amount for each, in {currency_of(listing)}",
             help_text="Such as 1.50.",
             decimal_places=2,
         ),
@@ -73,15 +75,17 @@ def payment(request: HttpRequest, pk: int, payment_id: int) -> HttpResponseBase:
     def run() -> None:
         if "paid" in request.POST:
             payments.settle_bonus(user, study, payment_id, paid=request.POST["paid"] == "yes")
-        elif (seen := request.POST.get("total", "")) == str(found.total):
-            payments.confirm_payment(user, study, payment_id, total=int(seen))
+        elif request.POST.get("total") == str(found.total):
+            payments.confirm_payment(user, study, payment_id, total=found.total)
             messages.success(request, f"Sent to Prolific: {found.summary}.")
         else:
             raise QgevalError("The amount was not confirmed, so nothing was spent.")
 
     if request.method == "POST":
         return act(request, run, "prolific", pk)
-    return show(request, "prolific_payment", study, payment=descriptions.describe_quote(found))
+    described = descriptions.describe_quote(found)
+    lapsed = found.state == found.State.QUOTED and payments.has_lapsed(found)
+    return show(request, "prolific_payment", study, payment=described, lapsed=lapsed)
 
 
 def ask_to_return(request: HttpRequest, pk: int, name: str) -> HttpResponse:
@@ -101,7 +105,7 @@ def reject(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
     user, study = user_of(request), listing_at(request, pk).study
 
     def run() -> HttpResponse:
-        ground = review.GROUNDS[review.rejection_of(user, study, name)[1]]
+        ground = review.rejection_ground(user, study, name)
         fields = {
             "message": forms.CharField(
                 label="Message to the participant",

@@ -16,6 +16,7 @@ JSON_WITH_IDS = {
     "Workload.task_ids",
 }
 JSON_WITHOUT = {
+    "Submission.other_bonuses",
     *("Assignment.answers", "Assignment.decisions", "Assignment.quality", "Calibration.result"),
     *("Input.extra", "Input.references", "Item.extra", "Item.references"),
     *("Listing.drafted_options", "Listing.options", "Metric.info", "Task.expected"),
@@ -28,7 +29,7 @@ JSON_WITHOUT = {
 def test_every_model_column_and_kind_of_job_is_accounted_for():
     models = apps.get_app_config("annotations").get_models()
     of_the_instance = {one.__name__ for one in models if not path_to_project(one)}
-    assert of_the_instance == {"Allowance", "ApiToken", "WorkerSignal"}
+    assert of_the_instance == {"Allowance", "ApiToken", "SentForm", "WorkerSignal"}
     project_columns = {field.name for field in Project._meta.fields}
     assert project_columns == {"id", "name", "language", "created_at", "purge_at"}
     assert set(Job.Kind) - set(CARRIED_JOBS) == {"action", "import", "pack", "unpack"}

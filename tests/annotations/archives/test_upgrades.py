@@ -15,11 +15,10 @@ from qgeval.errors import QgevalError
 from tests.annotations.archives.conftest import Archive
 
 FORMAT_1 = Path(__file__).parents[2] / "stored/project-1.zip"
-# An import moves stored folders, starts no job, and leaves Prolific to the original.
+# An import moves stored folders, and starts no job.
 CHANGED_BY_IMPORT = {
     "Report": {"folder"},
     "Job": {"state"},
-    "Listing": {"remote_id", "status", "problem"},
 }
 
 

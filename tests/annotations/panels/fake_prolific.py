@@ -29,8 +29,11 @@ MOVES = {
     "PUBLISH": ({"UNPUBLISHED"}, "ACTIVE"),
     "PAUSE": ({"ACTIVE"}, "PAUSED"),
     "START": ({"PAUSED"}, "ACTIVE"),
-    "STOP": ({"ACTIVE", "PAUSED"}, "AWAITING REVIEW"),
+    "STOP": ({"ACTIVE", "PAUSED"}, "COMPLETED"),
+    "CANCEL_PUBLISH": ({"SCHEDULED"}, "UNPUBLISHED"),
 }
+# These calls do not wrap their errors in `error`.
+UNWRAPPED = ("POST /submissions/bulk-approve/", "POST /study-cost-calculator/")
 HOLD_A_PLACE = {"RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED", "PARTIALLY APPROVED"}
 
 
@@ -41,6 +44,11 @@ class Refusal(Exception):
 def need(condition, detail, status=400):
     if not condition:
         raise Refusal(status, detail)
+
+
+def error_body(call, detail):
+    error = {"status": 400, "error_code": 140007, "title": "Bad request", "detail": detail}
+    return error if call in UNWRAPPED else {"error": error}
 
 
 def with_fees(cents):
@@ -56,7 +64,10 @@ def signing_key(name):
 class FakeProlific:
     def __init__(self):
         self.studies, self.submissions, self.prepared = {}, {}, {}
-        self.currency, self.largest_page = "USD", 100
+        # The workspace's. A study does not name it.
+        self.currency = "USD"
+        self.largest_page = 100
+        self.has_quotas = False
         # Cents paid to each participant.
         self.rewards, self.bonuses = Counter(), Counter()
         self.calls, self.approving, self._faults = [], [], []
@@ -95,7 +106,11 @@ class FakeProlific:
             "participant": participant or self._id(),
             "status": "ACTIVE",
             "entered_code": None,
+            "return_requested": None,
+            "bonus_payments": [],
         }
+        if self.has_quotas:
+            submission |= {"study_id": self._id(), "parent_study_id": study["id"]}
         self.submissions[submission["id"]] = submission
         return submission
 
@@ -119,6 +134,13 @@ class FakeProlific:
     def complete(self, submission, code):
         submission.update(status="AWAITING REVIEW", entered_code=code)
 
+    def request_return(self, submission):
+        submission["return_requested"] = "2026-07-01T12:00:00Z"
+
+    def pay_bonus(self, submission, cents):
+        submission["bonus_payments"].append(cents)
+        self.bonuses[submission["participant"]] += cents
+
     def work_in_background(self):
         while self.approving:
             self._approve(self.approving.pop())
@@ -137,8 +159,8 @@ class FakeProlific:
                     reply = self._route(call, authorization, body or dict(parse_qsl(url.query)))
                     result = 200, reply, {}
                 except Refusal as refusal:
-                    result = refusal.args[0], {"error": {"detail": refusal.args[1]}}, {}
-            return (fault[0], {"error": {"detail": "A fault"}}, fault[2]) if fault else result
+                    result = refusal.args[0], error_body(call, refusal.args[1]), {}
+            return (fault[0], error_body(call, "A fault"), fault[2]) if fault else result
 
     def _route(self, call, authorization, data):
         if call == "GET /.well-known/study/jwks.json":
@@ -152,6 +174,9 @@ class FakeProlific:
             "POST /study-cost-calculator/": self._price,
             "POST /studies/": self._create,
             r"GET /studies/(\w+)/": lambda _, pk: self._find(self.studies, pk),
+            r"GET /studies/(\w+)/cost/": self._cost,
+            r"GET /projects/(\w+)/": lambda _, pk: {"id": pk, "workspace": "workspace1"},
+            "GET /workspaces/workspace1/balance/": lambda _: {"currency_code": self.currency},
             r"PATCH /studies/(\w+)/": self._change,
             r"POST /studies/(\w+)/transition/": self._move,
             "GET /submissions/": self._list,
@@ -175,7 +200,15 @@ class FakeProlific:
         return table[pk]
 
     def _of(self, study_id):
-        return [one for one in self.submissions.values() if one["study_id"] == study_id]
+        return [
+            one
+            for one in self.submissions.values()
+            if study_id in (one["study_id"], one.get("parent_study_id"))
+        ]
+
+    def _cost(self, _, pk):
+        paid = sum(sum(one["bonus_payments"]) for one in self._of(pk))
+        return {"bonuses": {"rewards": {"amount": paid, "currency": self.currency}}}
 
     def _filters(self, _):
         return {
@@ -210,7 +243,7 @@ class FakeProlific:
     def _create(self, data):
         need(REQUIRED <= set(data) <= REQUIRED | OPTIONAL, "fields")
         self._check(data)
-        study = data | {"id": self._id(), "status": "UNPUBLISHED", "currency_code": self.currency}
+        study = {"project": "default"} | data | {"id": self._id(), "status": "UNPUBLISHED"}
         self.studies[study["id"]] = study
         return study
 
@@ -240,6 +273,7 @@ class FakeProlific:
                     "status": row["status"],
                     "participant_id": row["participant"],
                     "study_code": row["entered_code"],
+                    "return_requested": row["return_requested"],
                 }
                 for row in rows
             ]
@@ -248,9 +282,8 @@ class FakeProlific:
     def _approve(self, submission):
         if submission["status"] == "AWAITING REVIEW":
             submission["status"] = "APPROVED"
-            self.rewards[submission["participant"]] += self.studies[submission["study_id"]][
-                "reward"
-            ]
+            study = self.studies[submission.get("parent_study_id") or submission["study_id"]]
+            self.rewards[submission["participant"]] += study["reward"]
 
     def _judge(self, data, pk):
         submission = self._find(self.submissions, pk)
@@ -267,6 +300,7 @@ class FakeProlific:
     def _ask_return(self, data, pk):
         need(isinstance(data["request_return_reasons"], list), "a list of reasons")
         self._find(self.submissions, pk)["asked"] = data["request_return_reasons"]
+        self.request_return(self.submissions[pk])
         return {}
 
     def _approve_many(self, data):
@@ -277,16 +311,15 @@ class FakeProlific:
     def _prepare(self, data):
         lines = [line.split(",") for line in data["csv_bonuses"].splitlines()]
         need(len(lines) <= 200, "too many")
-        own = {one["id"]: one["participant"] for one in self._of(data["study_id"])}
+        own = {one["id"] for one in self._of(data["study_id"])}
         need(all(pk in own for pk, _ in lines), "unknown ids")
-        bonuses, pk = Counter(), self._id()
-        for submission, amount in lines:
-            bonuses[own[submission]] += int(Decimal(amount) * 100)
-        self.prepared[pk] = bonuses
-        return {"id": pk, "total_amount": with_fees(bonuses.total())}
+        pk = self._id()
+        self.prepared[pk] = {one: int(Decimal(amount) * 100) for one, amount in lines}
+        return {"id": pk, "total_amount": with_fees(sum(self.prepared[pk].values()))}
 
     def _pay(self, _, pk):
-        self.bonuses.update(self._find(self.prepared, pk))
+        for submission, cents in self._find(self.prepared, pk).items():
+            self.pay_bonus(self.submissions[submission], cents)
         return "Accepted"
 
 

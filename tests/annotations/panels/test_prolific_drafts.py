@@ -5,6 +5,7 @@ from annotations.models.prolific import ProlificToken
 from annotations.panels.prolific import drafts, listings, offer, quotes, tokens
 from qgeval.errors import QgevalError
 from tests.annotations.panels.fake_prolific import TOKEN
+from tests.bot import Bot
 
 
 def test_a_token_is_checked_and_stored_encrypted(owner, project, fake, settings):
@@ -106,3 +107,37 @@ def test_only_a_study_that_leads_here_can_be_linked(new_run, fake):
         with pytest.raises(QgevalError):
             run.do(listings.link_study, remote_id)
     assert run.listing.remote_id == ""
+
+
+def test_an_unknown_currency_is_not_taken_for_ours(new_run, fake):
+    run = new_run()
+    fake.fail("balance", 403)
+    with pytest.raises(QgevalError, match="does not say which currency"):
+        run.publish()
+    run.buy(quotes.quote_publishing)
+
+
+def test_a_draft_that_moved_to_another_currency_since_the_quote_is_not_published(new_run, fake):
+    run = new_run()
+    run.do(drafts.write_draft)
+    quote = run.do(quotes.quote_publishing)
+    fake.currency = "GBP"
+    with pytest.raises(QgevalError, match="pays in GBP"):
+        run.confirm(quote)
+
+
+def test_a_study_published_by_hand_is_quoted_in_the_currency_that_it_pays(new_run, fake):
+    run = new_run()
+    run.do(drafts.write_draft)
+    fake.currency, fake.study["status"] = "GBP", "ACTIVE"
+    run.take_part()
+    assert run.do(quotes.quote_approval).summary.endswith("GBP each")
+
+
+def test_a_study_that_ran_without_a_token_is_not_bought_again(new_run, fake):
+    run = new_run(token=False)
+    Bot(run.study, "?PROLIFIC_PID=a&STUDY_ID=b&SESSION_ID=c").start().finish()
+    tokens.set_token(run.owner, run.study.project, TOKEN)
+    with pytest.raises(QgevalError, match="on Prolific already"):
+        run.do(drafts.write_draft)
+    assert fake.studies == {}

@@ -3,9 +3,9 @@ import time
 import pytest
 
 from annotations.domain.rating import raters
-from annotations.panels.prolific import drafts, listings, sync, tokens
+from annotations.panels.prolific import drafts, listings, quotes, sync, tokens
 from tests.annotations.panels.fake_prolific import PLACEHOLDERS, TOKEN
-from tests.annotations.panels.people import QUIZ, attentive
+from tests.annotations.panels.people import QUIZ, Researcher, attentive
 from tests.bot import Bot
 
 REFUSED, CONSENT = "This link does not let you in", "Rate questions about short texts"
@@ -100,7 +100,7 @@ def test_withdrawing_keeps_the_pay_of_whoever_finished(run, finished, code):
 def test_a_replacement_who_arrives_before_the_next_sync_gets_the_returned_place(new_run):
     run = new_run(ratings_per_item=1).publish()
     run.arrive().start().submission["status"] = "RETURNED"
-    listings.store(run.listing, tried_at=run.listing.tried_at - sync.AT_THE_DOOR)
+    listings.store(run.listing, tried_at=run.listing.tried_at - sync.BETWEEN_CATCH_UPS)
     assert run.take_part().code == run.study.codes["finished"]
 
 
@@ -136,3 +136,23 @@ def test_a_study_runs_with_no_token_and_can_be_linked_afterwards(new_run, fake, 
     tokens.set_token(run.owner, run.study.project, TOKEN)
     assert signed_in.post(address + "link/", {"prolific_id": "byhand"}).status_code == 302
     assert list(run.sync()) == ["r1", "r2"]
+
+
+@pytest.mark.parametrize("named", ["study_id", "parent_study_id"])
+def test_a_quota_study_lets_in_and_pays_the_participants_of_its_child_studies(run, fake, named):
+    fake.has_quotas = True
+    submission = fake.accept()
+    bot = run.arrive(submission, STUDY_ID=submission[named]).start().finish()
+    fake.complete(submission, bot.code)
+    run.buy(quotes.quote_approval)
+    assert (submission["status"], run.data["prolific_id"]) == ("APPROVED", fake.study["id"])
+
+
+def test_refused_visits_are_counted_with_the_last_reason(run, fake, signed_in):
+    run.take_part()
+    run.arrive(PROLIFIC_PID="f" * 24)
+    assert run.data["last_refusal"] == "The link's ids were not those of one submission."
+    run.arrive(SESSION_ID="")
+    page = Researcher(signed_in, f"/studies/{run.study.pk}/recruiting/").text
+    assert "2 visits to the study’s link were refused" in page
+    assert "The link had no SESSION_ID." in page

@@ -9,10 +9,10 @@ from django.db.models import F
 from annotations.domain.rating import places, raters
 from annotations.domain.studies import launch, lifecycle
 from annotations.models import Release
-from annotations.models.prolific import Payment
+from annotations.models.prolific import Payment, Submission
 from annotations.panels.prolific import client, drafts, payments, quotes, review
 from qgeval.errors import QgevalError
-from tests.annotations.panels.people import QUIZ
+from tests.annotations.panels.people import QUIZ, Researcher
 
 THANKS = {"amount": "1.50", "reason": "Thanks"}
 
@@ -46,6 +46,7 @@ def at_once(*actions):
 
 def an_hour_passes():
     hour = timedelta(hours=1)
+    Submission.objects.update(approved_at=F("approved_at") - hour)
     Payment.objects.update(confirmed_at=F("confirmed_at") - hour, quoted_at=F("quoted_at") - hour)
 
 
@@ -216,12 +217,115 @@ def test_bad_bonuses_are_refused(paid, fake):
     assert fake.prepared == {}
 
 
-def test_a_slow_median_suggests_the_bonus_that_restores_the_planned_pay(paid):
-    paid.study.raters.update(consented_at=F("finished_at") - timedelta(minutes=10))
-    shortfall = paid.data["shortfall_cents"]
-    assert shortfall == 200 - paid.data["reward_cents"]
-    paid.buy(quotes.quote_bonus, THANKS | {"amount": shortfall / 100})
-    assert (paid.data["shortfall_cents"], paid.data["pay_per_hour"]) == (0, 12)
+def test_a_top_up_pays_each_what_they_lack_however_often_it_is_needed(paid, fake):
+    def median_becomes(minutes):
+        paid.study.raters.update(consented_at=F("finished_at") - timedelta(minutes=minutes))
+
+    def totals():
+        return list((fake.rewards + fake.bonuses).values())
+
+    median_becomes(10)
+    assert paid.data["shortfall_cents"] == 200 - paid.data["reward_cents"]
+    paid.buy(quotes.quote_bonus, {"amount": "0.30", "reason": "Thanks", "submissions": ["r1"]})
+    paid.buy(quotes.quote_top_up)
+    assert (totals(), paid.data["shortfall_cents"], paid.data["pay_per_hour"]) == ([200] * 2, 0, 12)
+    with pytest.raises(QgevalError, match="Nobody who is approved has had less"):
+        paid.do(quotes.quote_top_up)
+
+    paid.take_part()
+    paid.buy(quotes.quote_approval)
+    median_becomes(15)
+    paid.sync()
+    assert paid.data["to_top_up"] == 3
+    paid.buy(quotes.quote_top_up)
+    assert totals() == [300] * 3
+
+
+@pytest.mark.parametrize("status", [502, 200])
+def test_an_approval_that_prolific_never_made_does_not_show_as_done_once_repeated(
+    run, fake, status
+):
+    run.take_part(), run.take_part()
+    fake.fail("bulk-approve", status)
+    at_once(lambda: run.buy(quotes.quote_approval))
+    an_hour_passes()
+    for name in ("r1", "r2"):
+        run.buy(quotes.quote_approval, [name])
+    run.sync()
+    approvals = [one for one in run.data["payments"] if one["kind"] == "approval"]
+    assert [one["state"] for one in approvals] == ["done", "done", "failed"]
+    assert sum(one["total_cents"] for one in approvals[:2]) == round(fake.rewards.total() * 1.4)
+
+
+def test_a_refused_bulk_approval_says_why(run, fake):
+    run.take_part(), run.take_part()
+    fake.fail("bulk-approve", 400)
+    with pytest.raises(QgevalError, match="Prolific refused: A fault"):
+        run.buy(quotes.quote_approval)
+
+
+@pytest.mark.parametrize("where", ["here", "on Prolific"])
+def test_a_finisher_who_was_asked_to_return_is_marked_and_approved_only_by_name(
+    run, fake, signed_in, where
+):
+    asked, _ = run.take_part().submission, run.take_part()
+    earlier = run.do(quotes.quote_approval)
+    if where == "here":
+        run.do(review.ask_to_return, "r1", reason="Please")
+    else:
+        fake.request_return(asked)
+    with pytest.raises(QgevalError, match="asked already"):
+        run.do(review.ask_to_return, "r1", reason="Please")
+    with pytest.raises(QgevalError, match="out of date"):
+        run.confirm(earlier)
+    assert run.buy(quotes.quote_approval).summary.startswith("Approve r2 at")
+    me = Researcher(signed_in, f"/studies/{run.study.pk}/prolific/")
+    assert "Asked to return" in me.text
+    assert "r1 was asked to return" in me.press("Approve…").text
+    me.press("Spend")
+    assert asked["status"] == "APPROVED"
+
+
+def test_a_return_requested_on_prolific_is_found_by_the_sync(run, fake):
+    fake.request_return(run.take_part().submission)
+    assert run.sync()["r1"]["advice"] == "wait for the return"
+
+
+@pytest.mark.parametrize("event", ["a return", "a bonus on Prolific's site"])
+def test_a_bonus_quote_is_void_after(run, fake, event):
+    submission = run.take_part().submission
+    quote = run.do(quotes.quote_bonus, THANKS | {"submissions": ["r1"]})
+    if event == "a return":
+        submission["status"] = "RETURNED"
+    else:
+        fake.pay_bonus(submission, 150)
+    with pytest.raises(QgevalError, match="out of date"):
+        run.confirm(quote)
+    assert fake.called("/pay/") == 0
+
+
+def test_the_page_of_a_quote_that_another_payment_voided_offers_nothing(paid, signed_in):
+    stale = paid.do(quotes.quote_bonus, THANKS)
+    paid.buy(quotes.quote_bonus, THANKS)
+    text = Researcher(signed_in, f"/studies/{paid.study.pk}/prolific/payments/{stale.pk}/").text
+    assert ("out of date" in text, "Spend" in text) == (True, False)
+
+
+def test_someone_paid_by_bonus_after_timing_out_is_not_approved_in_bulk_too(run):
+    submission = run.take_part().submission
+    submission["status"] = "TIMED-OUT"
+    run.buy(quotes.quote_bonus, {"amount": 1, "reason": "Finished late", "submissions": ["r1"]})
+    submission["status"] = "AWAITING REVIEW"
+    assert run.sync()["r1"]["advice"] == "paid by bonus already"
+
+
+def test_the_record_of_a_bonus_outlives_the_return_of_someone_who_never_began(run, fake):
+    submission = fake.accept()
+    fake.complete(submission, "NOCODE")
+    (name,) = run.sync()
+    run.buy(quotes.quote_bonus, THANKS | {"submissions": [name]})
+    submission["status"] = "RETURNED"
+    assert run.sync()[name]["bonus_cents"] == 150
 
 
 def test_rejection_needs_a_valid_ground_a_long_message_and_a_confirmation(new_run, fake):

@@ -8,9 +8,10 @@ from django.utils import timezone
 from annotations.domain.rating import places, raters
 from annotations.domain.studies import lifecycle
 from annotations.models.prolific import Submission
-from annotations.panels.prolific import client, listings, quotes, review
+from annotations.panels.prolific import client, drafts, listings, quotes, review
 from annotations.panels.prolific.sync import sync_studies
 from annotations.panels.prolific.tokens import client_of
+from tests.annotations.panels import fake_prolific
 from tests.bot import exported
 
 
@@ -50,7 +51,7 @@ def test_nothing_is_kept_about_someone_who_declined_and_returned(run, fake):
 
 def test_pausing_resuming_and_closing_reach_prolific_at_the_next_turn(run, fake):
     sync_studies()
-    for move, status in {"pause": "PAUSED", "resume": "ACTIVE", "close": "AWAITING REVIEW"}.items():
+    for move, status in {"pause": "PAUSED", "resume": "ACTIVE", "close": "COMPLETED"}.items():
         run.do(lifecycle.move_study, move)
         sync_studies()
         assert fake.study["status"] == status
@@ -128,3 +129,73 @@ def test_every_page_is_read_with_no_more_queries_for_more_submissions(run, fake)
         counts.append(len(queries))
     assert (len(rows), counts[0]) == (45, counts[1])
     assert places.free_places(run.study).count() == 3
+
+
+def test_someone_who_is_screened_out_frees_their_place(run):
+    run.arrive().start().submission["status"] = "SCREENED OUT"
+    assert run.sync()["r1"]["here"] == "expired"
+    assert places.free_places(run.study).count() == 3
+
+
+def test_closing_cancels_a_study_that_is_scheduled(new_run, fake):
+    run = new_run()
+    run.do(drafts.write_draft)
+    fake.study["status"] = "SCHEDULED"
+    run.do(lifecycle.move_study, "close")
+    sync_studies()
+    assert fake.study["status"] == "UNPUBLISHED"
+
+
+def test_a_stopped_study_is_synced_until_its_last_submission_is_decided(run, fake):
+    working = run.arrive().start()
+    run.do(lifecycle.move_study, "close")
+
+    def next_turn():
+        before = len(fake.calls)
+        listings.store(run.listing, due_at=timezone.now())
+        sync_studies()
+        return len(fake.calls) > before
+
+    assert next_turn()
+    fake.complete(working.submission, working.finish().code)
+    assert next_turn()
+    assert (run.data["status"], run.data["to_approve"]) == ("COMPLETED", 1)
+    working.submission["status"] = "APPROVED"
+    assert [next_turn(), next_turn()] == [True, False]
+
+
+def test_a_study_whose_link_was_turned_elsewhere_is_left_alone(run, fake):
+    fake.study["external_study_url"] = "https://example.org/another"
+    run.do(lifecycle.move_study, "close")
+    sync_studies()
+    assert fake.study["status"] == "ACTIVE"
+    assert "does not lead to this one" in run.data["problem"]
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ({"error": {"title": "Bad", "detail": "No funds"}}, "No funds"),
+        ({"status": 400, "title": "Bad", "detail": ["No funds.", "Sorry."]}, "No funds. Sorry."),
+        ({"detail": {"reward": ["Too low."]}}, "reward: Too low."),
+        ({"message": "No funds"}, "No funds"),
+        ("No funds", "No funds"),
+        ({}, "Bad Request"),
+    ],
+)
+def test_an_error_is_read_in_each_of_its_forms(run, fake, monkeypatch, body, text):
+    monkeypatch.setattr(fake_prolific, "error_body", lambda call, detail: body)
+    fake.fail("calculator", 400)
+    with pytest.raises(client.ProlificError, match=f"^Prolific refused: {text}$"):
+        run.do(drafts.estimate_cost)
+
+
+def test_a_draft_that_was_deleted_on_prolific_is_forgotten(new_run, fake):
+    run = new_run()
+    run.do(drafts.write_draft)
+    fake.studies.clear()
+    sync_studies()
+    assert (run.data["prolific_id"], run.data["problem"]) == (
+        "",
+        "The draft was deleted on Prolific.",
+    )

@@ -69,7 +69,7 @@ def test_a_whole_run_through_the_pages(new_run, fake, signed_in, tmp_path, caplo
         "REJECTED",
         ["Did not finish the study"],
     )
-    assert (fake.study["status"], fake.study["total_available_places"]) == ("AWAITING REVIEW", 3)
+    assert (fake.study["status"], fake.study["total_available_places"]) == ("COMPLETED", 3)
     assert [one["state"] for one in run.data["payments"]] == ["done"] * 5
     assert TOKEN not in "".join(me.seen) + caplog.text
     write_export(run.study, tmp_path)
