@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,24 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from annotations.domain.accounts.access import path_to_project, require
+from annotations.domain.accounts.projects import failed_imports
+from annotations.domain.archives import moving
 from annotations.domain.database import LOOKUP_BATCH, listed, locked, with_pauses
 from annotations.domain.jobs import job_control
 from annotations.domain.jobs.job_folders import remove
-from annotations.models import Job, Project, Role, Study
+from annotations.domain.rating.launched import launched_study
+from annotations.domain.rating.page_order import DONE
+from annotations.models import Job, Project, Rater, Release, Role, Study
+from annotations.models.prolific import Listing, ProlificToken
 from qgeval.errors import QgevalError
 from qgeval.specs.base import SpecError
 
 _PURGING_SECONDS = 10
+_STATUS_TRUSTED_FOR = timedelta(days=1)
 
 
 @transaction.atomic
@@ -31,9 +38,8 @@ def delete_project(user: User, project: Project, *, name: str) -> None:
         raise SpecError({"name": "this is not the project's name, so nothing was deleted"})
     # In the order in which a worker takes these locks.
     active = list(project.jobs.filter(state__in=Job.ACTIVE).select_for_update())
-    recruiting = (Study.State.OPEN, Study.State.PAUSED)
-    if study := locked(project).studies.filter(state__in=recruiting, preview_of=None).first():
-        raise QgevalError(f"Raters may be at work in {study.name}. Close that study first.")
+    for study in locked(project).studies.filter(launched_at__isnull=False, preview_of=None):
+        _require_ended(study)
     for job in active:
         job_control.stop(job, Job.State.CANCELLED)
     project.memberships.all().delete()
@@ -43,6 +49,48 @@ def delete_project(user: User, project: Project, *, name: str) -> None:
     Project.objects.filter(pk=project.pk).update(
         purge_at=timezone.now() + job_control.STALE_AFTER * running
     )
+
+
+def _require_ended(study: Study) -> None:
+    """Else someone would lose their work, or their way to be paid for it."""
+    if study.state != Study.State.CLOSED:
+        raise QgevalError(f"Raters may be at work in {study.name}. Close that study first.")
+    if _recruits_on_prolific(study):
+        raise QgevalError(
+            f"Prolific is still sending participants to {study.name}. Sync it on its Recruiting "
+            "tab, which stops it there."
+        )
+    rater = _raters_at_work(study).first()
+    if rater:
+        raise QgevalError(
+            f"{rater.pseudonym} is still at work in {study.name}. Wait until they have finished, "
+            "or exclude them."
+        )
+
+
+def _recruits_on_prolific(study: Study) -> bool:
+    listings = Listing.objects.filter(
+        study=study, status__in=Listing.RECRUITING, awaits_take_over=False
+    )
+    if not ProlificToken.objects.filter(project=study.project_id).exists():
+        # Nothing will bring the status up to date, and it must not stand in the way for ever.
+        listings = listings.filter(synced_at__gte=timezone.now() - _STATUS_TRUSTED_FOR)
+    return listings.exists()
+
+
+def _raters_at_work(study: Study) -> QuerySet[Rater]:
+    """Those who were active within their lease, and have not reached the page with their code."""
+    since = timezone.now() - launched_study(study.pk).lease
+    unfinished = study.raters.filter(assignment__released__in=("", Release.EXPIRED))
+    recently = Q(assignment__active_at__gte=since) | Q(assignment__steps__answered_at__gte=since)
+    return unfinished.exclude(assignment__page=DONE).filter(recently)
+
+
+def discard_failed_imports() -> None:
+    """Their projects are kept while the archive is, so that the job can be read and retried."""
+    old = failed_imports().filter(created_at__lt=timezone.now() - moving.KEPT_FOR)
+    abandoned = Project.objects.filter(pk__in=old.values("project"), purge_at=None)
+    abandoned.update(purge_at=timezone.now())
 
 
 def purge_deleted() -> None:

@@ -42,10 +42,10 @@ def create(name: str, language: str, as_json: bool) -> None:
 def list_projects(as_json: bool) -> None:
     """List the projects."""
     user = start()
-    from annotations.domain.accounts.access import projects_of
+    from annotations.domain.accounts.projects import listed_projects
     from annotations.domain.descriptions import describe_project
 
-    rows = [describe_project(one) for one in projects_of(user).order_by("pk")]
+    rows = [describe_project(one) for one in listed_projects(user).order_by("pk")]
     answer(rows, "\n".join(f"{row['id']}\t{row['name']}" for row in rows), as_json)
 
 

@@ -13,7 +13,7 @@ from annotations.domain.archives.moving import prune_archives
 from annotations.domain.items.importing.staging import clean_uploads
 from annotations.domain.jobs import job_control
 from annotations.domain.jobs.chunks import is_outage, prune_chunks, revive_jobs
-from annotations.domain.project_deletion import purge_deleted
+from annotations.domain.project_deletion import discard_failed_imports, purge_deleted
 from annotations.domain.rating.places import expire_all_leases
 from annotations.domain.studies.searches import advance_searches
 from annotations.panels.prolific.sync import sync_studies
@@ -30,7 +30,7 @@ def run_scheduler() -> None:
     while True:
         _do((_signal_alive, revive_jobs, expire_all_leases, advance_searches, sync_studies))
         # Archives first, while the jobs of a deleted project still tell whose they are.
-        _do((prune_archives, purge_deleted, clean_uploads))
+        _do((prune_archives, discard_failed_imports, purge_deleted, clean_uploads))
         if time.monotonic() >= tidying_due:
             tidy()
             tidying_due = time.monotonic() + _TIDYING_SECONDS

@@ -14,7 +14,7 @@ from annotations.api.permissions import IsOwner, IsOwnerOrReadOnly
 from annotations.api.schemas import in_query
 from annotations.domain import project_deletion
 from annotations.domain.accounts import projects
-from annotations.domain.accounts.access import projects_of
+from annotations.domain.accounts.projects import listed_projects
 from annotations.domain.archives import moving
 from annotations.domain.descriptions import (
     JobData,
@@ -48,7 +48,7 @@ class ProjectViewSet(ObjectViewSet[Project]):
 
     @extend_schema(responses=ProjectData)
     def list(self, request: Request) -> Response:
-        page = self.get_page(projects_of(self.user).order_by("pk"))
+        page = self.get_page(listed_projects(self.user).order_by("pk"))
         return self.get_paginated_response([describe_project(project) for project in page])
 
     @extend_schema(request=projects.ProjectSpec, responses=ProjectData)

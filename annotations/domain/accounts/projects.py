@@ -1,13 +1,14 @@
-"""Making and renaming projects."""
+"""Making, listing and renaming projects."""
 
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from pydantic import Field
 
-from annotations.domain.accounts.access import require
-from annotations.models import Membership, Project, Role
+from annotations.domain.accounts.access import projects_of, require
+from annotations.models import Job, Membership, Project, Role
 from qgeval.specs.base import Language, Spec
 
 
@@ -25,6 +26,18 @@ def create_project(user: User, values: Any) -> Project:
     project = Project.objects.create(name=spec.name, language=spec.language)
     Membership.objects.create(project=project, user=user, role=Role.OWNER)
     return project
+
+
+def listed_projects(user: User) -> QuerySet[Project]:
+    return projects_of(user).exclude(pk__in=failed_imports().values("project"))
+
+
+def failed_imports() -> QuerySet[Job]:
+    """Imports of archives that came to nothing, and whose projects nobody has put to use."""
+    ended = Job.objects.filter(
+        kind=Job.Kind.UNPACK, state__in=(Job.State.FAILED, Job.State.CANCELLED)
+    )
+    return ended.filter(project__inputs=None, project__systems=None, project__studies=None)
 
 
 def rename_project(user: User, project: Project, values: Any) -> Project:

@@ -42,10 +42,22 @@ def export_project(user: User, project: Project, path: Path, progress: Progress)
 
 def import_project(user: User, file: IO[bytes], progress: Progress) -> Project:
     """A new project, which the user owns."""
-    project = create_project(user, unpacking.inspect(file).project.model_dump())
+    spec = unpacking.inspect(file).project
+    with transaction.atomic():
+        project = create_project(user, spec.model_dump())
+        # Hidden until it is filled, and purged by the scheduler should this process be killed.
+        row = Project.objects.filter(pk=project.pk)
+        row.update(purge_at=timezone.now() + KEPT_FOR)
+
+    @contextmanager
+    def revealing() -> Iterator[None]:
+        with transaction.atomic():
+            yield
+            row.update(purge_at=None)
+
     try:
         with _scratch(_new_name()) as scratch:
-            unpacking.unpack(file, project, scratch, progress, transaction.atomic())
+            unpacking.unpack(file, project, scratch, progress, revealing())
     except BaseException:
         project.delete()
         raise
@@ -97,7 +109,8 @@ def run_export(chunk: Chunk) -> None:
 
 
 def run_import(chunk: Chunk) -> None:
-    if not (path := _path(chunk.job)).exists():
+    path = _path(chunk.job)
+    if not path.exists():
         raise QgevalError("The uploaded archive is no longer here. Import it again.")
     progress = partial(chunks.report_progress, chunk)
     with path.open("rb") as file, _scratch(chunk.job.settings["file"]) as scratch:
@@ -117,7 +130,8 @@ def _is_kept(path: Path) -> bool:
     # The name of a draft or a scratch folder is the archive's, and more.
     name = f"{_FOLDER}/{path.name.partition('.')[0]}.zip"
     own = Job.objects.filter(kind__in=(Job.Kind.PACK, Job.Kind.UNPACK), settings__file=name)
-    if job := own.first():
+    job = own.first()
+    if job:
         return _is_wanted(job) and (job.kind, job.state) != (Job.Kind.UNPACK, Job.State.DONE)
     # An import by command has a folder and no job.
     age = timezone.now() - datetime.fromtimestamp(path.stat().st_mtime, UTC)
@@ -127,7 +141,8 @@ def _is_kept(path: Path) -> bool:
 @contextmanager
 def _scratch(name: str) -> Iterator[Path]:
     """Beside the archive of this name, where `prune_archives` finds what a killed import left."""
-    (path := Path(default_storage.path(name))).parent.mkdir(parents=True, exist_ok=True)
+    path = Path(default_storage.path(name))
+    path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=f"{path.name}.", dir=path.parent) as folder:
         yield Path(folder)
 

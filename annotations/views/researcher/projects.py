@@ -6,7 +6,12 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from annotations.domain.accounts.access import find, has_role, projects_of
-from annotations.domain.accounts.projects import ProjectSpec, create_project
+from annotations.domain.accounts.projects import (
+    ProjectSpec,
+    create_project,
+    failed_imports,
+    listed_projects,
+)
 from annotations.domain.items import item_storage
 from annotations.domain.items.scores import current_metrics
 from annotations.domain.jobs import job_control
@@ -30,8 +35,11 @@ def project_list(request: HttpRequest) -> HttpResponse:
         with errors_on(form):
             project = create_project(user_of(request), spec_values(form, ProjectSpec))
             return redirect("project", project.pk)
-    projects = projects_of(user_of(request)).annotate(system_count=Count("systems"))
-    return show(request, "projects", None, form=form, page=paged(request, projects.order_by("-pk")))
+    user = user_of(request)
+    projects = listed_projects(user).annotate(system_count=Count("systems")).order_by("-pk")
+    failed = failed_imports().filter(state=Job.State.FAILED, project__in=projects_of(user))
+    page = paged(request, projects)
+    return show(request, "projects", None, form=form, page=page, failed_imports=failed)
 
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:

@@ -10,11 +10,14 @@ from django.test import Client
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from annotations.domain import project_deletion
 from annotations.domain.accounts.members import set_role
+from annotations.domain.accounts.projects import listed_projects
 from annotations.domain.archives import moving, unpacking
 from annotations.domain.archives.contents import carried_models, carried_rows
 from annotations.domain.archives.stored_files import IncomingFiles
 from annotations.domain.items import scores
+from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import job_control
 from annotations.domain.rating import raters
 from annotations.domain.results.export import write_export
@@ -27,7 +30,7 @@ from worker.tasks import run_job
 
 # A copy in the same instance gets keys and folders of its own, and starts no job.
 DIFFERING = {"slug", "key", "code", "folder", "pairs", "state"}
-UNLINKED = {"remote_id", "status", "problem"}
+MARKED_AS_A_COPY = {"is_copy", "awaits_take_over"}
 
 
 def exports(project, folder):
@@ -47,7 +50,7 @@ def test_a_copy_beside_the_original_holds_and_exports_the_same(whole, pack, unpa
             for column in before
             if before[column] != after[column]
         }
-        assert differing <= (UNLINKED if table == "Listing" else DIFFERING), table
+        assert differing <= (MARKED_AS_A_COPY if table == "Listing" else DIFFERING), table
     assert exports(copy, tmp_path / "copy") == exports(whole, tmp_path / "original") != {}
     assert scores.score_summary(copy) == scores.score_summary(whole)
     assert pack(whole).files == first.files
@@ -189,3 +192,39 @@ def test_a_stored_archive_is_erased_after(event, owner, project, launched, signe
     assert signed_in.get(f"/jobs/{job.pk}/archive.zip").status_code == 404
     moving.prune_archives()
     assert list(storage.glob("archives/*")) == []
+
+
+def test_a_failed_import_is_reported_and_leaves_no_project(project, add_items, pack, guest):
+    add_items()
+    archive = pack(project)
+    archive.change("Item", rank="first")
+    client = Client()
+    client.force_login(guest)
+    client.post("/projects/import/", {"file": archive.file()})
+    run_job(Job.objects.get(kind="unpack").pk)
+    page = client.get("/").text
+    assert "row 1 of Item is not valid" in page
+    assert "No projects yet" in page
+    assert list(listed_projects(guest)) == []
+
+    Job.objects.update(created_at=F("created_at") - timedelta(days=1))
+    project_deletion.discard_failed_imports()
+    project_deletion.purge_deleted()
+    assert list(Project.objects.all()) == [project]
+
+
+def test_the_project_of_a_cancelled_import_is_kept_if_it_is_put_to_use(project, pack, guest):
+    job = moving.start_import(guest, Upload("project.zip", pack(project).file()))
+    job_control.cancel_job(guest, job)
+    import_files(guest, job.project, [items_table(1)], {"kind": "items"})
+    Job.objects.update(created_at=F("created_at") - timedelta(days=1))
+    project_deletion.discard_failed_imports()
+    assert list(listed_projects(guest)) == [job.project]
+
+
+def test_a_project_is_hidden_while_a_command_imports_it(project, add_items, pack, guest):
+    add_items()
+    listed = set()
+    file = pack(project).file()
+    copy = moving.import_project(guest, file, lambda *_: listed.update(listed_projects(guest)))
+    assert (listed, list(listed_projects(guest))) == (set(), [copy])

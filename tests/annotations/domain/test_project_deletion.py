@@ -1,3 +1,4 @@
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,13 @@ from annotations.domain.accounts.member_invitations import invite_member
 from annotations.domain.accounts.users import operator
 from annotations.domain.items import scores
 from annotations.domain.jobs import chunks
-from annotations.models import Project
+from annotations.domain.rating import raters
+from annotations.models import Assignment, Project, Rater, Step
+from annotations.models.prolific import Listing
 from qgeval.errors import QgevalError
 from tests.annotations.archives.whole_project import fill_project
 from tests.annotations.world import stage
+from tests.bot import Bot
 
 
 def everything(folder):
@@ -41,6 +45,8 @@ def test_deleting_takes_all_of_one_project_and_nothing_of_another(
     with pytest.raises(QgevalError, match="Close that study"):
         project_deletion.delete_project(owner, doomed, name="Doomed")
     doomed.studies.update(state="closed")
+    Listing.objects.update(status="COMPLETED")
+    raters.quit_study(Rater.objects.get(finished_at=None))
     project_deletion.delete_project(owner, doomed, name="Doomed")
     assert list(projects_of(operator())) == [project]
     monkeypatch.setattr(project_deletion, "_PURGING_SECONDS", -1)
@@ -50,6 +56,24 @@ def test_deleting_takes_all_of_one_project_and_nothing_of_another(
         calls += 1
     assert calls > 10
     assert everything(tmp_path) == before
+
+
+@pytest.mark.parametrize("end", ["they have their code", "they are silent"])
+def test_a_rater_at_work_in_a_closed_study_is_waited_for_until(end, owner, project, launched):
+    study = launched()
+    bot = Bot(study).start()
+    project.studies.update(state="closed")
+    while bot.criteria:
+        bot.rate()
+    with pytest.raises(QgevalError, match="r1 is still at work"):
+        project_deletion.delete_project(owner, project, name="Project")
+    if end == "they have their code":
+        assert bot.finish().code
+    else:
+        yesterday = timezone.now() - timedelta(days=1)
+        Assignment.objects.update(active_at=yesterday)
+        Step.objects.update(answered_at=yesterday)
+    project_deletion.delete_project(owner, project, name="Project")
 
 
 def test_a_running_job_is_given_time_to_stop(owner, project, add_items):
