@@ -9,8 +9,10 @@ from qgeval.errors import QgevalError
 from qgeval.power.brief import Brief
 from qgeval.power.material import Material
 from qgeval.power.plan import Plan
-from qgeval.power.planner import Progress, make_plan
+from qgeval.power.planner import make_plan
+from qgeval.progress import Progress
 from qgeval.reports.sources import Sources, read_sources
+from qgeval.responses.kinds import DEFAULT_KIND
 from qgeval.responses.scale import MOST_POINTS
 from qgeval.specs.criteria import presets
 from qgeval.specs.plan import PlanSettings
@@ -104,10 +106,15 @@ def _criteria_of(pilot: Sources) -> list[dict[str, Any]]:
     """As many criteria as the pilot had, on its scales."""
     criteria = []
     for number, (name, scale) in enumerate(pilot.manifest.scales.items()):
-        if (points := round(scale.high - scale.low) + 1) > MOST_POINTS:
-            raise QgevalError(
-                f"The pilot's {name} has {points} points, but a study has at most {MOST_POINTS}."
-            )
         own = name if name in presets("en") else f"criterion_{number}"
-        criteria.append({"name": own, "title": own, "definition": "", "labels": ["-"] * points})
+        points = round(scale.high - scale.low) + 1
+        is_scale = scale.kind == DEFAULT_KIND
+        if is_scale and points > MOST_POINTS:
+            raise QgevalError(
+                f"The pilot's {name} has {points} points, but a scale has at most {MOST_POINTS}."
+            )
+        labels = ["-"] * points if is_scale else scale.labels
+        criteria.append(
+            {"kind": scale.kind, "name": own, "title": own, "definition": "", "labels": labels}
+        )
     return criteria

@@ -1,12 +1,13 @@
 """From ratings and scores to a report."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from qgeval.errors import QgevalError
+from qgeval.progress import Progress
 from qgeval.reports.compute import count_steps, run_analyses
 from qgeval.reports.dataset import Dataset, build_dataset
 from qgeval.reports.folder import make_folder
@@ -23,7 +24,7 @@ def analyze(
     scores: Source | Sequence[Source] | None = None,
     items: Source | None = None,
     out: str | Path | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     columns: Mapping[str, str] | None = None,
     **settings: Any,
 ) -> Report:

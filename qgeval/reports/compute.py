@@ -81,9 +81,10 @@ def _analyse_ratings(
     lengths = subset_tables.question_lengths(dataset, manifest.language)
     metrics = metric_tables.MetricTables(rows, sources, dataset, settings, draws, lengths)
     for criterion in dataset.ratings:
-        rating_tables.add_agreement(rows, dataset, criterion, draws)
-        rating_tables.add_raters(rows, dataset, criterion)
-        rating_tables.add_distribution(rows, dataset, criterion, manifest.scales[criterion])
+        scale = manifest.scales[criterion]
+        rating_tables.add_agreement(rows, dataset, criterion, scale.level, draws)
+        rating_tables.add_raters(rows, dataset, criterion, scale.level)
+        rating_tables.add_distribution(rows, dataset, criterion, scale)
         system_tables.add_systems(rows, dataset, criterion)
         if settings.mixed_model:
             system_tables.add_mixed_model(rows, dataset, criterion)

@@ -12,6 +12,7 @@ from qgeval.reports.dataset import KEY, Dataset
 from qgeval.reports.sources import Sources
 from qgeval.reports.topics.record.tables import unmatched_notes
 from qgeval.reports.wording import WARNINGS, heading, isolate, rename_questions, spoken
+from qgeval.responses.criterion import Level
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.report import ReportSettings
 
@@ -42,6 +43,14 @@ class Results:
     def notes(self) -> list[str]:
         """What was assumed, and what was left out."""
         return [*self.sources.notes, *unmatched_notes(self.tables["unmatched"])]
+
+    def level(self, criterion: str) -> Level:
+        return self.manifest.scales[criterion].level
+
+    def alpha(self, criterion: str) -> "pd.Series[Any]":
+        """The row of Krippendorff's alpha that suits the criterion's level of measurement."""
+        statistic = f"alpha_{self.level(criterion)}"
+        return self.select("agreement", criterion=criterion, statistic=statistic).iloc[0]
 
     def heading(self, criterion: str) -> str:
         """The criterion's title, or else one made from its name."""

@@ -20,8 +20,9 @@ def criterion_answers(facts: Facts, name: str) -> dict[str, Answer]:
     gate = f" It is asked only if {scale.requires} passed." * bool(scale.requires)
     # Without labels, the scale may only have been read off the ratings.
     check = "" if scale.labels else "Check this against the scale that raters saw."
+    size = "Continuous" if scale.level == "interval" else str(scale.high - scale.low + 1)
     return {
-        "4.3.3": Answer(str(scale.high - scale.low + 1), todo=check),
+        "4.3.3": Answer(size, todo=check),
         "4.3.4": Answer(_values(scale), todo=check),
         "4.3.6": Answer("N/A"),
         "4.3.9": Answer(_AGGREGATION + gate),
@@ -56,7 +57,7 @@ def _shown(criterion: Criterion) -> dict[str, Answer]:
         "4.2.3": Answer(options=(1,)),
         "4.3.1.1": Answer(criterion.title),
         "4.3.2": Answer(criterion.definition or "No definition given."),
-        "4.3.5": Answer(options=(1,)),
+        "4.3.5": Answer(options=(3,) if criterion.level == "interval" else (1,)),
         "4.3.7": Answer(f"{criterion.title}: {criterion.definition}".removesuffix(": ")),
     }
     # A researcher's own criterion may instead ask for agreement, a count or a class.

@@ -9,7 +9,6 @@ from qgeval.reports.results import Results
 from qgeval.reports.wording import percent, plural, with_interval
 
 _STATISTICS = {
-    "alpha_ordinal": "ordinal alpha",
     "gwet_ac2": "AC2",
     "raw_agreement": "raw agreement",
 }
@@ -30,12 +29,14 @@ def facts_of(results: Results) -> Facts:
 
 def _measured(results: Results, criterion: str) -> Measured:
     rows: list[Any] = list(results.select("agreement", criterion=criterion).itertuples())
+    level = results.level(criterion)
+    titles = {f"alpha_{level}": f"{level} alpha"} | _STATISTICS
     figures = [
-        f"{_STATISTICS[row.statistic]} {with_interval(row)}"
+        f"{titles[row.statistic]} {with_interval(row)}"
         for row in rows
-        if row.statistic in _STATISTICS and np.isfinite(row.estimate)
+        if row.statistic in titles and np.isfinite(row.estimate)
     ]
-    repeats = results.select("self_agreement", criterion=criterion)
+    repeats = results.select("self_agreement", criterion=criterion).dropna(subset="estimate")
     again = ""
     if total := int(repeats["n"].sum()):
         again = (

@@ -14,11 +14,17 @@ _RELIABLE, _TENTATIVE = 0.8, 0.667
 _SKEWED = 0.8
 
 Band = Literal["well", "fairly", "poorly", "unknown", "undefined"]
+_OPENINGS = {
+    "well": "Raters agree well, by {level} alpha, on",
+    "fairly": "Raters agree enough for tentative conclusions, by {level} alpha, on",
+    "poorly": "Single ratings are unreliable, by {level} alpha, on",
+    "unknown": "The ratings are too few to rely on {level} alpha for",
+}
 
 
 def agreement_band(results: Results, criterion: str) -> Band:
-    """How well the raters agree, by ordinal alpha."""
-    alpha = results.select("agreement", criterion=criterion, statistic="alpha_ordinal").iloc[0]
+    """How well the raters agree, by alpha."""
+    alpha = results.alpha(criterion)
     if np.isnan(alpha["estimate"]):
         return "undefined"
     if np.isnan(alpha["low"]) or (alpha["low"] < _TENTATIVE and alpha["high"] >= _RELIABLE):
@@ -43,35 +49,30 @@ def _overlap_is_unlike_the_rest(results: Results, criterion: str, alpha_high: fl
 
 
 def rating_findings(results: Results) -> Iterator[str]:
-    bands: dict[str, list[str]] = {}
+    bands: dict[str, dict[str, list[str]]] = {band: {} for band in _OPENINGS}
     undefined: dict[str, list[str]] = {}
     skewed = []
     for criterion in results.criteria:
-        found = results.select("agreement", criterion=criterion).set_index("statistic")
-        alpha, name = found["estimate"]["alpha_ordinal"], results.spoken(criterion)
-        if np.isnan(alpha):
-            note = found["note"]["alpha_ordinal"]
-            undefined[note] = [*undefined.get(note, []), name]
+        alpha = results.alpha(criterion)
+        name = results.spoken(criterion)
+        if np.isnan(alpha["estimate"]):
+            undefined.setdefault(alpha["note"], []).append(name)
             continue
-        low, high = found["low"]["alpha_ordinal"], found["high"]["alpha_ordinal"]
         band = agreement_band(results, criterion)
-        bands.setdefault(band, []).append(f"{name} ({interval(alpha, low, high)})")
+        figure = interval(alpha["estimate"], alpha["low"], alpha["high"])
+        bands[band].setdefault(results.level(criterion), []).append(f"{name} ({figure})")
         values = pd.Series(results.dataset.ratings[criterion].once.value)
         commonest = values.value_counts(normalize=True).max()
-        if band == "poorly" and commonest >= _SKEWED:
-            skewed.append((name, commonest, found["estimate"]["raw_agreement"]))
-    for band, opening in (
-        ("well", "Raters agree well, by ordinal alpha, on"),
-        ("fairly", "Raters agree enough for tentative conclusions, by ordinal alpha, on"),
-        ("poorly", "Single ratings are unreliable, by ordinal alpha, on"),
-        ("unknown", "The ratings are too few to rely on ordinal alpha for"),
-    ):
-        if band in bands:
-            yield f"{opening} {listed(bands[band])}."
+        raw = results.select("agreement", criterion=criterion, statistic="raw_agreement")
+        if band == "poorly" and commonest >= _SKEWED and len(raw):
+            skewed.append((name, commonest, raw["estimate"].iloc[0]))
+    for key, opening in _OPENINGS.items():
+        for level, criteria in bands[key].items():
+            yield f"{opening.format(level=level)} {listed(criteria)}."
     if skewed:
-        names, shares, raw = zip(*skewed, strict=True)
+        names, shares, exact = zip(*skewed, strict=True)
         yield (
-            f"On {listed(names)}, {_span(shares)} of ratings take one value and {_span(raw)} of "
+            f"On {listed(names)}, {_span(shares)} of ratings take one value and {_span(exact)} of "
             "pairs agree exactly. Alpha is low all the same, since it discounts the agreement that "
             "chance would give, and raters often split on the rare other values."
         )

@@ -9,6 +9,12 @@ def rating_methods(results: Results) -> list[str]:
     dataset = results.dataset
     if all(np.bincount(rated.item).max() < 2 for rated in dataset.ratings.values()):
         return []
+    if all(results.level(criterion) == "interval" for criterion in results.criteria):
+        return [
+            "We measured agreement with Krippendorff's alpha for interval data and the "
+            "absolute-agreement intraclass correlation, with bootstrap intervals over "
+            f"{dataset.unit}s."
+        ]
     kappas = "Fleiss' kappa"
     if len(results.select("agreement", statistic="cohen_kappa")):
         kappas = "Fleiss' and Cohen's kappa"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, grid, with_notes
 from qgeval.reports.results import Results
 from qgeval.reports.topics.ratings.tables import ALL_SYSTEMS
@@ -41,9 +43,7 @@ def blocks(results: Results) -> Iterator[Block]:
     )
     yield _raters(results)
     if len(rows := results.tables["self_agreement"]):
-        criteria, lines = grid(
-            rows, ["rater"], "criterion", lambda row: f"{percent(row.estimate)} of {row.n}"
-        )
+        criteria, lines = grid(rows, ["rater"], "criterion", _repeats)
         yield Table(
             "self-agreement",
             "Raters' agreement with themselves",
@@ -52,6 +52,12 @@ def blocks(results: Results) -> Iterator[Block]:
             lines,
             detail=True,
         )
+
+
+def _repeats(row: Any) -> str:
+    if np.isnan(row.estimate):
+        return f"mean change {number(row.mean_change)} in {row.n}"
+    return f"{percent(row.estimate)} of {row.n}"
 
 
 def _agreement(results: Results) -> Table:

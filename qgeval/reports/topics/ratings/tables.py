@@ -10,6 +10,7 @@ from qgeval.reports.dataset import KEY, Dataset, build_dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.reports.sources import Sources
+from qgeval.responses.criterion import Level
 from qgeval.specs.manifest import Scale
 from qgeval.tables.records import Reason
 
@@ -24,22 +25,26 @@ COLUMNS = {
 ALL_SYSTEMS = ""
 _MOST_POINTS = 11
 _BANDS = 5
+# On a continuous scale, raters who agree well still seldom give the very same number.
+_OF_EXACT_MATCHES = {"alpha_nominal", "fleiss_kappa", "cohen_kappa", "gwet_ac1", "raw_agreement"}
 
 
-def add_agreement(rows: Rows, dataset: Dataset, criterion: str, draws: Draws) -> None:
+def add_agreement(rows: Rows, dataset: Dataset, criterion: str, level: Level, draws: Draws) -> None:
     ratings = dataset.ratings[criterion]
     for name, found in agreement(ratings, draws.resamples.clusters, draws.for_agreement()).items():
-        rows.add("agreement", found, criterion=criterion, statistic=name)
+        if level != "interval" or name not in _OF_EXACT_MATCHES:
+            rows.add("agreement", found, criterion=criterion, statistic=name)
 
 
-def add_raters(rows: Rows, dataset: Dataset, criterion: str) -> None:
+def add_raters(rows: Rows, dataset: Dataset, criterion: str, level: Level) -> None:
     ratings = dataset.ratings[criterion].once
     profiles = rater_profiles(ratings)
     alone = Estimate(note="No one else rated their questions.")
     sizes, means = np.bincount(ratings.rater), group_means(ratings.rater, ratings.value)
     for rater in np.flatnonzero(sizes).tolist():
         profile = profiles.get(rater, RaterProfile(alone, alone, np.nan))
-        severity, matches = profile.severity, profile.agreement
+        severity = profile.severity
+        matches = Estimate() if level == "interval" else profile.agreement
         note = severity.note if np.isnan(severity.low) else ""
         if not note and np.isnan(profile.correlation):
             note = "No correlation: their ratings or the others' do not vary."
@@ -98,6 +103,8 @@ def add_self_agreement(rows: Rows, sources: Sources) -> None:
         found = self_agreement(rated.once, second.ratings[criterion].once.value)
         for rater, (same, moved) in found.items():
             name = first.raters[rater]
+            if sources.manifest.scales[criterion].level == "interval":
+                same = Estimate(n=same.n)
             note = same.note if np.isnan(same.low) else ""
             rows.add(
                 "self_agreement",

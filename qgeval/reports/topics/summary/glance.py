@@ -75,7 +75,7 @@ def _best_metric(results: Results, criterion: str) -> list[str]:
 
 def _agreement(results: Results, criterion: str) -> str:
     band = agreement_band(results, criterion)
-    alpha = results.select("agreement", criterion=criterion, statistic="alpha_ordinal").iloc[0]
+    alpha = results.alpha(criterion)
     if band == "undefined":
         return "No variation" if alpha["n"] else "Not measured"
     return f"{_AGREEMENT[band]} (α = {number(alpha['estimate'])})"
