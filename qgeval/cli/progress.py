@@ -1,9 +1,11 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from qgeval.progress import Progress
 
 
 @contextmanager
-def progress_bar(description: str, unit: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(description: str, unit: str) -> Iterator[Progress]:
     """Yields `progress(done, total)`. The bar shows only on a terminal."""
     from tqdm import tqdm
 

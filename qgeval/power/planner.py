@@ -10,9 +10,8 @@ from qgeval.power import wording
 from qgeval.power.brief import Brief
 from qgeval.power.candidate import Candidate
 from qgeval.power.plan import Option, Plan
+from qgeval.progress import Progress
 from qgeval.specs.study import Goal
-
-Progress = Callable[[int, int], None]
 
 # Ratings per item, and the share that is rated twice. A correlation's correction for
 # unreliability rests on the overlap, so a larger one can pay.

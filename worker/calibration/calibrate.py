@@ -1,6 +1,6 @@
 """Learning a metric from files of ratings: `qgeval.calibrate`, and the work behind the command."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from itertools import count
 from operator import or_
@@ -13,6 +13,7 @@ import pandas as pd
 from qgeval.analysis.data import Codes, Floats
 from qgeval.errors import QgevalError
 from qgeval.languages import profile
+from qgeval.progress import Progress
 from qgeval.reports.folder import make_folder
 from qgeval.reports.sources import read_sources
 from qgeval.reports.wording import listed, plural
@@ -47,7 +48,7 @@ def calibrate(
     out: str | Path,
     scores: Source | None = None,
     columns: Mapping[str, str] | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
     **settings: Any,
 ) -> Calibrated:
     """Learn to predict each criterion's mean rating from text features and metrics.

@@ -1,6 +1,5 @@
 """The metrics to learn from: columns of the scores given, or else computed here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from statistics import mode
 
@@ -9,6 +8,7 @@ import numpy as np
 from qgeval.analysis.data import Floats
 from qgeval.errors import QgevalError
 from qgeval.languages import LANGUAGE_TAGS, profile
+from qgeval.progress import Progress
 from qgeval.reports.sources import Sources
 from qgeval.specs.base import Language
 from qgeval.specs.calibration import DEFAULT_METRICS, CalibrationSettings, check_features
@@ -58,7 +58,7 @@ def metric_features(
     settings: CalibrationSettings,
     language: Language,
     notes: list[str],
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> dict[str, Feature]:
     infos, names = sources.manifest.metrics, settings.metrics
     if names is None:
@@ -90,9 +90,7 @@ def _unlike_ratings(sources: Sources, notes: list[str]) -> tuple[str, ...]:
     return tuple(name for name in infos if name not in alike)
 
 
-def _computed(
-    settings: ScoringSettings, rated: Rated, progress: Callable[[int, int], None]
-) -> dict[str, Feature]:
+def _computed(settings: ScoringSettings, rated: Rated, progress: Progress) -> dict[str, Feature]:
     scorer, found = Scorer(settings), {}
     probes = probe_metrics(scorer, settings.language)
     for name, scores in scorer.score(rated.items, progress).items():

@@ -1,7 +1,7 @@
 """Generation from file to file."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path, PurePath
@@ -12,6 +12,7 @@ import pandas as pd
 from qgeval.analysis.funnel import Funnel, funnel
 from qgeval.errors import QgevalError
 from qgeval.languages import check_language
+from qgeval.progress import Progress
 from qgeval.specs.base import Language
 from qgeval.specs.generation import GenerationSettings
 from qgeval.tables.documents import holds_text, read_documents
@@ -48,7 +49,7 @@ def generate(
     language: Language = "en",
     system: str | None = None,
     columns: Mapping[str, str] | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
     **settings: Any,
 ) -> Run:
     """Generate questions for a table of inputs, or for documents.

@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from qgeval.errors import QgevalError
+from qgeval.progress import Progress
 from qgeval.specs.base import Language
 from qgeval.specs.calibration import folder_as_metric
 from qgeval.specs.manifest import MetricInfo
@@ -24,7 +25,7 @@ from qgeval.tables.source import Source, as_files
 from qgeval.tables.writing import write_csv, write_table
 from qgeval.text.question_types import question_type
 from worker.metrics.results import Score
-from worker.metrics.scoring import Progress, Scorer
+from worker.metrics.scoring import Scorer
 from worker.metrics.systems import SystemFigures
 
 _CHUNK = 4096

@@ -1,9 +1,10 @@
 """Scoring items: the one way in for files, the platform and training rewards."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from math import isfinite
 
+from qgeval.progress import Progress
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.metrics import CALIBRATED, Case, is_calibrated
 from qgeval.specs.scoring import ScoringSettings
@@ -16,9 +17,6 @@ from worker.metrics.learned.calibrated import Calibrated
 from worker.metrics.registry import Corpus, families_for
 from worker.metrics.results import Score
 from worker.metrics.store import Store
-
-Progress = Callable[[int, int], None]
-
 
 _IS_REFERENCE = Score(None, "these questions are the references")
 

@@ -17,7 +17,7 @@ CHECKPOINTS = "checkpoints"
 
 
 @dataclass
-class Progress:
+class TrainingState:
     # Of the settings, the models and the data.
     signature: str
     step: int = 0
@@ -33,23 +33,23 @@ class Checkpoints:
         # The last checkpoint's best weights must outlive any better ones found since.
         self._needed: set[str] = set()
 
-    def resume(self, signature: str) -> Progress:
+    def resume(self, signature: str) -> TrainingState:
         """Load the last whole checkpoint, if there is one."""
         last = max(self._root.glob("step-*"), default=None)
         if last is None:
-            return Progress(signature)
+            return TrainingState(signature)
         path = last / "progress.json"
-        progress = parse_json(path.read_bytes(), str(path), Progress)
+        progress = parse_json(path.read_bytes(), str(path), TrainingState)
         check_same_run(self._root.parent, progress.signature, signature)
         self._accelerator.load_state(str(last))
         self._needed = {last.name, _name("best", progress.best_step)}
         return progress
 
-    def save(self, progress: Progress) -> None:
+    def save(self, progress: TrainingState) -> None:
         partial = self.scratch()
         # safetensors refuses tensors that are shared.
         self._accelerator.save_state(str(partial), safe_serialization=False)
-        (partial / "progress.json").write_bytes(TypeAdapter(Progress).dump_json(progress))
+        (partial / "progress.json").write_bytes(TypeAdapter(TrainingState).dump_json(progress))
         self._needed = {_name("step", progress.step), _name("best", progress.best_step)}
         self._publish(partial, _name("step", progress.step))
 

@@ -12,9 +12,10 @@ from accelerate import Accelerator
 from accelerate.state import AcceleratorState
 
 from qgeval.errors import QgevalError
+from qgeval.progress import Progress
 from qgeval.specs.training import TrainingSettings
 from worker.runtime.devices import device
-from worker.training.checkpoints import Checkpoints, Progress
+from worker.training.checkpoints import Checkpoints, TrainingState
 from worker.training.task import Figures, Point, Task, chunks, shuffled
 
 _LARGEST_GRADIENT = 1.0
@@ -27,7 +28,7 @@ class Loop:
         settings: TrainingSettings,
         folder: Path,
         on_point: Callable[[Point], None],
-        on_step: Callable[[int, int], None],
+        on_step: Progress,
     ) -> None:
         self._task, self._settings = task, settings
         self._on_point, self._on_step = on_point, on_step
@@ -48,7 +49,7 @@ class Loop:
         self._per_epoch = ceil(len(task.examples[0]) / self._per_step)
         self.total = settings.max_steps or settings.epochs * self._per_epoch
 
-    def run(self, signature: str) -> Progress:
+    def run(self, signature: str) -> TrainingState:
         """Train to the end, and leave the best weights in the network."""
         progress = self.checkpoints.resume(signature)
         if not progress.step:
@@ -105,19 +106,19 @@ class Loop:
         _check_finite(figures, step)
         return figures
 
-    def _validate(self, progress: Progress) -> Figures:
+    def _validate(self, progress: TrainingState) -> Figures:
         figures = self.evaluate(self._task.examples[1], progress.step)
         self._record(progress, {f"validation_{name}": value for name, value in figures.items()})
         return figures
 
-    def _keep_if_best(self, progress: Progress, figures: Figures) -> None:
+    def _keep_if_best(self, progress: TrainingState, figures: Figures) -> None:
         if not progress.best or self._task.merit(figures) > self._task.merit(progress.best):
             progress.best, progress.best_step = figures, progress.step
             if progress.step < self.total:
                 self._on_step(progress.step, self.total)
                 self.checkpoints.save_best(self._task.network, progress.step)
 
-    def _record(self, progress: Progress, figures: Figures) -> None:
+    def _record(self, progress: TrainingState, figures: Figures) -> None:
         for name, value in figures.items():
             point = Point(progress.step, progress.step / self._per_epoch, name, value)
             progress.points.append(point)

@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from qgeval.errors import QgevalError
+from qgeval.progress import Progress
 from qgeval.signatures import versions
 from qgeval.specs.base import Language, parse_json
 from qgeval.specs.training import TrainingSettings
@@ -41,7 +42,7 @@ def train_model(
     *,
     language: Language,
     on_point: Callable[[Point], None] = lambda point: None,
-    on_step: Callable[[int, int], None] = lambda done, total: None,
+    on_step: Progress = lambda done, total: None,
     pairs: Sequence[Pair] = (),
 ) -> Trained:
     """Train, or go on from the last checkpoint, and leave the best model in `folder`.

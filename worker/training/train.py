@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from qgeval.errors import QgevalError
+from qgeval.progress import Progress
 from qgeval.specs.base import Language, parse_json
 from qgeval.specs.calibration import folder_as_metric
 from qgeval.specs.metrics import is_calibrated
@@ -40,7 +41,7 @@ def train(
     language: Language = "en",
     pairs: Source | None = None,
     columns: Mapping[str, str] | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
     on_point: Callable[[Point], None] = lambda point: None,
     **settings: Any,
 ) -> Run:

@@ -1,6 +1,5 @@
 """Reports on a study: exported to files, analysed like any files, and kept in Django's storage."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,13 +21,13 @@ from annotations.domain.results.export import has_ratings, write_export
 from annotations.models import Chunk, Job, Report, Role, Study
 from annotations.models.studies import new_key
 from qgeval.errors import QgevalError
+from qgeval.progress import Progress
 from qgeval.reports.folder import LISTING
 from qgeval.specs.report import ReportSettings
 
 if TYPE_CHECKING:
     from qgeval.reports.report import Report as AnalysisReport
 
-Progress = Callable[[int, int], None]
 _ITEMS_SAMPLED = 1000
 _MOST_RATERS_LISTED = 100
 _MOST_RATINGS_SEARCHED = 100_000

@@ -16,7 +16,7 @@ from annotations.models import Project
 from qgeval.errors import QgevalError
 
 # Hears how many rows are done.
-Progress = Callable[[int], None]
+RowsDone = Callable[[int], None]
 
 # Raters on SQLite wait for each transaction, and this many rows take a few tenths of a second.
 ROWS_AT_ONCE = 50_000
@@ -42,7 +42,7 @@ class Plan(ABC):
     def move_in(self, home: Project) -> None: ...
 
     @contextmanager
-    def prepared(self, progress: Progress | None = None) -> Iterator[Callable[[], Imported]]:
+    def prepared(self, progress: RowsDone | None = None) -> Iterator[Callable[[], Imported]]:
         """Yields the step that adds everything, to be called in one transaction."""
         home: Project | None = None
 

@@ -21,7 +21,7 @@ from annotations.domain.items.importing.imports import (
     tables_among,
 )
 from annotations.domain.items.importing.outcome import Imported, Preview
-from annotations.domain.items.importing.plan import Progress
+from annotations.domain.items.importing.plan import RowsDone
 from annotations.domain.jobs import chunks
 from annotations.domain.jobs.job_control import acting_editor, create_job, stop
 from annotations.models import Chunk, Job, Project, StagedUpload
@@ -166,7 +166,7 @@ def _store_preview(upload: StagedUpload, last: Callable[[], AbstractContextManag
 def _import(
     upload: StagedUpload,
     last: Callable[[], AbstractContextManager[Any]],
-    progress: Progress | None = None,
+    progress: RowsDone | None = None,
 ) -> None:
     """`last` opens the transaction that adds everything and records that it did."""
     try:
