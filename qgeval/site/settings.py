@@ -97,9 +97,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 else:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
-    # Django turns prepared statements off. Only those that ask for it are prepared.
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("prepare_threshold", 0)
-    DATABASES["default"]["OPTIONS"].setdefault("connect_timeout", 5)
+    # A cursor that outlives its transaction is lost behind a pooler such as PgBouncer.
+    DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = os.environ.get("QGEVAL_POOLER") == "1"
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"

@@ -2,7 +2,9 @@
 
 const form = () => document.querySelector("main form:not([inert])");
 const scales = () => [...(form()?.querySelectorAll(".scale:not([hidden])") ?? [])];
-const chosen = (scale) => scale.querySelector("input:checked");
+// A kind of criterion may have a field to type in, whose keys its own script handles.
+const typed = (scale) => scale.querySelector("[data-typed]");
+const chosen = (scale) => scale.querySelector("input:checked") ?? (typed(scale)?.value ? typed(scale) : null);
 
 /** Show only the scales that earlier ratings lead on to. */
 function applyConditions() {
@@ -21,14 +23,16 @@ function mark(current) {
 
 function moveTo(scale) {
   // The scale itself, since a ring around its first point would look like a suggestion.
-  const target = scale ?? form().querySelector("button");
+  const target = scale ? (typed(scale) ?? scale) : form().querySelector("button");
   target.focus({ preventScroll: true });
   target.scrollIntoView({ block: "nearest" });
   mark(scale);
 }
 
+export const moveOn = (scale, by = 1) => moveTo(scales()[Math.max(scales().indexOf(scale) + by, 0)]);
+
 // By position too, since Arabic and French keyboards put other characters on the digit row.
-const digitOf = (event) => (/^\d$/.test(event.key) ? event.key : /^Digit(\d)$/.exec(event.code)?.[1]);
+export const digitOf = (event) => (/^\d$/.test(event.key) ? event.key : /^Digit(\d)$/.exec(event.code)?.[1]);
 const point = (scale, value) => scale.querySelector(`input[value="${value}"]`);
 
 function inputFor(scale, event) {
@@ -56,7 +60,7 @@ document.addEventListener("keydown", (event) => {
     input.checked = true;
     lastKey = { input, time: event.timeStamp };
     for (const kind of ["input", "change"]) input.dispatchEvent(new Event(kind, { bubbles: true }));
-    moveTo(scales()[scales().indexOf(input.closest(".scale")) + 1]);
+    moveOn(input.closest(".scale"));
   } else if (event.key === "Backspace") {
     moveTo(scales()[Math.max((current ? scales().indexOf(current) : scales().length) - 1, 0)]);
   } else if (event.key === "Enter" && !event.target.matches("a, button, summary")) {
@@ -80,6 +84,7 @@ document.addEventListener("click", (event) => {
 });
 
 export function begin() {
+  document.dispatchEvent(new Event("screenshown"));
   applyConditions();
   mark(scales().find((scale) => !chosen(scale)) ?? scales()[0]);
   form().querySelector("h1").focus({ preventScroll: true });

@@ -39,7 +39,7 @@ function restoreDraft() {
   if (!(number() in drafts)) return;
   const draft = new URLSearchParams(drafts[number()]);
   for (const field of form().querySelectorAll("input, textarea")) {
-    if (field.matches("textarea")) field.value = draft.get(field.name) ?? "";
+    if (field.matches("textarea, [data-typed]")) field.value = draft.get(field.name) ?? "";
     else field.checked = draft.get(field.name) === field.value;
   }
 }
