@@ -13,15 +13,11 @@ from annotations.api.permissions import IsEditor
 from annotations.domain.accounts.access import find_launched
 from annotations.domain.rating import raters
 from annotations.domain.rating.rater_status import assignment_of
-from annotations.domain.results import dashboard
+from annotations.domain.results import dashboard, remarks
 from annotations.domain.results.dashboard import RaterRow
 from annotations.domain.studies import invitations
-from annotations.models import (
-    Rater,
-    Step,
-    Study,
-)
-from annotations.panels.links import personal_code
+from annotations.models import Rater, Study
+from annotations.panels.links import completion_code, personal_code
 from qgeval.specs.base import Spec
 
 _EXCLUSION = OpenApiExample("Exclusion", {"reason": "Failed the checks"}, request_only=True)
@@ -40,14 +36,9 @@ class RaterDetail(RaterRow):
     """`who` is their panel's id, or else their code. An answer is [page, question, answer]."""
 
     who: str
+    # Empty until they finish, and where a panel gives out the codes.
+    completion_code: str
     answers: list[list[Any]]
-
-
-class Remark(TypedDict):
-    rater: str
-    question: str
-    comment: str
-    broken: bool
 
 
 class PersonalLink(TypedDict):
@@ -75,7 +66,8 @@ class RaterViewSet(ObjectViewSet[Rater]):
         who = rater.panel_id or personal_code(rater)
         assignment = assignment_of(rater)
         answers = assignment.answers if assignment else []
-        return Response(RaterDetail(**_describe_rater(rater), who=who, answers=answers))
+        row, code = _describe_rater(rater), completion_code(rater)
+        return Response(RaterDetail(**row, who=who, completion_code=code, answers=answers))
 
     @extend_schema(request=Exclusion, responses=RaterRow, examples=[_EXCLUSION])
     @action(detail=True, methods=["post"])
@@ -88,6 +80,7 @@ class RaterViewSet(ObjectViewSet[Rater]):
     @extend_schema(responses=RaterRow)
     @action(detail=True, methods=["post"])
     def reinstate(self, request: Request, pk: int) -> Response:
+        """Undoes an exclusion, or else the rater's own stop."""
         raters.reinstate_rater(self.user, self.get_object())
         return Response(_describe_rater(self.get_object()))
 
@@ -102,11 +95,11 @@ class RaterViewSet(ObjectViewSet[Rater]):
 class StudyRemarksViewSet(ObjectViewSet[Study]):
     model = Study
 
-    @extend_schema(responses=Remark)
+    @extend_schema(responses=remarks.Remark)
     def list(self, request: Request, pk: int) -> Response:
-        """Raters' comments on questions, and their reports of broken items."""
-        page = self.get_page(dashboard.remarks_of(find_launched(self.user, pk)))
-        return self.get_paginated_response([_describe_remark(step) for step in page])
+        """Raters' comments on questions, reports of broken items, and closing feedback."""
+        page = self.get_page(remarks.remarks_of(find_launched(self.user, pk)))
+        return self.get_paginated_response(remarks.describe_remarks(page))
 
 
 class PersonalLinksViewSet(ObjectViewSet[Study]):
@@ -133,12 +126,3 @@ class InviteRatersView(ObjectView[Study]):
 
 def _describe_rater(rater: Rater) -> RaterRow:
     return dashboard.describe_raters(rater.study, [rater])[0]
-
-
-def _describe_remark(step: Step) -> Remark:
-    return Remark(
-        rater=step.assignment.rater.pseudonym,
-        question=step.task.question if step.task else "",
-        comment=step.comment,
-        broken=step.broken,
-    )

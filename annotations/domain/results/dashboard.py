@@ -18,7 +18,6 @@ from annotations.domain.results.live_agreement import (
     agreement_with_others,
 )
 from annotations.models import Assignment, Rater, Step, Study
-from annotations.models.raters import REMARKED
 
 # The live figures come from the tasks of this many recent raters; a report uses all.
 RECENT_RATERS = 50
@@ -117,12 +116,6 @@ def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
             }
         rows.append(row)
     return rows
-
-
-def remarks_of(study: Study) -> QuerySet[Step]:
-    """Raters' comments and reports of broken items."""
-    steps = Step.objects.filter(REMARKED, assignment__rater__study=study)
-    return steps.select_related("task", "assignment__rater").order_by("-pk")
 
 
 def _answered(assignments: Iterable[Any]) -> dict[int, int]:

@@ -2,18 +2,20 @@
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from annotations.domain.accounts.access import find, find_launched, require
 from annotations.domain.rating import raters
 from annotations.domain.rating.rater_status import assignment_of, can_resume
-from annotations.domain.results import dashboard
+from annotations.domain.results import dashboard, remarks
 from annotations.domain.studies import invitations
 from annotations.domain.studies.lifecycle import entry_link, links_are_local
 from annotations.models import Rater
 from annotations.panels.links import completion_code
 from annotations.views.researcher.base import (
+    ROWS_PER_PAGE,
     act,
     errors_on,
     paged,
@@ -67,7 +69,8 @@ def _reinstate(request: HttpRequest, rater: Rater) -> None:
 
 def remark_list(request: HttpRequest, pk: int) -> HttpResponse:
     study = find_launched(user_of(request), pk)
-    return show(request, "remarks", study, page=paged(request, dashboard.remarks_of(study)))
+    page = Paginator(remarks.remarks_of(study), ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    return show(request, "remarks", study, page=page, remarks=remarks.describe_remarks(list(page)))
 
 
 def recruiting(request: HttpRequest, pk: int) -> HttpResponse:

@@ -27,3 +27,15 @@ def test_the_means_leave_out_raters_who_have_not_finished(launched):
     Bot(study).start().rate(1)
     (row,) = dashboard.agreement_so_far(study)
     assert (row["mean"], row["questions"]) == (5, 0)
+
+
+def test_remarks_name_their_items_and_include_closing_feedback(launched, api, signed_in):
+    study = launched(items_table(1).assign(question="The same?"), criteria=["fluency"])
+    Bot(study).start().rate(_broken="on").submit(feedback="Too short")
+    feedback, broken = api("get", f"studies/{study.pk}/remarks/")["results"]
+    assert (feedback["about"], feedback["comment"]) == ("study", "Too short")
+    named = [(item["input_id"], item["system"]) for item in broken["items"]]
+    assert (broken["broken"], named) == (True, [("in0", "alpha"), ("in0", "beta")])
+    page = signed_in.get(f"/studies/{study.pk}/remarks/").text
+    assert "Too short" in page
+    assert "system <bdi>beta</bdi>" in page
