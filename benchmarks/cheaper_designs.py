@@ -2,7 +2,7 @@
 
 The customary design is QGEval's own: three raters rate every system's question, on a number of
 passages that is fixed beforehand. To find the best system it is analysed once, by the search's own
-test with no allowance for looks or for other raters, and it has the fewest passages at which 80% of
+test with no allowance for stages or other raters, and it has the fewest passages at which 80% of
 studies get an answer. The cheaper designs are dealt by qgeval's own code, overlap included.
 
     python -m benchmarks.cheaper_designs precision replay crowds --data ../shared/data

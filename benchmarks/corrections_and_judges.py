@@ -20,7 +20,7 @@ from qgeval.reports.sources import read_sources
 from qgeval.specs.report import ReportSettings
 
 SKEWED = (0.03, 0.06, 0.91)
-CROWD = {"raters": 30, "assignment": "passage", "severity": 0.7, "taste": 0.2}
+CROWD = {"raters": 30, "assignment": "passage", "severity": 0.7, "rater_by_system": 0.2}
 # Each with the share of its passages that keep all their ratings.
 CORRECTED = (
     (Case("1-5, 3 raters on everything", FIVE), 1),
@@ -68,8 +68,8 @@ def measure(draw, truths, studies, rng):
 
 def simulated(case, overlap, studies, rng):
     # With 200 raters, the mean rating is all but free of noise.
-    many = replace(case, raters=200, per_item=200, assignment="all", taste=0)
-    many = replace(many, severity=float(np.hypot(case.severity, case.taste)))
+    many = replace(case, raters=200, per_item=200, assignment="all", rater_by_system=0)
+    many = replace(many, severity=float(np.hypot(case.severity, case.rater_by_system)))
     large = many.study(rng, passages=10_000)
     truths = [np.corrcoef(x, large.ratings.item_means)[0, 1] for x in large.scores]
 

@@ -26,8 +26,17 @@ from qgeval.analysis.systems import system_differences, system_means
 
 ONE_EACH = {"per_item": 1, "severity": 0.7}
 AWKWARD = (
-    Case("2 systems, 2 raters who differ", FIVE, systems=2, raters=2, per_item=2, taste=0.25),
-    Case("2 systems, 3 raters who differ widely", FIVE, passages=100, systems=2, taste=0.5),
+    Case(
+        "2 systems, 2 raters who differ",
+        FIVE,
+        systems=2,
+        raters=2,
+        per_item=2,
+        rater_by_system=0.25,
+    ),
+    Case(
+        "2 systems, 3 raters who differ widely", FIVE, passages=100, systems=2, rater_by_system=0.5
+    ),
     Case("2 systems, 3 raters alike", FIVE, passages=100, systems=2),
     Case(
         "2 systems, 6 raters, one rating each",
@@ -36,7 +45,7 @@ AWKWARD = (
         systems=2,
         raters=6,
         assignment="passage",
-        taste=0.25,
+        rater_by_system=0.25,
         **ONE_EACH,
     ),
     Case("Sparse crowd of 100", FIVE, systems=3, raters=100, assignment="item", **ONE_EACH),
@@ -67,7 +76,9 @@ class Truth:
         usual, failed = mean_rating(self.shifts), mean_rating(self.shifts - 3)
         self.means = (1 - case.failures) * usual + case.failures * failed
         normal = ndtri((np.arange(2000)[:, None] + 0.5) / 2000)
-        self.for_all_raters = self.for_panel(normal * np.hypot(case.severity, case.tastes))
+        self.for_all_raters = self.for_panel(
+            normal * np.hypot(case.severity, case.rater_by_system_sds)
+        )
 
     def for_panel(self, panel):
         return np.interp(self.case.profile[0] + panel, self.shifts, self.means).mean(0)
@@ -140,7 +151,7 @@ def simulate(case, studies, rng):
         tallies[OTHERS].add_null(null_pairs, OTHERS)
         if THESE in tallies:
             tallies[THESE].add(ratings, pairs, THESE, truth.for_panel(panel))
-            if case.taste:
+            if case.rater_by_system:
                 # For these raters the systems are equal only if the panel as a whole prefers none.
                 neutral = panel[:, [0] * case.systems]
                 null_pairs = system_differences(case.study(rng, neutral, profile=equal).ratings)

@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from qgeval.allocation.interim import take_look
+from qgeval.allocation.interim import analyse_interim
 from qgeval.allocation.workloads import Stages, longest_seconds
 from qgeval.analysis.intervals import ALPHA
 from qgeval.analysis.systems import system_differences, system_means
@@ -21,12 +21,12 @@ def spec_for(scale, **settings):
     return StudySpec.parse({"name": "Benchmark", "criteria": criteria, **design, **settings})
 
 
-def check_intervals(ratings, truth, systems, found, looks=1):
+def check_intervals(ratings, truth, systems, found, analyses=1):
     """Notes in `found` which of the report's intervals hold the truth, and any false difference."""
     some = ratings[np.isin(ratings.design.system[ratings.item], systems)]
-    for system, mean in system_means(some, looks).items():
+    for system, mean in system_means(some, analyses).items():
         found["mean", system].append(mean.low <= truth[system] <= mean.high)
-    pairs = system_differences(some, looks)
+    pairs = system_differences(some, analyses)
     gaps = [truth[pair.first] - truth[pair.second] for pair in pairs]
     for pair, gap in zip(pairs, gaps, strict=True):
         found["difference"].append(pair.difference.low <= gap <= pair.difference.high)
@@ -37,7 +37,7 @@ def check_intervals(ratings, truth, systems, found, looks=1):
 
 def search(draw, stages, truth, found, rng):
     """One search from its first stage to its end, as `domain.searches` runs it."""
-    spec, looks = stages.spec, len(stages.ends)
+    spec, analyses = stages.spec, len(stages.ends)
     stage, staying = stages.first(rng), stages.systems
     minutes = ceil(longest_seconds(stage.workloads, stage.tasks, spec) / 60)
     parts, raters, spent, alone = [], 0, 0, 0
@@ -46,7 +46,7 @@ def search(draw, stages, truth, found, rng):
         raters += len(stage.workloads)
         spent += sum(len(ids) for _, ids in stage.workloads)
         ratings = draw.ratings(parts)
-        verdict = take_look(ratings, spec.margin, looks)
+        verdict = analyse_interim(ratings, spec.margin, analyses)
         if verdict.answered or stage.passages == len(stages.units):
             break
         staying, done = verdict.staying, stage.passages
@@ -57,7 +57,7 @@ def search(draw, stages, truth, found, rng):
     for key, value in (outcome | {"answered": verdict.answered, "wrong": wrong}).items():
         found[key].append(value)
     # Those rated longest are the ones that stopping and dropping have selected.
-    check_intervals(ratings, truth, np.argsort(-verdict.passages)[:3], found, looks)
+    check_intervals(ratings, truth, np.argsort(-verdict.passages)[:3], found, analyses)
 
 
 def searches(world, truths, margin, passages, studies, rng):

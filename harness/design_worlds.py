@@ -144,13 +144,13 @@ class Crowd:
     """Every workload has a new rater. The first system is best, and all others are equal."""
 
     name: str
-    # Where the sum of quality, leniency, taste and noise is cut into the scale's points.
+    # Where the sum of quality, leniency, preference and noise is cut into the scale's points.
     cuts: tuple[float, ...]
     systems: int = 5
     # The first system's lead in quality.
     lead: float = 0.0
     leniency: float = 0.5
-    taste: float = 0.0
+    rater_by_system: float = 0.0
     # The share of the other systems' questions that everyone rates lowest.
     failures: float = 0.0
     # The share of passages on which all systems ask the first one's question.
@@ -164,7 +164,7 @@ class Crowd:
     @cached_property
     def truth(self):
 
-        spread = np.sqrt(0.5**2 + 0.7**2 + 0.6**2 + self.leniency**2 + self.taste**2)
+        spread = np.sqrt(0.5**2 + 0.7**2 + 0.6**2 + self.leniency**2 + self.rater_by_system**2)
         best, usual = (1 + ndtr((x - np.array(self.cuts)) / spread).sum() for x in (self.lead, 0))
         own = usual + self.failures * (1 - usual)
         return np.r_[best, [own + self.duplicates * (best - own)] * (self.systems - 1)]
@@ -174,7 +174,9 @@ class Crowd:
         quality = 0.5 * rng.normal(size=(passages, 1)) + 0.7 * rng.normal(size=shape)
         quality[:, 1:] -= 99 * (rng.random(shape) < self.failures)[:, 1:]
         quality[:, 0] += self.lead
-        bias = self.leniency * rng.normal(size=(passages, 1)) + self.taste * rng.normal(size=shape)
+        bias = self.leniency * rng.normal(size=(passages, 1)) + self.rater_by_system * rng.normal(
+            size=shape
+        )
 
         def rate(passage, askers, rater):
             system = askers.argmax(1)
@@ -205,6 +207,13 @@ CROWDS = (
     Crowd("1-3, 91% top, duplicates", (-2.05, -1.45), lead=0.75, duplicates=0.2),
     Crowd("1-3, only rare failures differ", (-9, -8), failures=0.05),
     Crowd("1-3, best near the top, raters far apart", (-3.0, -2.2), lead=1.2, leniency=1.0),
-    Crowd("1-5, raters far apart", FIVE, lead=0.3, leniency=0.8, taste=0.25),
-    Crowd("1-5, 2 systems, raters far apart", FIVE, systems=2, lead=0.3, leniency=0.8, taste=0.25),
+    Crowd("1-5, raters far apart", FIVE, lead=0.3, leniency=0.8, rater_by_system=0.25),
+    Crowd(
+        "1-5, 2 systems, raters far apart",
+        FIVE,
+        systems=2,
+        lead=0.3,
+        leniency=0.8,
+        rater_by_system=0.25,
+    ),
 )

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from harness.plan_worlds import World, as_ratings, dealt, rows_of, tasks
-from qgeval.allocation.interim import take_look
+from qgeval.allocation.interim import analyse_interim
 from qgeval.allocation.workloads import Stages, longest_seconds
 from qgeval.analysis.correlations import corrected_correlation
 from qgeval.analysis.reliability import Noise
@@ -104,7 +104,7 @@ def achieved_search(world, means, keys, count, rng):
             parts.append((task, raters + rater, world.rate(questions, task, rater, rng)))
             raters += len(stage.workloads)
             ratings = as_ratings(world, passages, *map(np.concatenate, zip(*parts, strict=True)))
-            verdict = take_look(ratings, spec.margin, len(stages.ends))
+            verdict = analyse_interim(ratings, spec.margin, len(stages.ends))
             if verdict.answered or stage.passages == passages:
                 break
             done, staying = stage.passages, verdict.staying

@@ -26,7 +26,7 @@ class World:
     # Each system's quality. Plans are for the difference between the first two.
     systems: tuple[float, ...]
     severity: float = 0.4
-    taste: float = 0.1
+    rater_by_system: float = 0.1
     noise: float = 0.6
     failures: float = 0.0
     careless: float = 0.02
@@ -41,7 +41,7 @@ class World:
     def rate(self, questions, task, rater, rng):
         count, size = rater.max() + 1, len(task)
         bias = self.severity * rng.uniform(-1.7, 1.7, (count, 1))
-        bias = bias + self.taste * rng.normal(size=(count, len(self.systems)))
+        bias = bias + self.rater_by_system * rng.normal(size=(count, len(self.systems)))
         felt = questions.ravel()[task] + bias[rater, task % len(self.systems)]
         felt = rng.lognormal(0, 0.15, count)[rater] * felt
         felt += self.noise * rng.logistic(0, 0.55, size)

@@ -1,7 +1,7 @@
 """Simulated studies whose truth is known, for measuring coverage and error rates.
 
 A question's quality is the sum of a system's, a passage's and its own part. A rater adds their
-severity, their taste for the system and noise, and the sum is cut into the scale's points.
+severity, their preference for the system and noise, and the sum is cut into the scale's points.
 """
 
 from dataclasses import dataclass
@@ -32,8 +32,8 @@ class Case:
     # every item.
     assignment: str = "all"
     severity: float = 0.2
-    taste: float = 0.0
-    # Raters' tastes differ on the first system alone.
+    rater_by_system: float = 0.0
+    # Raters' preferences differ on the first system alone.
     divisive: bool = False
     # The share of items with no rating, and of scores that are missing.
     gaps: float = 0.0
@@ -44,12 +44,14 @@ class Case:
 
     def panel(self, rng):
         """What each rater adds to each system's questions."""
-        taste = self.tastes * rng.normal(size=(self.raters, self.systems))
-        return self.severity * rng.normal(size=(self.raters, 1)) + taste
+        rater_by_system = self.rater_by_system_sds * rng.normal(size=(self.raters, self.systems))
+        return self.severity * rng.normal(size=(self.raters, 1)) + rater_by_system
 
     @property
-    def tastes(self):
-        return self.taste * (np.eye(self.systems)[0] if self.divisive else np.ones(self.systems))
+    def rater_by_system_sds(self):
+        return self.rater_by_system * (
+            np.eye(self.systems)[0] if self.divisive else np.ones(self.systems)
+        )
 
     @cached_property
     def profile(self):
@@ -62,7 +64,7 @@ class Case:
     def cuts(self):
         rng = np.random.default_rng(0)
         quality = self._own(rng, (400_000, 1))[:, 0] + rng.choice(self.profile[0], 400_000)
-        spread = np.sqrt(self.severity**2 + self.taste**2 + 0.6**2)
+        spread = np.sqrt(self.severity**2 + self.rater_by_system**2 + 0.6**2)
         latent = quality + spread * rng.normal(size=len(quality))
         return np.quantile(latent, np.cumsum(self.shares)[:-1])
 
@@ -102,7 +104,9 @@ class Case:
             rater = rng.random((unit.max() + 1, self.raters)).argsort()[unit, : self.per_item]
         item, rater = item.repeat(self.per_item), rater.ravel()
         if panel is None:
-            bias = np.hypot(self.severity, self.tastes[system[item]]) * rng.normal(size=len(item))
+            bias = np.hypot(self.severity, self.rater_by_system_sds[system[item]]) * rng.normal(
+                size=len(item)
+            )
         else:
             bias = panel[rater, system[item]]
         latent = quality.ravel()[item] + bias + 0.6 * rng.normal(size=len(item))
@@ -118,11 +122,23 @@ SLIDER = tuple(np.diff(np.linspace(0, 1, 101) ** 2, prepend=0) * 0.9 + np.eye(10
 CASES = (
     Case("1-5, 10 systems", FIVE, systems=10),
     Case("1-5, 10 passages, 2 raters", FIVE, passages=10, systems=3, raters=2, per_item=2),
-    Case("1-5, raters far apart", FIVE, mixed_model=True, passages=100, severity=0.8, taste=0.25),
     Case(
-        "1-5, 2 systems, raters far apart", FIVE, passages=100, systems=2, severity=0.8, taste=0.25
+        "1-5, raters far apart",
+        FIVE,
+        mixed_model=True,
+        passages=100,
+        severity=0.8,
+        rater_by_system=0.25,
     ),
-    Case("1-5, one system divides raters", FIVE, taste=0.3, divisive=True),
+    Case(
+        "1-5, 2 systems, raters far apart",
+        FIVE,
+        passages=100,
+        systems=2,
+        severity=0.8,
+        rater_by_system=0.25,
+    ),
+    Case("1-5, one system divides raters", FIVE, rater_by_system=0.3, divisive=True),
     Case("1-3, 91% top", (0.03, 0.06, 0.91), failures=0.03, mixed_model=True),
     Case("1-3, 99% top", (0.002, 0.008, 0.99), systems=10, failures=0.004),
     Case("1-3, 99% top, 200 passages", (0.002, 0.008, 0.99), passages=200, failures=0.004),
@@ -133,7 +149,7 @@ CASES = (
         raters=30,
         assignment="passage",
         severity=0.7,
-        taste=0.2,
+        rater_by_system=0.2,
         gaps=0.2,
         mixed_model=True,
     ),

@@ -1,8 +1,8 @@
-"""One look at a search for the best system: who leads, and who could still beat the leader.
+"""An interim analysis of a search for the best system: who leads, and who could still win.
 
 A rival is cleared once "it beats the leader by the margin or more" is rejected. The search ends
 when one system has cleared all others. A wrong winner must have cleared the true best, so the
-error rate is spread over the systems less one, and over the looks, whoever was rated when.
+error rate is spread over the systems less one, and over the analyses, whoever was rated when.
 
 No system can beat the top of the scale, so a leader that clears the top has cleared them all.
 """
@@ -57,13 +57,13 @@ def passages_for_a_tie(systems: int, span: float, margin: float) -> float:
     return least_evidence(systems) * span / margin
 
 
-def take_look(ratings: Ratings, margin: float, looks: int) -> Verdict:
-    """`looks` is the most that the search can take. The design holds all passages, as clusters."""
+def analyse_interim(ratings: Ratings, margin: float, analyses: int) -> Verdict:
+    """`analyses` is the most that the search can have. The design's clusters are all passages."""
     systems = int(ratings.design.system.max()) + 1
     if not len(ratings):
         others = np.arange(systems) > 0
         return Verdict(0, np.full(systems, np.nan), np.zeros(systems, np.intp), others, False)
-    level = ALPHA / (systems - 1) / looks
+    level = ALPHA / (systems - 1) / analyses
     needed = max(least_evidence(systems), float(special.ndtri(level)) ** 2 / 2)
     return judge(ratings, margin, level, needed)
 

@@ -32,7 +32,7 @@ class Effect:
     log_odds: Estimate
     se: float = np.nan
     # Clustered, since the model takes one question's ratings to be independent and gives raters
-    # no tastes. The interval and the p-value rest on this one.
+    # no rater-by-system variance. The interval and the p-value rest on this one.
     robust_se: float = np.nan
     p: float = np.nan
 

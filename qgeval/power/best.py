@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from qgeval.allocation.interim import take_look
+from qgeval.allocation.interim import analyse_interim
 from qgeval.allocation.workloads import Stage, Stages, shuffle_passages
 from qgeval.analysis.data import Design, Ratings
 from qgeval.power.layout import Layout
@@ -20,7 +20,7 @@ _Rated = tuple[Ratings, Simulator]
 
 
 @dataclass(frozen=True)
-class Search:
+class SimulatedSearch:
     sample: Sample
     spec: StudySpec
     stages: Stages
@@ -28,7 +28,7 @@ class Search:
     _dealt: dict[tuple[int, int, int], Stage] = field(default_factory=dict)
 
     @classmethod
-    def deal(cls, sample: Sample, spec: StudySpec, rng: Random) -> "Search":
+    def deal(cls, sample: Sample, spec: StudySpec, rng: Random) -> "SimulatedSearch":
         stages = Stages(shuffle_passages(sample.tasks, spec, rng), spec)
         return cls(sample, spec, stages, stages.first(rng))
 
@@ -56,7 +56,7 @@ class Search:
 
 
 def searches(
-    search: Search, affordable: float, noise: Noise, rng: np.random.Generator
+    search: SimulatedSearch, affordable: float, noise: Noise, rng: np.random.Generator
 ) -> Iterator[Trial]:
     """A search that would need more than the `affordable` raters ends unanswered."""
     sample, stages, margin = search.sample, search.stages, search.spec.margin
@@ -76,7 +76,7 @@ def searches(
         return stage.passages, layout, (rows, Simulator(noise, rows))
 
     def trial() -> Trial:
-        cuts = noise.likely_field(systems, rng)
+        cuts = noise.likely_thresholds(systems, rng)
         means = noise.means(cuts)
         done = alone = raters = ratings = 0
         staying, system, columns = np.arange(systems), sample.design.system.copy(), []
@@ -93,7 +93,7 @@ def searches(
             item, rater, value = map(np.concatenate, zip(*columns, strict=True))
             design = Design(unit, sample.design.input, system)
             so_far = replace(rows, item=item, question=item, rater=rater, value=value)
-            verdict = take_look(replace(so_far, design=design), margin, len(stages.ends))
+            verdict = analyse_interim(replace(so_far, design=design), margin, len(stages.ends))
             if verdict.answered:
                 return Trial(bool(means[verdict.leader] > means.max() - margin), raters, ratings)
             staying = np.array(sorted(verdict.staying))

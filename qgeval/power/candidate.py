@@ -11,7 +11,7 @@ from statistics import fmean
 
 import numpy as np
 
-from qgeval.power.best import Search, searches
+from qgeval.power.best import SimulatedSearch, searches
 from qgeval.power.brief import FEWEST_INPUTS, Brief
 from qgeval.power.correlation import half_widths
 from qgeval.power.layout import Layout
@@ -122,7 +122,7 @@ class Candidate:
         simulate = self._simulation(option.inputs, option.precision)
         for other in islice(pilot.repeated(noise, rng), _REPEATED_PILOTS):
             # A search's power averages over the likely fields, of which only one is true.
-            field = noise.likely_field(len(self.brief.material.systems), rng)
+            field = noise.likely_thresholds(len(self.brief.material.systems), rng)
             settled = replace(noise, variances=other.variances, systems=field, doubt=0.0)
             trials = simulate(settled if self.settings.goal == "best" else other, rng)
             shares.append(fmean(trial.met for trial in islice(trials, count)))
@@ -174,9 +174,9 @@ class Candidate:
         size = len(layout.workloads), layout.ratings
         return (Trial(width <= precision, *size) for width in copy(self._widths[inputs]))
 
-    def _search(self, inputs: int, margin: float) -> Search:
+    def _search(self, inputs: int, margin: float) -> SimulatedSearch:
         sample, rng = self.brief.material.sample(inputs, self.spec.seed)
-        return Search.deal(sample, self.spec.model_copy(update={"margin": margin}), rng)
+        return SimulatedSearch.deal(sample, self.spec.model_copy(update={"margin": margin}), rng)
 
     def _is_staffed(self, inputs: int) -> bool:
         most = self.settings.raters

@@ -79,11 +79,11 @@ def half_widths(
 ) -> Iterator[float]:
     """Infinite where the report would give no interval."""
     design, simulator, resamples = rows.design, Simulator(noise, rows), _resamples(rows, rng)
-    field = noise.field(design.system.max() + 1)
-    cuts, items = field[design.system], distinct(rows.item)
-    errs_by = noise.deserved_spread(field) * np.sqrt(1 - metric.correlation**2)
+    thresholds = noise.thresholds(design.system.max() + 1)
+    cuts, items = thresholds[design.system], distinct(rows.item)
+    errs_by = noise.deserved_spread(thresholds) * np.sqrt(1 - metric.correlation**2)
     while True:
-        values, quality = simulator.draw(field, rng)
+        values, quality = simulator.draw(thresholds, rng)
         deserved = noise.deserved(cuts, group_means(rows.item, quality, len(cuts)))
         shared = rng.normal(0, np.sqrt(SHARED_ERROR), design.input.max() + 1)[design.input]
         error = shared + rng.normal(0, np.sqrt(1 - SHARED_ERROR), len(shared))

@@ -34,7 +34,7 @@ class Part(NamedTuple):
     @property
     def name(self) -> str:
         if self.rater:
-            return "noise" if self.place else "taste" if self.system else "severity"
+            return "noise" if self.place else "rater_by_system" if self.system else "severity"
         return ("question" if self.place else "system") if self.system else "passage"
 
 
@@ -54,7 +54,7 @@ DEFAULT_VARIANCES = {
 
 @dataclass(frozen=True, eq=False)
 class Noise:
-    """A `field` has a row of cuts for each system, in standard deviations within the system."""
+    """`thresholds` have a row of cuts for each system, in standard deviations within it."""
 
     scale: tuple[float, float]
     # The values that raters give, rising, and the share of each.
@@ -62,9 +62,9 @@ class Noise:
     shares: Floats
     # Before the cuts, which over all systems are those of a standard normal.
     variances: dict[Part, float]
-    # The field of a pilot, by rising mean. With none, the systems' qualities are normal.
+    # The thresholds of a pilot, by rising mean. With none, the systems' qualities are normal.
     systems: Floats | None = None
-    # The field of the two systems to compare, if they were named. The better comes first.
+    # The thresholds of the two systems to compare, if they were named. The better comes first.
     named: Floats | None = None
     # The share of the variance of the pilot's means that may be luck.
     doubt: float = 0.0
@@ -92,42 +92,42 @@ class Noise:
             found[part.name] += variance / sum(self.variances.values())
         return found
 
-    def means(self, field: Floats) -> Floats:
-        return np.asarray(self.values[0] + special.ndtr(-field) @ np.diff(self.values))
+    def means(self, thresholds: Floats) -> Floats:
+        return np.asarray(self.values[0] + special.ndtr(-thresholds) @ np.diff(self.values))
 
-    def variances_of(self, field: Floats) -> Floats:
+    def variances_of(self, thresholds: Floats) -> Floats:
         """Of each system's ratings."""
-        squares = self.values[0] ** 2 + special.ndtr(-field) @ np.diff(self.values**2)
-        return np.asarray(np.maximum(squares - self.means(field) ** 2, _LEAST))
+        squares = self.values[0] ** 2 + special.ndtr(-thresholds) @ np.diff(self.values**2)
+        return np.asarray(np.maximum(squares - self.means(thresholds) ** 2, _LEAST))
 
-    def deserved(self, field: Floats, qualities: Floats) -> Floats:
-        """The mean that endless raters would give to questions, each with its row of the field."""
-        return self.means((field - qualities[:, None]) / self._of_raters)
+    def deserved(self, thresholds: Floats, qualities: Floats) -> Floats:
+        """The mean that endless raters would give to questions, each with its own thresholds."""
+        return self.means((thresholds - qualities[:, None]) / self._of_raters)
 
-    def deserved_spread(self, field: Floats) -> float:
+    def deserved_spread(self, thresholds: Floats) -> float:
         """Its standard deviation over the questions of these systems."""
         own = np.sqrt(max(1 - self._of_raters**2, 0)) * special.ndtri(_levels(2000))
-        return float(np.std([self.deserved(cuts, own) for cuts in field]))
+        return float(np.std([self.deserved(cuts, own) for cuts in thresholds]))
 
     def shifted(self, qualities: Floats) -> Floats:
-        """The field of systems that differ only in these qualities."""
+        """The thresholds of systems that differ only in these qualities."""
         return np.asarray((self.cuts - qualities[:, None]) / self._within)
 
-    def field(self, count: int) -> Floats:
+    def thresholds(self, count: int) -> Floats:
         """So many systems, evenly placed among systems, less the spread that may be luck."""
         if self.systems is None:
             return self.shifted(special.ndtri(_levels(count)) * np.sqrt(self.variances[SYSTEM]))
         places = _levels(count), _levels(len(self.systems))
-        field = np.array([np.interp(*places, cut) for cut in self.systems.T]).T
-        return _drawn_in(field, self.doubt)
+        thresholds = np.array([np.interp(*places, cut) for cut in self.systems.T]).T
+        return _drawn_in(thresholds, self.doubt)
 
-    def likely_field(self, count: int, rng: np.random.Generator) -> Floats:
-        """One of the fields that could have given the pilot's means."""
+    def likely_thresholds(self, count: int, rng: np.random.Generator) -> Floats:
+        """Thresholds that could have given the pilot's means."""
         luck = np.sqrt(self.doubt * self.variances.get(SYSTEM, 0)) / self._within
-        return _drawn_in(self.field(count), self.doubt) + rng.normal(0, luck, (count, 1))
+        return _drawn_in(self.thresholds(count), self.doubt) + rng.normal(0, luck, (count, 1))
 
     def apart(self, pair: Floats, difference: float) -> Floats:
-        """The field of two systems, moved until the first's mean leads by so much."""
+        """The thresholds of two systems, moved until the first's mean leads by so much."""
         sides = np.array([1.0, -1.0])
 
         def moved(step: float) -> Floats:
@@ -155,18 +155,18 @@ class Simulator:
             (part.rater, spread, part.groups(ratings)) for part, spread in noise.spreads.items()
         ]
 
-    def draw(self, field: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    def draw(self, thresholds: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Each row's rating, and the quality of its question before any rater saw it."""
         sums = np.zeros((2, len(self.system)))
         for of_rater, spread, group in self.parts:
             sums[int(of_rater)] += rng.normal(0, spread, group.max() + 1)[group]
-        points = (sums.sum(0) > field.T.take(self.system, axis=1)).sum(0)
+        points = (sums.sum(0) > thresholds.T.take(self.system, axis=1)).sum(0)
         return self.values[points], sums[0]
 
 
-def _drawn_in(field: Floats, doubt: float) -> Floats:
-    centre = field.mean(0)
-    return np.asarray(centre + np.sqrt(1 - doubt) * (field - centre))
+def _drawn_in(thresholds: Floats, doubt: float) -> Floats:
+    centre = thresholds.mean(0)
+    return np.asarray(centre + np.sqrt(1 - doubt) * (thresholds - centre))
 
 
 def _levels(count: int) -> Floats:

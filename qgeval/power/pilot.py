@@ -50,33 +50,35 @@ class Pilot:
     def fit(self) -> Noise:
         ratings = _first_questions(self.ratings)
         noise, system = _fit_parts(ratings), ratings.design.system[ratings.item]
-        field = {code: _own_cuts(ratings[system == code], noise) for code in np.unique(system)}
+        thresholds = {code: _own_cuts(ratings[system == code], noise) for code in np.unique(system)}
         named = None
         if self.pair:
-            named = _rising(np.array([field[code] for code in self.pair]), noise)[::-1]
+            named = _rising(np.array([thresholds[code] for code in self.pair]), noise)[::-1]
             noise = _with_own_parts(noise, ratings[np.isin(system, self.pair)])
-        systems = _rising(np.array(list(field.values())), noise)
+        systems = _rising(np.array(list(thresholds.values())), noise)
         return replace(noise, systems=systems, named=named, doubt=_doubt(ratings))
 
     def repeated(self, noise: Noise, rng: np.random.Generator) -> Iterator[Noise]:
         """What the same pilot would show if it were run again and again.
 
-        It says so little of raters' tastes that those are drawn from all that it leaves likely.
+        It says so little of the rater-by-system variance that this is drawn from all likely values.
         """
         rows = _first_questions(self.ratings)
         rows = rows[rows.cluster <= np.sort(rows.cluster)[:_MOST_REPEATED][-1]]
         means = group_means(rows.design.system[rows.item], rows.value)
         rated = np.isfinite(means)
-        field = np.zeros((len(means), len(noise.cuts)))
-        field[rated] = noise.field(rated.sum())[means[rated].argsort().argsort()]
+        thresholds = np.zeros((len(means), len(noise.cuts)))
+        thresholds[rated] = noise.thresholds(rated.sum())[means[rated].argsort().argsort()]
         simulator = Simulator(noise, rows)
         while True:
             again = noise
             # Its few lowest ratings may not come up again.
             with suppress(QgevalError):
-                again = Pilot(replace(rows, value=simulator.draw(field, rng)[0]), self.pair).fit()
-                taste = _fit_parts(rows, rng).variances.get(_PARTS[_BOTH], 0.0)
-                again = replace(again, variances=again.variances | {_PARTS[_BOTH]: taste})
+                again = Pilot(
+                    replace(rows, value=simulator.draw(thresholds, rng)[0]), self.pair
+                ).fit()
+                rater_by_system = _fit_parts(rows, rng).variances.get(_PARTS[_BOTH], 0.0)
+                again = replace(again, variances=again.variances | {_PARTS[_BOTH]: rater_by_system})
             yield again if np.ptp(again.values) == np.ptp(noise.values) else noise
 
 
@@ -93,15 +95,17 @@ def _fit_parts(ratings: Ratings, rng: np.random.Generator | None = None) -> Nois
     marginal = Noise(ratings.scale, values, counts / counts.sum(), {})
 
     seen = pairs >= _FEWEST_PAIRS
-    apart = _before_cuts(_with_surer_taste(pairs, halved_squares, ratings, rng)[seen], marginal)
+    apart = _before_cuts(
+        _with_steadier_rater_by_system(pairs, halved_squares, ratings, rng)[seen], marginal
+    )
     # The first part is common to all ratings, and the last class pairs a rating with itself.
     fitted = np.r_[False, seen[1:-1], True]
-    # Tastes are the small difference of the first four classes, so no misfit may land on those.
+    # Rater-by-system variance is a small difference of the first four classes, so they must fit.
     firm = np.where(np.arange(len(pairs)) <= _BOTH, _FIRM, 1)
     weight = (firm * np.sqrt(np.minimum(pairs, len(ratings))))[seen]
     unshared = 1 - _SHARES[np.ix_(seen, fitted)]
     parts = [part for part, kept in zip(_PARTS, fitted, strict=True) if kept]
-    # Holding the systems' or the raters' part at zero during the fit would wear down the tastes.
+    # Holding the systems' or the raters' part at zero during the fit would shrink it.
     bounds = [0 if part.place else -np.inf for part in parts], np.inf
     fit = optimize.lsq_linear(unshared * weight[:, None], apart * weight, bounds, method="bvls")
     return replace(marginal, variances=dict(zip(parts, fit.x.clip(0).tolist(), strict=True)))
@@ -132,8 +136,8 @@ def _own_cuts(ratings: Ratings, noise: Noise) -> Floats:
     return np.asarray(special.ndtri(below.clip(1e-6, 1 - 1e-6)))
 
 
-def _rising(field: Floats, noise: Noise) -> Floats:
-    return np.asarray(field[noise.means(field).argsort()])
+def _rising(thresholds: Floats, noise: Noise) -> Floats:
+    return np.asarray(thresholds[noise.means(thresholds).argsort()])
 
 
 def _doubt(ratings: Ratings) -> float:
@@ -181,33 +185,35 @@ def _classes(ratings: Ratings) -> tuple[Floats, Floats]:
     return pairs.round(), divide(halved_squares, pairs.round())
 
 
-def _with_surer_taste(
+def _with_steadier_rater_by_system(
     pairs: Floats, halved: Floats, ratings: Ratings, rng: np.random.Generator | None
 ) -> Floats:
-    """Raters' tastes are small, but count once for every question in a workload.
+    """The rater-by-system variance is small, but counts once for every question in a workload.
 
-    So their estimate is a posterior mean, under an exponential prior whose mean is the default.
+    So its estimate is a posterior mean, under an exponential prior whose mean is the default.
     With `rng`, it is a draw from that posterior.
     """
     if min(pairs[_RATER], pairs[_BOTH]) < _FEWEST_PAIRS:
         return halved
-    tasteless = halved[_RATER] + halved[_SYSTEM] - halved[_NOTHING]
+    additive = halved[_RATER] + halved[_SYSTEM] - halved[_NOTHING]
     error = halved[_RATER] * np.sqrt(1 / pairs[_RATER] + 1 / pairs[_BOTH])
-    estimates = [(error, tasteless - halved[_BOTH])]
-    # Where two raters share passages, their differences show tastes free of the questions' luck.
+    estimates = [(error, additive - halved[_BOTH])]
+    # Where two raters share passages, their differences show it free of the questions' luck.
     shared, between = _classes(_differences(ratings))
     if min(shared[_RATER], shared[_BOTH]) >= _FEWEST_PAIRS:
         error = between[_RATER] * np.sqrt(1 / shared[_RATER] + 1 / shared[_BOTH]) / 2
         estimates.append((error, (between[_RATER] - between[_BOTH]) / 2))
-    error, taste = min(estimates)
+    error, rater_by_system = min(estimates)
     if error > 0:
-        centre = taste / error - error / (DEFAULT_VARIANCES[_PARTS[_BOTH]] * ratings.value.var())
+        centre = rater_by_system / error - error / (
+            DEFAULT_VARIANCES[_PARTS[_BOTH]] * ratings.value.var()
+        )
         if rng:
             beyond = -special.ndtri_exp(special.log_ndtr(centre) - rng.exponential())
         else:
             beyond = np.sqrt(2 / np.pi) / special.erfcx(-centre / np.sqrt(2))
-        taste = error * (centre + beyond)
-    return np.where(np.arange(len(halved)) == _BOTH, tasteless - taste, halved)
+        rater_by_system = error * (centre + beyond)
+    return np.where(np.arange(len(halved)) == _BOTH, additive - rater_by_system, halved)
 
 
 def _differences(ratings: Ratings) -> Ratings:

@@ -50,7 +50,7 @@ def detections(
     compared = _compared_rows(rows)
     while compared is None:
         yield Trial(False, *size)
-    simulator, all_cuts = Simulator(noise, rows), noise.field(systems)
+    simulator, all_cuts = Simulator(noise, rows), noise.thresholds(systems)
     first, second = np.triu_indices(systems, 1)
     likeness = _likeness(noise, noise.means(all_cuts), difference)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from qgeval.allocation.timing import workload_seconds
+from qgeval.analysis.scope import ENOUGH_RATERS
 from qgeval.power.brief import Brief
 from qgeval.power.correlation import SHARED_ERROR
 from qgeval.power.material import ASSUMED_CHARACTERS
@@ -16,7 +17,7 @@ _PARTS = {
     "passage": "passages",
     "question": "questions",
     "severity": "raters' severity",
-    "taste": "raters' tastes in systems",
+    "rater_by_system": "raters' preferences between systems",
     "noise": "noise",
 }
 # Up to so many points, the share of each is listed.
@@ -46,7 +47,7 @@ def answer(option: Option, brief: Brief) -> str:
 
 def out_of_reach(brief: Brief) -> str:
     raters = brief.settings.raters
-    panel = f" with {raters} raters, whose own tastes do not average out" if raters else ""
+    panel = f" with {raters} raters, whose own preferences do not average out" if raters else ""
     return f"Not even {brief.most_inputs:,} inputs would do what you asked{panel}."
 
 
@@ -97,6 +98,11 @@ def notes(
             + " It does not know your budget: close the study when that is spent."
             * bool(over)
         )
+    if settings.goal == "ranking" and chosen.raters < ENOUGH_RATERS:
+        yield (
+            f"With {plural(chosen.raters, 'rater')}, this is the chance of a result about these "
+            f"raters. For one that extends to other people, have at least {ENOUGH_RATERS}."
+        )
     if chosen.power_range:
         low, high = map(chance, chosen.power_range)
         yield (
@@ -118,10 +124,10 @@ def assumptions(chosen: Option, brief: Brief) -> Iterator[str]:
     yield f"Ratings have a mean of {mean:.2f} and a standard deviation of {spread:.2f}{points}."
     parts = [f"{_PARTS[name]} {share:.1%}" for name, share in noise.breakdown().items()]
     yield f"Their variance comes from {listed(parts)}."
-    means = noise.means(noise.field(systems))
+    means = noise.means(noise.thresholds(systems))
     low, high = (f"{one:.2f}" for one in means[[0, -1]])
     spanned = f"are all {low}" if low == high else f"run from {low} to {high}"
-    field = f"The means of the {systems} systems {spanned}"
+    systems_means = f"The means of the {systems} systems {spanned}"
     if settings.goal == "ranking":
         pairs = systems * (systems - 1) // 2
         correction = f", corrected for the {pairs:,} pairs of {systems} systems"
@@ -131,13 +137,13 @@ def assumptions(chosen: Option, brief: Brief) -> Iterator[str]:
                 " The two are a typical pair with such a gap. A pair near the top of the scale "
                 "varies less, so name yours if a pilot has them."
             )
-            yield f"{field}.{typical * (not settings.pair)}"
+            yield f"{systems_means}.{typical * (not settings.pair)}"
     elif settings.goal == "best":
         yield (
-            f"{field}, and the best leads by about {means[-1] - means[-2]:.2f}. "
+            f"{systems_means}, and the best leads by about {means[-1] - means[-2]:.2f}. "
             "Closer systems take longer."
             if low != high
-            else f"{field}, which takes longest."
+            else f"{systems_means}, which takes longest."
         )
     else:
         metric = brief.metric

@@ -31,7 +31,7 @@ class InterimAnalysis(Spec):
 
     @property
     def rivals(self) -> list[str]:
-        return [standing.system for standing in self.standings if not standing.dropped]
+        return [contender.system for contender in self.standings if not contender.dropped]
 
 
 class Search(Spec):

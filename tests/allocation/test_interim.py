@@ -10,7 +10,7 @@ from statsmodels.emplike.descriptive import DescStatUV
 
 from harness import design_checks
 from harness.design_worlds import CROWDS, Replay, design_of
-from qgeval.allocation.interim import judge, take_look
+from qgeval.allocation.interim import analyse_interim, judge
 from qgeval.allocation.workloads import Stages, allocate
 from qgeval.analysis.data import Ratings
 from qgeval.analysis.systems import system_differences, system_means
@@ -38,21 +38,21 @@ def test_the_evidence_is_statsmodels_empirical_likelihood_ratio():
 def test_a_tie_is_believed_only_once_a_rare_failure_would_have_shown():
     # A system that is 0.1 behind by failing on 5% of passages hides that for 58 with chance 5%.
     assert 0.95**59 < 0.05 < 0.95**58
-    answers = [take_look(ratings_of(np.full((n, 2), 3)), 0.1, 1).answered for n in (58, 60)]
+    answers = [analyse_interim(ratings_of(np.full((n, 2), 3)), 0.1, 1).answered for n in (58, 60)]
     assert answers == [False, True]
 
 
 def test_a_system_far_behind_is_dropped_and_a_close_one_stays():
     rng = np.random.default_rng(1)
     table = np.clip(rng.normal([3.5, 3.6, 2.0], 1, size=(60, 3)).round(), 1, 5)
-    verdict = take_look(ratings_of(table, high=5), 0.1, 5)
+    verdict = analyse_interim(ratings_of(table, high=5), 0.1, 5)
     assert verdict.staying == {0, 1}
     assert verdict.behind == pytest.approx(table.mean(0).max() - table.mean(0))
 
 
 def test_systems_are_compared_on_shared_passages_not_by_their_means():
     table = np.r_[np.tile([5.0, 4.0, 4.5], (40, 1)), np.tile([2.0, np.nan, 1.5], (80, 1))]
-    verdict = take_look(ratings_of(table, high=5), 0.2, 3)
+    verdict = analyse_interim(ratings_of(table, high=5), 0.2, 3)
     assert np.nanmean(table, axis=0).argmax() == 1
     assert verdict.leader == 0
     assert (verdict.behind.tolist(), verdict.passages.tolist()) == ([0, 1, 0.5], [120, 40, 120])
@@ -61,26 +61,26 @@ def test_systems_are_compared_on_shared_passages_not_by_their_means():
 def test_a_dropped_system_returns_when_the_lead_changes():
     first = np.tile([3.0, 1.9, 2.5], (24, 1))
     first[:, 1] += [-0.9, 1, 3] * 8
-    assert take_look(ratings_of(first, high=5), 0.3, 2).staying == {0, 1}
+    assert analyse_interim(ratings_of(first, high=5), 0.3, 2).staying == {0, 1}
     later = np.r_[first, np.tile([1.0, 4.0, np.nan], (60, 1))]
-    verdict = take_look(ratings_of(later, high=5), 0.3, 2)
+    verdict = analyse_interim(ratings_of(later, high=5), 0.3, 2)
     assert (verdict.leader, verdict.staying) == (1, {1, 2})
 
 
 @pytest.mark.parametrize(("per_rater", "answered"), [(1, True), (50, False), (200, False)])
 def test_many_passages_do_not_settle_what_few_raters_disagree_on(per_rater, answered):
     table = np.repeat([[5, 2], [5, 2], [5, 2], [2, 4]], 50, axis=0)
-    assert take_look(ratings_of(table, per_rater, high=5), 0.2, 3).answered == answered
+    assert analyse_interim(ratings_of(table, per_rater, high=5), 0.2, 3).answered == answered
 
 
 def test_a_leader_at_the_top_goes_on_alone_if_passages_are_plentiful():
     first = np.full((30, 6), 3.0)
-    assert len(take_look(ratings_of(first, unrated=100), 0.1, 8).staying) == 6
-    verdict = take_look(ratings_of(first, unrated=900), 0.1, 8)
+    assert len(analyse_interim(ratings_of(first, unrated=100), 0.1, 8).staying) == 6
+    verdict = analyse_interim(ratings_of(first, unrated=900), 0.1, 8)
     assert verdict.staying == {verdict.leader}
     assert not verdict.answered
     alone = np.where(np.arange(6) == verdict.leader, 3.0, np.full((200, 6), np.nan))
-    assert take_look(ratings_of(np.r_[first, alone], unrated=700), 0.1, 8).answered
+    assert analyse_interim(ratings_of(np.r_[first, alone], unrated=700), 0.1, 8).answered
 
 
 @given(st.integers(1, 30), st.integers(2, 5), st.floats(0, 0.9), st.integers(0, 2**32))
@@ -89,13 +89,15 @@ def test_any_gaps_give_a_verdict_whatever_the_order_of_rows(passages, systems, g
     table = rng.integers(1, 4, size=(passages, systems)).astype(float)
     table.ravel()[1:][rng.random(table.size - 1) < gaps] = np.nan
     ratings = ratings_of(table)
-    one, other = (take_look(r, 0.9, 2) for r in (ratings, ratings[rng.permutation(len(ratings))]))
+    one, other = (
+        analyse_interim(r, 0.9, 2) for r in (ratings, ratings[rng.permutation(len(ratings))])
+    )
     assert (one.leader, one.staying) == (other.leader, other.staying)
     assert one.passages[one.leader] > 0
     assert one.is_rival[one.passages == 0].all() or one.answered
 
 
-def test_intervals_and_tests_allow_for_the_looks_together():
+def test_intervals_and_tests_allow_for_interim_analyses_together():
     rng = np.random.default_rng(3)
     for lead in np.linspace(0.2, 1.2, 20):
         ratings = ratings_of(np.clip(rng.normal([3 + lead, 3], 1, (60, 2)).round(), 1, 5), high=5)

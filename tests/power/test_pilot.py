@@ -24,8 +24,16 @@ def pilot(shares=FIVE, passages=30, **case):
 
 @pytest.mark.parametrize("shares", [FIVE, (0.05, 0.1, 0.85), (0.3, 0.7)])
 def test_known_variance_components_are_recovered_from_discrete_ratings(shares):
-    ratings = pilot(shares, 2000, raters=200, assignment="passage", severity=0.5, taste=0.2)
-    known = {"passage": 0.25, "question": 0.49, "severity": 0.25, "taste": 0.04, "noise": 0.36}
+    ratings = pilot(
+        shares, 2000, raters=200, assignment="passage", severity=0.5, rater_by_system=0.2
+    )
+    known = {
+        "passage": 0.25,
+        "question": 0.49,
+        "severity": 0.25,
+        "rater_by_system": 0.04,
+        "noise": 0.36,
+    }
     found = fit_noise(ratings).breakdown()
     within = 1 - found.pop("system")
     for name, variance in known.items():
@@ -36,7 +44,7 @@ def test_a_pilots_systems_keep_their_means():
     ratings = pilot(passages=1000, raters=100, assignment="passage")
     means = np.sort(ratings.item_means.reshape(-1, 5).mean(0))
     noise = fit_noise(ratings)
-    assert noise.means(noise.field(5)) == pytest.approx(means, abs=0.03)
+    assert noise.means(noise.thresholds(5)) == pytest.approx(means, abs=0.03)
 
 
 @pytest.mark.parametrize(

@@ -15,13 +15,13 @@ def search(outcome):
     return fixed | {"outcome": outcome, "looks": [look | {"standings": standings}]}
 
 
-def test_the_report_opens_with_the_verdict_and_allows_for_the_looks(study, export, tmp_path):
+def test_the_report_opens_with_the_verdict_and_allows_for_interim_analyses(study, export, tmp_path):
     report = analyze(**export(tmp_path, study, search=search("answered")))
     assert report.findings[0].startswith(
         "good is within the margin of the best: with 95% confidence, no other beats it by 0.2"
     )
     assert "good (4.59) is rated above poor (1.58) and fair (3.03)" in report.findings[2]
-    assert "8 planned looks" in report.methods
+    assert "8 planned interim analyses" in report.methods
     assert report.search["behind"].tolist() == [2.5, 1.4]
     once = analyze(**study)
     assert report.systems["mean"].equals(once.systems["mean"])
@@ -29,7 +29,7 @@ def test_the_report_opens_with_the_verdict_and_allows_for_the_looks(study, expor
     assert (report.differences["p"] > once.differences["p"]).all()
     noted = report.correlations["note"].str.contains("Not adjusted for dropping systems")
     assert noted.equals(report.correlations["level"] == "system")
-    assert "Standings at the last look" in report.html()
+    assert "The last interim analysis" in report.html()
 
 
 def test_an_open_question_names_the_rivals(study, export, tmp_path):

@@ -20,7 +20,7 @@ from annotations.domain.studies.interim_ratings import interim_ratings
 from annotations.domain.studies.tasks import launched_tasks
 from annotations.models import Stage, Study, TaskItem
 from qgeval.allocation import workloads
-from qgeval.allocation.interim import Verdict, take_look
+from qgeval.allocation.interim import Verdict, analyse_interim
 from qgeval.specs.search import Contender, InterimAnalysis, Search
 from qgeval.specs.study import StudySpec
 
@@ -88,7 +88,7 @@ def advance(study: Study) -> bool:
     tasks, names = launched_tasks(study)
     stages = workloads.Stages(tasks, study.spec)
     ratings = interim_ratings(study, counting, stages.units, names)
-    verdict = take_look(ratings, study.spec.margin or 0, study.planned_analyses)
+    verdict = analyse_interim(ratings, study.spec.margin or 0, study.planned_analyses)
     analysis = _analysis(last, len(set(ratings.cluster.tolist())), verdict, names)
     following = None
     if not verdict.answered and last.passages_left:

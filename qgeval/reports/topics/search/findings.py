@@ -30,11 +30,12 @@ def search_findings(results: Results) -> Iterator[str]:
         }[search.outcome]
         rivals = f", but {listed(last.rivals, last='or')} may yet beat it by {search.margin:g}"
         yield f"{state}. {last.leader} leads on {measure} {when}{rivals * bool(last.rivals)}."
-    if any(standing.dropped for standing in last.standings):
+    if any(contender.dropped for contender in last.standings):
         yield "A dropped system is shown not to win by the margin. It need not be worse."
     if search.repeated_looks:
         yield (
-            f"The result was looked at again {plural(search.repeated_looks, 'time')}, after raters "
+            f"An interim analysis was repeated {plural(search.repeated_looks, 'time')}, "
+            "after raters "
             "were excluded or withdrew. The confidence holds only if that had nothing to do with "
             "the result."
         )
@@ -50,12 +51,12 @@ def search_method(search: Search, scales: Mapping[str, Scale]) -> str:
         f"stages. After each, a system was dropped if it was shown not to beat the leader by "
         f"{search.margin:g} on the {units} that both had (empirical likelihood over {units}, "
         "allowing for raters, with a 5% error rate spread over the rivals and "
-        f"{plural(search.planned_looks, 'planned look')}).",
+        f"{plural(search.planned_looks, 'planned interim analysis', 'planned interim analyses')}).",
         "A dropped system returned if the lead changed, and a leader shown to be within the margin "
         "of the scale's top had cleared all others.",
         "In these decisions, but not in the means, a criterion that was not asked because an "
         "earlier one had failed counted as the lowest point." * gated,
-        "Systems' intervals and tests are widened to hold at any of the planned looks.",
+        "Systems' intervals and tests are widened to hold at any of the interim analyses.",
     )
     return " ".join(filter(None, sentences))
 

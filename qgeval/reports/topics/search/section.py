@@ -13,7 +13,7 @@ def blocks(results: Results) -> Iterator[Block]:
     yield Text(
         "This study dropped systems as it went, so their means rest on different passages and "
         "raters. Compare systems by the paired differences, here and under Systems, where "
-        "intervals and tests allow for the repeated looks. Correlations over all questions lean "
+        "intervals and tests allow for the interim analyses. Correlations over all questions lean "
         "towards the systems that stayed longest."
     )
     if not search.looks:
@@ -25,7 +25,7 @@ def blocks(results: Results) -> Iterator[Block]:
     ) * (len(last.systems) == 1)
     yield Table(
         "search-standings",
-        "Standings at the last look",
+        "The last interim analysis",
         results.isolate(
             f"How far each system's mean lies behind that of the leader, {last.leader}, on the "
             f"{search.unit}s on which both were rated.{alone}"
@@ -47,10 +47,10 @@ def blocks(results: Results) -> Iterator[Block]:
         ["Stage", "Leader", units, "Systems rated", "Rivals left"],
         [
             [
-                *(str(place), look.leader, f"{look.passages:,}"),
-                *(str(len(look.systems)), str(len(look.rivals))),
+                *(str(place), analysis.leader, f"{analysis.passages:,}"),
+                *(str(len(analysis.systems)), str(len(analysis.rivals))),
             ]
-            for place, look in enumerate(search.looks, 1)
+            for place, analysis in enumerate(search.looks, 1)
         ],
         word_columns=2,
         detail=True,

@@ -14,17 +14,17 @@ UNPAIRED = "The systems were not all rated on the same passages, nor by the same
 
 
 def add_search(rows: Rows, search: Search | None) -> None:
-    for look in search.looks if search else ():
-        for standing in look.standings:
+    for analysis in search.looks if search else ():
+        for contender in analysis.standings:
             rows.add(
                 "search",
-                stage=look.stage,
-                passages=look.passages,
-                leader=look.leader,
-                system=standing.system,
-                shared_passages=standing.passages,
-                behind=standing.behind,
-                dropped=standing.dropped,
+                stage=analysis.stage,
+                passages=analysis.passages,
+                leader=analysis.leader,
+                system=contender.system,
+                shared_passages=contender.passages,
+                behind=contender.behind,
+                dropped=contender.dropped,
             )
 
 

@@ -66,7 +66,7 @@ def test_a_searchs_report_repeats_its_verdict_and_its_standings(scored, owner, t
     assert pairs["estimate"]["good", "poor"].round(12) == poor.behind
     assert report.systems["note"].str.contains("not all rated on the same passages").all()
     report.write(tmp_path / "out", ["html", "pdf"])
-    assert "Standings at the last look" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert "The last interim analysis" in (tmp_path / "out/report.html").read_text("utf-8")
     sheet = (tmp_path / "out/datasheet/heds.md").read_text("utf-8")
     assert f"good: {last.passages}; poor: {poor.passages}." in sheet
 
@@ -89,6 +89,6 @@ def test_a_look_that_was_taken_again_is_disclosed(launched, owner, signed_in, tm
     run_to_the_end(study)
     raters.exclude_rater(owner, study.raters.get(number=1), reason="Too quick")
     assert run_to_the_end(study, opinion).repeated_looks == 1
-    assert "A look was taken again" in signed_in.get(f"/studies/{study.pk}/").text
+    assert "An interim analysis was repeated" in signed_in.get(f"/studies/{study.pk}/").text
     findings = reports.write_report(study, QUICK, tmp_path).findings
-    assert findings[2].startswith("The result was looked at again 1 time, after raters were")
+    assert findings[2].startswith("An interim analysis was repeated 1 time, after raters were")
