@@ -27,7 +27,7 @@ class Schemas(GenerateJsonSchema):
         full = super().model_schema(schema)
         if self.mode != "validation" or schema["cls"] is not ScaleCriterion:
             return full
-        points = {"type": "integer", "minimum": FEWEST_POINTS, "maximum": MOST_POINTS}
+        points = {"type": ["integer", "null"], "minimum": FEWEST_POINTS, "maximum": MOST_POINTS}
         properties = full["properties"] | {"name": {"type": "string"}, "points": points}
         return {
             "description": "A preset's name, a preset's `name` with changes, or a new criterion.",

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from qgeval.responses.criterion import Entries, InvalidEntry, Value
 from qgeval.responses.numeric import CANNOT_JUDGE, NumericCriterion
+from qgeval.specs.json_types import JsonString
 
 FEWEST_POINTS, MOST_POINTS = 2, 11
 
@@ -36,6 +37,8 @@ class ScaleCriterion(NumericCriterion):
         points = values.pop("points", None)
         if points is None:
             return values
+        if isinstance(points, JsonString):
+            raise ValueError("give `points` as a number, without quotation marks")
         if str(points) not in map(str, range(FEWEST_POINTS, MOST_POINTS + 1)):
             raise ValueError(f"a scale has {FEWEST_POINTS} to {MOST_POINTS} points")
         labels = values.get("labels")

@@ -65,6 +65,7 @@ def test_a_list_takes_as_many_queries_for_three_rows_as_for_one(api, owner, proj
         *("[]", "null", "{", '{"name": "\\ud800"}', '{"name": "x", "seed": NaN}', "[" * 10**5),
         *('{"name": "x", "seed": 1e999}', '{"name": "x", "seed": true}'),
         *('{"name": "x", "feedback": "no"}', '{"name": "x", "feedback": 0}'),
+        '{"name": "x", "criteria": [{"name": "fluency", "points": "3"}]}',
         *('{"name": "x", "seed": "3"}', '{"name": "x", "recruiting": {"pay_per_hour": "12"}}'),
         '{"name": "' + "x" * 3_000_000 + '"}',
     ],
