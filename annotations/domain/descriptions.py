@@ -1,4 +1,4 @@
-"""Projects and their contents as plain data, for the API and for `--json`."""
+"""The plain data that several of the API's topics, or the API and `--json`, have in common."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -17,15 +17,13 @@ from annotations.domain.studies.estimates import estimate_study
 from annotations.domain.studies.lifecycle import entry_link
 from annotations.domain.studies.searches import search_of
 from annotations.domain.studies.selection import AllocationSummary
-from annotations.models import Job, Project, Report, Role, Study, System, Training
+from annotations.models import Job, Project, Report, Role, Study
 from qgeval.errors import QgevalError
-from qgeval.specs.base import Language, Spec
-from qgeval.specs.generation import GenerationSettings
+from qgeval.specs.base import Language
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.report import ReportSettings
 from qgeval.specs.search import Search
 from qgeval.specs.study import PRIVATE_SETTINGS, StudySpec
-from qgeval.specs.training import TrainingSettings
 
 Data = dict[str, Any]
 
@@ -35,7 +33,7 @@ def shaped(kind: Any) -> GetPydanticSchema:
     return GetPydanticSchema(lambda _, handler: handler(cast(Any, SerializeAsAny)[kind]))
 
 
-def _one_of(choices: type[TextChoices]) -> WithJsonSchema:
+def one_of(choices: type[TextChoices]) -> WithJsonSchema:
     return WithJsonSchema({"type": "string", "enum": choices.values})
 
 
@@ -45,19 +43,6 @@ class ProjectData(TypedDict):
     language: Annotated[str, shaped(Language)]
 
 
-class NoSettings(Spec):
-    """Of a system that is not a model."""
-
-
-class SystemData(TypedDict):
-    id: int
-    name: str
-    kind: Annotated[str, _one_of(System.Kind)]
-    settings: Annotated[Data, shaped(GenerationSettings | NoSettings)]
-    signature: str
-    figures: Data
-
-
 class JobData(TypedDict):
     """`no_worker` is true while the job waits and no worker for it is alive."""
 
@@ -65,7 +50,7 @@ class JobData(TypedDict):
     project: int
     kind: str
     title: str
-    state: Annotated[str, _one_of(Job.State)]
+    state: Annotated[str, one_of(Job.State)]
     done: int
     total: int
     error: str
@@ -80,8 +65,8 @@ class StudyData(TypedDict):
     link: str | None
     project: int
     name: str
-    state: Annotated[str, _one_of(Study.State)]
-    source: Annotated[str, _one_of(Study.Source)]
+    state: Annotated[str, one_of(Study.State)]
+    source: Annotated[str, one_of(Study.Source)]
 
 
 class StudyDetail(StudyData):
@@ -99,18 +84,6 @@ class StudyDetail(StudyData):
     winner: NotRequired[str | None]
 
 
-class TrainingData(TypedDict):
-    id: int
-    name: str
-    model: str
-    settings: Annotated[Data, shaped(TrainingSettings)]
-    job: JobData
-    split: str
-    result: Data | None
-    system: int | None
-    base: int | None
-
-
 class ReportData(TypedDict):
     id: int
     study: int
@@ -122,17 +95,6 @@ class ReportData(TypedDict):
 
 def describe_project(project: Project) -> ProjectData:
     return ProjectData(id=project.pk, name=project.name, language=project.language)
-
-
-def describe_system(system: System) -> SystemData:
-    return SystemData(
-        id=system.pk,
-        name=system.name,
-        kind=system.kind,
-        settings=system.settings,
-        signature=system.signature,
-        figures=system.figures,
-    )
 
 
 def describe_job(job: Job, served: set[str] | None = None) -> JobData:
@@ -172,41 +134,35 @@ def describe_study(user: User, study: Study) -> StudyData:
 
 
 def describe_study_fully(user: User, study: Study) -> StudyDetail:
-    data = cast(
-        StudyDetail, {**describe_study(user, study), "settings": study.settings or study.manifest}
-    )
+    data = StudyDetail(**describe_study(user, study), settings=study.settings or study.manifest)
     if has_role(user, study.project, Role.EDITOR) or study.state == Study.State.IMPORTED:
         data["codes"] = study.codes
     else:
         data["settings"] = study.spec.model_dump(mode="json", exclude=PRIVATE_SETTINGS)
     if study.launched_at:
-        data["progress"] = asdict(dashboard.progress_of(study))
-        data["agreement"] = dashboard.agreement_so_far(study)
-        if search := search_of(study):
-            data["search"], data["winner"] = search.model_dump(mode="json"), search.winner
+        _add_progress(data, study)
     elif study.state == Study.State.DRAFT:
-        try:
-            estimate = estimate_study(study.project, study.spec)
-            data["plan"] = estimate.summary()
-            data["plan_is_estimate"] = estimate.scale is not None
-            data["cost"] = estimate.cost(study.spec)
-        except QgevalError as error:
-            data["problem"] = str(error)
+        _add_estimate(data, study)
     return data
 
 
-def describe_training(training: Training, served: set[str] | None = None) -> TrainingData:
-    return TrainingData(
-        id=training.pk,
-        name=training.name,
-        model=training.model_name,
-        settings=training.job.settings,
-        job=describe_job(training.job, served),
-        split=training.split,
-        result=training.result,
-        system=training.system_id,
-        base=training.base_id,
-    )
+def _add_progress(data: StudyDetail, study: Study) -> None:
+    data["progress"] = asdict(dashboard.progress_of(study))
+    data["agreement"] = dashboard.agreement_so_far(study)
+    search = search_of(study)
+    if search:
+        data["search"] = search.model_dump(mode="json")
+        data["winner"] = search.winner
+
+
+def _add_estimate(data: StudyDetail, draft: Study) -> None:
+    try:
+        estimate = estimate_study(draft.project, draft.spec)
+        data["plan"] = estimate.summary()
+        data["plan_is_estimate"] = estimate.scale is not None
+        data["cost"] = estimate.cost(draft.spec)
+    except QgevalError as error:
+        data["problem"] = str(error)
 
 
 def describe_report(report: Report, served: set[str] | None = None) -> ReportData:

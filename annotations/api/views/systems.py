@@ -1,7 +1,7 @@
 """Systems and their items."""
 
 from dataclasses import dataclass, field, fields
-from typing import Literal
+from typing import Annotated, Literal
 
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from pydantic import Field
@@ -14,12 +14,13 @@ from annotations.api.base import ObjectViewSet
 from annotations.api.parsers import parse_query
 from annotations.api.schemas import in_query
 from annotations.domain.descriptions import (
+    Data,
     JobData,
     StudyDetail,
-    SystemData,
     describe_job,
     describe_study_fully,
-    describe_system,
+    one_of,
+    shaped,
 )
 from annotations.domain.items import item_storage, scores, systems
 from annotations.domain.training import trainings
@@ -38,6 +39,19 @@ _BEAMS = OpenApiExample(
     {"name": "beams", "settings": {"model": "google/flan-t5-small", "beams": 5}},
     request_only=True,
 )
+
+
+class NoSettings(Spec):
+    """Of a system that is not a model."""
+
+
+class SystemData(TypedDict):
+    id: int
+    name: str
+    kind: Annotated[str, one_of(System.Kind)]
+    settings: Annotated[Data, shaped(GenerationSettings | NoSettings)]
+    signature: str
+    figures: Data
 
 
 class NewSystem(Spec):
@@ -74,7 +88,7 @@ class ProjectSystemsViewSet(ObjectViewSet[Project]):
     @extend_schema(responses=SystemData)
     def list(self, request: Request, pk: int) -> Response:
         page = self.get_page(self.get_object().systems.order_by("pk"))
-        return self.get_paginated_response([describe_system(system) for system in page])
+        return self.get_paginated_response([_describe(system) for system in page])
 
     @extend_schema(request=NewSystem, responses=AddedSystem, examples=[_BEAMS])
     def create(self, request: Request, pk: int) -> Response:
@@ -82,10 +96,10 @@ class ProjectSystemsViewSet(ObjectViewSet[Project]):
         body = NewSystem.parse(request.data)
         if body.settings is None:
             system = systems.add_references(self.user, project, name=body.name)
-            return Response(AddedSystem(**describe_system(system), job=None), status=201)
+            return Response(AddedSystem(**_describe(system), job=None), status=201)
         job = systems.add_model(self.user, project, name=body.name, values=body.settings)
         assert job.system is not None
-        added = AddedSystem(**describe_system(job.system), job=describe_job(job))
+        added = AddedSystem(**_describe(job.system), job=describe_job(job))
         return Response(added, status=201)
 
 
@@ -95,7 +109,7 @@ class SystemViewSet(ObjectViewSet[System]):
     @extend_schema(responses=SystemDetail)
     def retrieve(self, request: Request, pk: int) -> Response:
         system = self.get_object()
-        return Response(SystemDetail(**describe_system(system), funnel=systems.funnel_of(system)))
+        return Response(SystemDetail(**_describe(system), funnel=systems.funnel_of(system)))
 
     @extend_schema(responses={204: None})
     def destroy(self, request: Request, pk: int) -> Response:
@@ -136,3 +150,14 @@ class SystemItemsViewSet(ObjectViewSet[System]):
 def _with_scores(item: records.Item, scores: dict[str, float | None]) -> ScoredItem:
     own = {one.name: getattr(item, one.name) for one in fields(item)}
     return ScoredItem(**own, scores=scores)
+
+
+def _describe(system: System) -> SystemData:
+    return SystemData(
+        id=system.pk,
+        name=system.name,
+        kind=system.kind,
+        settings=system.settings,
+        signature=system.signature,
+        figures=system.figures,
+    )

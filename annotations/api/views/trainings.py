@@ -1,14 +1,17 @@
 """Training runs."""
 
+from typing import Annotated
+
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from pydantic import Field, Json
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
+from typing_extensions import TypedDict
 
 from annotations.api.base import ObjectViewSet
 from annotations.api.parsers import File, JSONParser, form_values
-from annotations.domain.descriptions import TrainingData, describe_training
+from annotations.domain.descriptions import Data, JobData, describe_job, shaped
 from annotations.domain.jobs import job_control
 from annotations.domain.training import trainings
 from annotations.models import Project, Training
@@ -21,6 +24,18 @@ _FINE_TUNING = OpenApiExample(
     {"name": "fine-tuned", "settings": {"model": "google-t5/t5-small"}},
     request_only=True,
 )
+
+
+class TrainingData(TypedDict):
+    id: int
+    name: str
+    model: str
+    settings: Annotated[Data, shaped(TrainingSettings)]
+    job: JobData
+    split: str
+    result: Data | None
+    system: int | None
+    base: int | None
 
 
 class NewTraining(Spec):
@@ -49,7 +64,7 @@ class ProjectTrainingsViewSet(ObjectViewSet[Project]):
         rows = self.get_object().trainings.select_related("job").defer("seen")
         page = self.get_page(rows.order_by("pk"))
         served = job_control.served_queues()
-        return self.get_paginated_response([describe_training(one, served) for one in page])
+        return self.get_paginated_response([_describe(one, served) for one in page])
 
     @extend_schema(
         request={JSONParser.media_type: NewTraining, MultiPartParser.media_type: TrainingForm},
@@ -67,7 +82,7 @@ class ProjectTrainingsViewSet(ObjectViewSet[Project]):
         training = trainings.start_training(
             self.user, project, name=body.name, values=body.settings, pairs=pairs
         )
-        return Response(describe_training(training), status=202)
+        return Response(_describe(training), status=202)
 
 
 class TrainingViewSet(ObjectViewSet[Training]):
@@ -77,4 +92,18 @@ class TrainingViewSet(ObjectViewSet[Training]):
     def retrieve(self, request: Request, pk: int) -> Response:
         training = self.get_object()
         curves = trainings.curves_of(training)
-        return Response(TrainingDetail(**describe_training(training), curves=curves))
+        return Response(TrainingDetail(**_describe(training), curves=curves))
+
+
+def _describe(training: Training, served: set[str] | None = None) -> TrainingData:
+    return TrainingData(
+        id=training.pk,
+        name=training.name,
+        model=training.model_name,
+        settings=training.job.settings,
+        job=describe_job(training.job, served),
+        split=training.split,
+        result=training.result,
+        system=training.system_id,
+        base=training.base_id,
+    )
