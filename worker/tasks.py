@@ -25,11 +25,11 @@ from annotations.domain.items.held_out import splits_of
 from annotations.domain.items.importing.staging import run_upload_job
 from annotations.domain.jobs import chunks, job_control
 from annotations.domain.jobs.interrupts import Interrupted, interruptible
+from annotations.domain.large_actions import run_action
 from annotations.domain.power_plans import run_plan
 from annotations.domain.results import calibrations, reports
 from annotations.domain.training import trainings
 from annotations.models import Chunk, Job, System
-from annotations.views.researcher import handover
 from qgeval.errors import QgevalError
 from qgeval.splits.inputs import Splits
 from qgeval.tables.records import Input
@@ -147,11 +147,6 @@ def _train(chunk: Chunk) -> None:
         trainings.finish_training(training, asdict(result))
 
 
-def _act(chunk: Chunk) -> None:
-    with chunks.finishing(chunk):
-        handover.run_action(chunk.job)
-
-
 _RUNNERS: dict[str, Callable[[Chunk], None]] = {
     Job.Kind.GENERATE: _generate,
     Job.Kind.SCORE: _score,
@@ -160,7 +155,7 @@ _RUNNERS: dict[str, Callable[[Chunk], None]] = {
     Job.Kind.REPORT: reports.run_report,
     Job.Kind.PLAN: run_plan,
     Job.Kind.IMPORT: run_upload_job,
-    Job.Kind.ACTION: _act,
+    Job.Kind.ACTION: run_action,
     Job.Kind.PACK: moving.run_export,
     Job.Kind.UNPACK: moving.run_import,
 }

@@ -17,7 +17,7 @@ class Job(models.Model):
         # A whole project, into an archive and out of one.
         PACK = "pack"
         UNPACK = "unpack"
-        # A button's work on a large project; see `views.researcher.handover`.
+        # A button's work on a large project; see `domain.large_actions`.
         ACTION = "action"
 
     class State(models.TextChoices):

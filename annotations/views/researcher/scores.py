@@ -61,7 +61,6 @@ def start_scoring(request: HttpRequest, pk: int) -> HttpResponse:
             if "judge" in given["metrics"]:
                 cost = scores.judge_cost(user_of(request), project, values)
             if cost is None or request.POST.get("confirmed") == str(cost):
-                scores.checked_settings(project, values)
                 return handover.start(request, "score", project, values=values)
     groups = {"": ["metrics"], "Other models": list(models), "Model judge": list(judge)}
     return show(request, "scoring", project, form=form, groups=groups, cost=cost)

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from annotations.domain import large_actions
 from annotations.domain.rating import search_state
 from annotations.domain.results import dashboard
 from annotations.domain.studies import lifecycle, searches
@@ -71,7 +72,7 @@ def study_home(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def study_action(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
     user, study = user_of(request), study_for(request, pk)
-    if action in handover.ACTIONS:
+    if action in large_actions.ACTIONS:
         return _press(request, action, study)
 
     def run() -> HttpResponse:

@@ -58,7 +58,6 @@ def new_training(request: HttpRequest, pk: int) -> HttpResponse:
         pairs = next(iter(uploads_of(request.FILES)), None)
         with errors_on(form):
             if pairs is None:
-                trainings.checked_settings(project, values)
                 return handover.start(request, "train", project, name=given["name"], values=values)
             training = trainings.start_training(
                 user_of(request), project, name=given["name"], values=values, pairs=pairs

@@ -2,15 +2,15 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
+from annotations.domain import large_actions
 from annotations.domain.studies import lifecycle
 from annotations.models import Job, Membership, Role, Study
-from annotations.views.researcher import handover
 from worker.tasks import run_job
 
 
 @pytest.fixture
 def draft(owner, project, add_items, monkeypatch):
-    monkeypatch.setattr(handover, "MOST_ROWS_IN_A_REQUEST", 1)
+    monkeypatch.setattr(large_actions, "MOST_ROWS_IN_A_REQUEST", 1)
     add_items()
     return lifecycle.create_study(owner, project, {"name": "Large"})
 
@@ -37,6 +37,11 @@ def test_a_refusal_is_shown_on_the_waiting_page(draft, signed_in):
     page = signed_in.get(f"/jobs/{second.pk}/")
     assert "frozen once launched" in page.text
     assert "Refresh" not in page
+
+
+def test_faulty_settings_are_refused_on_their_form_before_any_job(draft, project, signed_in):
+    page = signed_in.post(f"/projects/{project.pk}/trainings/new/", {"model": "/not/offered"})
+    assert (page.status_code, Job.objects.exists()) == (400, False)
 
 
 def test_a_job_has_only_the_rights_that_its_user_has_when_it_runs(draft, project):

@@ -1,0 +1,152 @@
+"""Actions whose work grows with the project. On a large one, a page hands the work to a job."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet
+from django.urls import reverse
+
+from annotations.domain.accounts.access import find, project_of, require
+from annotations.domain.items import item_storage, scores, systems
+from annotations.domain.jobs import chunks, job_control
+from annotations.domain.studies import launch, lifecycle
+from annotations.domain.training import trainings
+from annotations.models import Chunk, Job, Project, Study, System, Training
+
+# The slowest of these actions does this many rows within the time that a page may take.
+MOST_ROWS_IN_A_REQUEST = 3000
+
+
+@dataclass(frozen=True)
+class Action:
+    # Of the job, with a place for the target's name.
+    title: str
+    # What the target is.
+    model: type[Model]
+    # A domain function of the user, the target, and any further arguments by name.
+    run: Callable[..., object]
+    # The rows that the work grows with.
+    rows: Callable[[Any], QuerySet[Any]]
+    # The page to turn to: one of the project's, or else of the study that is the target.
+    page: str
+    # How many ordinary rows one of these is worth.
+    weight: int = 1
+    # Refuses faulty `values` before a job is made, while their form can still be corrected.
+    check: Callable[[Project, Any], object] | None = None
+
+
+ACTIONS = {
+    "launch": Action(
+        title="Launch {}",
+        model=Study,
+        run=launch.launch_study,
+        rows=lambda study: item_storage.items_of(study.project),
+        page="study",
+    ),
+    "add-ratings": Action(
+        title="Add ratings to {}",
+        model=Study,
+        run=launch.add_ratings,
+        rows=lambda study: study.tasks.all(),
+        page="study",
+    ),
+    "delete-study": Action(
+        title="Delete {}",
+        model=Study,
+        run=lifecycle.delete_study,
+        rows=lambda study: study.study_items.all(),
+        page="studies",
+    ),
+    "add-references": Action(
+        title="Add the references",
+        model=Project,
+        run=systems.add_references,
+        rows=lambda project: project.inputs.all(),
+        page="systems",
+    ),
+    "complete-system": Action(
+        title="Fill in {}",
+        model=System,
+        run=systems.complete_system,
+        rows=lambda system: system.project.inputs.all(),
+        page="systems",
+    ),
+    "delete-system": Action(
+        title="Delete {}",
+        model=System,
+        run=systems.delete_system,
+        rows=lambda system: system.items.all(),
+        page="systems",
+        weight=3,
+    ),
+    "score": Action(
+        title="Prepare scoring",
+        model=Project,
+        run=scores.start_scoring,
+        rows=item_storage.items_of,
+        page="scores",
+        check=scores.checked_settings,
+    ),
+    "train": Action(
+        title="Prepare training",
+        model=Project,
+        run=trainings.start_training,
+        rows=lambda project: project.inputs.all(),
+        page="trainings",
+        check=trainings.checked_settings,
+    ),
+    "delete-metric": Action(
+        title="Delete a metric's scores",
+        model=Project,
+        run=scores.delete_metric,
+        rows=item_storage.items_of,
+        page="scores",
+    ),
+}
+
+
+def start_action(user: User, name: str, target: Any, arguments: Mapping[str, Any]) -> str:
+    """Does the work or hands it to a job, and gives the address of the page to turn to."""
+    action = ACTIONS[name]
+    most_rows = MOST_ROWS_IN_A_REQUEST // action.weight
+    if not action.rows(target)[most_rows:].exists():
+        return _run(user, name, target, arguments)
+    project = project_of(target)
+    require(user, project)
+    if action.check:
+        action.check(project, arguments["values"])
+    page = page_after(name, target)
+    job = job_control.create_job(
+        project,
+        kind=Job.Kind.ACTION,
+        title=action.title.format(target.name),
+        settings={"action": name, "target": target.pk, "arguments": arguments, "page": page},
+        chunks=[[]],
+        started_by=user,
+    )
+    return reverse("job", args=[job.pk])
+
+
+def run_action(chunk: Chunk) -> None:
+    job = chunk.job
+    name = job.settings["action"]
+    # In the transaction that ends the job, so that the action happens once.
+    with chunks.finishing(chunk):
+        user = job_control.acting_editor(job)
+        target = find(user, ACTIONS[name].model, job.settings["target"])
+        page = _run(user, name, target, job.settings["arguments"])
+        Job.objects.filter(pk=job.pk).update(settings=job.settings | {"page": page})
+
+
+def page_after(name: str, target: Any) -> str:
+    page = ACTIONS[name].page
+    owner = target if page == "study" else project_of(target)
+    return reverse(page, args=[owner.pk])
+
+
+def _run(user: User, name: str, target: Any, arguments: Mapping[str, Any]) -> str:
+    page = page_after(name, target)
+    result = ACTIONS[name].run(user, target, **arguments)
+    return reverse("training", args=[result.pk]) if isinstance(result, Training) else page
