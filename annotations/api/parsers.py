@@ -10,8 +10,8 @@ from rest_framework import parsers
 from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 
+from qgeval.json_types import mark_strings
 from qgeval.specs.base import Spec
-from qgeval.specs.json_types import mark_strings
 
 S = TypeVar("S", bound=Spec)
 File = Annotated[InstanceOf[UploadedFile], WithJsonSchema({"type": "string", "format": "binary"})]

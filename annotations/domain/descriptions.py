@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from annotations.domain.accounts.access import has_role
 from annotations.domain.jobs import job_control
-from annotations.domain.rating.pay import Cost
+from annotations.domain.rating.pay import PlannedCost
 from annotations.domain.results import dashboard
 from annotations.domain.studies.estimates import estimate_study
 from annotations.domain.studies.lifecycle import entry_link
@@ -76,7 +76,7 @@ class StudyDetail(StudyData):
     codes: NotRequired[dict[str, str]]
     plan: NotRequired[AllocationSummary]
     plan_is_estimate: NotRequired[bool]
-    cost: NotRequired[Cost]
+    cost: NotRequired[PlannedCost]
     problem: NotRequired[str]
     progress: NotRequired[Annotated[Data, shaped(dashboard.StudyProgress)]]
     agreement: NotRequired[list[dashboard.AgreementRow]]

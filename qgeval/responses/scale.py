@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from qgeval.json_types import JsonString
 from qgeval.responses.criterion import Entries, InvalidEntry, Value
 from qgeval.responses.numeric import CANNOT_JUDGE, NumericCriterion
-from qgeval.specs.json_types import JsonString
 
 FEWEST_POINTS, MOST_POINTS = 2, 11
 

@@ -77,7 +77,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 # Ratings may come as one file for each rater.
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 FILE_UPLOAD_HANDLERS = [
-    "annotations.views.transfers.UploadLimit",
+    "annotations.views.upload_limit.UploadLimit",
     "django.core.files.uploadhandler.MemoryFileUploadHandler",
     "django.core.files.uploadhandler.TemporaryFileUploadHandler",
 ]

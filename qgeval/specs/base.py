@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 
 from qgeval.errors import QgevalError
+from qgeval.json_types import wrong_types
 from qgeval.languages import LANGUAGE_TAGS
-from qgeval.specs.json_types import wrong_types
 from qgeval.specs.problems import UNSTORABLE_ADVICE, problems_in
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from qgeval.allocation.timing import pay_for, usual_fee
 from qgeval.specs.study_parts import Recruiting
 
 
-class Cost(TypedDict):
+class PlannedCost(TypedDict):
     reward_cents: int
     total_cents: int
     # The total with its currency, and how it comes about.
@@ -19,7 +19,7 @@ def planned_reward(study: Study) -> int:
     return pay_for(study.minutes, study.spec.recruiting.pay_per_hour)
 
 
-def planned_cost(recruiting: Recruiting, *, places: int, minutes: int) -> Cost:
+def planned_cost(recruiting: Recruiting, *, places: int, minutes: int) -> PlannedCost:
     """Of filling each place once."""
     reward = pay_for(minutes, recruiting.pay_per_hour)
     fee = usual_fee(recruiting.panel)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from annotations.domain.items import item_storage
-from annotations.domain.rating.pay import Cost, planned_cost
+from annotations.domain.rating.pay import PlannedCost, planned_cost
 from annotations.domain.studies.selection import (
     Allocation,
     AllocationSummary,
@@ -38,7 +38,7 @@ class Estimate:
             summary["places"] = round(summary["places"] * scale)
         return summary
 
-    def cost(self, spec: StudySpec) -> Cost:
+    def cost(self, spec: StudySpec) -> PlannedCost:
         """For a search, that of its first stage."""
         summary = self.summary()
         return planned_cost(spec.recruiting, places=summary["places"], minutes=summary["minutes"])

@@ -11,7 +11,7 @@ from lxml import html
 from annotations.domain.items.importing import staging
 from annotations.domain.results import reports
 from annotations.models import Job, StagedUpload
-from annotations.views.transfers import UploadTooLarge
+from annotations.views.upload_limit import UploadTooLarge
 from qgeval.specs.report import ReportSettings
 from qgeval.tables import limits
 from tests.cli.test_import import assert_expected_figures

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from qgeval.json_types import mark_strings
 from qgeval.specs.base import Spec, SpecError
-from qgeval.specs.json_types import mark_strings
 
 
 class Inner(Spec):
