@@ -21,8 +21,8 @@ from qgeval.site import home, startup
 from qgeval.specs.calibration import RECORD
 
 _DATABASE, _KEY, _FILES = "database", "secret_key", "files"
-# Files that are on their way somewhere, and the checkpoints of runs, which can start again.
-_PASSING = ("archives/*", "uploads/*", "trainings/*/checkpoints/*")
+# Archives and uploads that are kept for a day, and the checkpoints of runs, which can start again.
+_LEFT_OUT = ("archives/*", "uploads/*", "trainings/*/checkpoints/*")
 _TITLES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 
 
@@ -38,23 +38,17 @@ def back_up(path: Path) -> str:
     """Returns the kind of database. No migration runs, so this can save an older release's."""
     has_database = os.environ.get("DATABASE_URL") or home.DATABASE_FILE.exists()
     if not (has_database and (os.environ.get("QGEVAL_SECRET_KEY") or home.KEY_FILE.exists())):
-        raise _absent(str(home.HOME))
+        raise _no_instance(str(home.HOME))
     startup.set_up()
     with startup.reaching_the_database():
-        if not (migrations := startup.applied_migrations()):
-            raise _absent("The database")
+        migrations = startup.applied_migrations()
+    if not migrations:
+        raise _no_instance("The database")
     with writing(path) as archive, TemporaryDirectory(dir=path.parent) as folder:
         # Files are stored before the rows that name them, so the database goes first.
         _dump(Path(folder) / _DATABASE)
         archive.write(Path(folder) / _DATABASE, _DATABASE)
-        for parent, _, names in os.walk(
-            settings.MEDIA_ROOT, onerror=_unless_gone, followlinks=True
-        ):
-            for file in (Path(parent, name) for name in names):
-                name = file.relative_to(settings.MEDIA_ROOT).as_posix()
-                if not any(fnmatch(name, pattern) for pattern in _PASSING):
-                    with suppress(FileNotFoundError):
-                        archive.write(file, f"{_FILES}/{name}")
+        _add_stored_files(archive)
         archive.writestr(_KEY, settings.SECRET_KEY)
         manifest = Backup.model_validate({"database": connection.vendor, "migrations": migrations})
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
@@ -65,7 +59,7 @@ def restore(file: IO[bytes]) -> None:
     """Into an empty data folder and database; then bring it up to date."""
     with reading(file, Backup) as (archive, backup), home.start_lock():
         key = archive.read(member(archive, _KEY)).decode()
-        _adopt_key(key)
+        _use_key(key)
         startup.set_up()
         startup.refuse_newer(backup.migrations)
         _require_empty(backup)
@@ -74,17 +68,27 @@ def restore(file: IO[bytes]) -> None:
         home.RESTORED_FILE.touch()
         with TemporaryDirectory(dir=home.HOME) as name:
             _unpack(archive, Path(name))
-    _follow_trained_models()
+    _update_model_paths()
     startup.prepare()
 
 
-def _absent(where: str) -> QgevalError:
+def _add_stored_files(archive: ZipFile) -> None:
+    for parent, _, names in os.walk(settings.MEDIA_ROOT, onerror=_unless_gone, followlinks=True):
+        for name in names:
+            file = Path(parent, name)
+            stored_name = file.relative_to(settings.MEDIA_ROOT).as_posix()
+            if not any(fnmatch(stored_name, pattern) for pattern in _LEFT_OUT):
+                with suppress(FileNotFoundError):
+                    archive.write(file, f"{_FILES}/{stored_name}")
+
+
+def _no_instance(where: str) -> QgevalError:
     return QgevalError(
         f"{where} holds no instance. Are QGEVAL_HOME and DATABASE_URL set as for the server?"
     )
 
 
-def _follow_trained_models() -> None:
+def _update_model_paths() -> None:
     """The data folder may lie elsewhere than it did."""
     # Late, since it needs Django set up.
     from annotations.domain.archives.stored_files import rename_models
@@ -105,10 +109,10 @@ def _unless_gone(error: OSError) -> None:
         raise error
 
 
-def _adopt_key(key: str) -> None:
+def _use_key(key: str) -> None:
     """Before the settings load, which would generate another."""
     if home.KEY_FILE.exists() and home.KEY_FILE.read_text() != key:
-        raise _occupied(f"{home.HOME} belongs to another instance")
+        raise _not_empty(f"{home.HOME} belongs to another instance")
     if (os.environ.get("QGEVAL_SECRET_KEY") or key) != key:
         raise QgevalError(
             "QGEVAL_SECRET_KEY is not the backup's key, which raters' links need. Unset it."
@@ -123,14 +127,14 @@ def _require_empty(backup: Backup) -> None:
             "kind of database. To change kinds, restore it, then export and import each project."
         )
     if any(settings.MEDIA_ROOT.glob("*")):
-        raise _occupied(f"{home.HOME} holds stored files")
+        raise _not_empty(f"{home.HOME} holds stored files")
     with startup.reaching_the_database():
         if connection.introspection.table_names():
-            raise _occupied("The database has tables")
+            raise _not_empty("The database has tables")
     connection.close()
 
 
-def _occupied(what: str) -> QgevalError:
+def _not_empty(what: str) -> QgevalError:
     return QgevalError(
         f"{what}, and a restore overwrites nothing. Use an empty QGEVAL_HOME and an empty database."
     )

@@ -28,7 +28,7 @@ _BATCH = 2000
 
 def pack(project: Project, path: Path, progress: Progress) -> None:
     with writing(path) as archive:
-        with snapshot(), _aside(progress) as report:
+        with snapshot(), _through_another_thread(progress) as report:
             tables = _pack_tables(project, archive, report)
             stored = [
                 row
@@ -59,22 +59,27 @@ def _pack_tables(project: Project, archive: ZipFile, progress: Progress) -> dict
         name: Table(columns=tuple(contents.columns_of(model)), rows=rows[model].count())
         for name, model in models.items()
     }
-    renumbering, done, total = Renumbering(position), 0, sum(one.rows for one in tables.values())
+    renumbering = Renumbering(position)
+    done = 0
+    total = sum(table.rows for table in tables.values())
     for name, model in models.items():
-        columns, renumber = tables[name].columns, renumbering.of(model)
+        columns = tables[name].columns
+        renumber = renumbering.of(model)
         found = rows[model].values("id", *columns).iterator(_BATCH)
         with archive.open(contents.table_file(name), "w", force_zip64=True) as file:
             while batch := list(islice(found, _BATCH)):
+                lines = []
                 for row in batch:
                     renumber(row)
-                file.write(b"".join(to_json([*map(row.get, columns)]) + b"\n" for row in batch))
+                    lines.append(to_json([row[column] for column in columns]) + b"\n")
+                file.write(b"".join(lines))
                 done += len(batch)
                 progress(done, total)
     return tables
 
 
 @contextmanager
-def _aside(progress: Progress) -> Iterator[Progress]:
+def _through_another_thread(progress: Progress) -> Iterator[Progress]:
     """Progress may be a write, so it goes through another thread's connection."""
     with ThreadPoolExecutor(1) as thread:
         try:

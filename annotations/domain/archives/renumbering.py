@@ -25,7 +25,7 @@ class Renumbering:
     def __init__(self, new_id: NewId) -> None:
         self._new_id = new_id
         self._job_kinds: dict[int | None, str] = {}
-        self._hidden: dict[type[Model], Callable[[Row], None]] = {
+        self._ids_in_json: dict[type[Model], Callable[[Row], None]] = {
             System: self._settings,
             Job: self._job,
             Chunk: self._chunk,
@@ -41,11 +41,11 @@ class Renumbering:
             for name, field in columns_of(model).items()
             if field.is_relation
         ]
-        hidden = self._hidden.get(model)
+        renumber_json = self._ids_in_json.get(model)
 
         def renumber(row: Row) -> None:
-            if hidden:
-                hidden(row)
+            if renumber_json:
+                renumber_json(row)
             for name, target in links:
                 if row[name] is not None:
                     row[name] = self._new_id(target, row[name])
@@ -84,13 +84,17 @@ class Renumbering:
 
     def _each(self, model: type[Model], ids: Iterable[int]) -> list[int]:
         """Without those whose rows have been deleted."""
-        return [new for old in ids if (new := self._new_id(model, old))]
+        new_ids = (self._new_id(model, old) for old in ids)
+        return [new for new in new_ids if new]
 
     def _renamed(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self._renamed(inner) for key, inner in value.items()}
         if isinstance(value, list):
             return list(map(self._renamed, value))
-        if isinstance(value, str) and (name := _NAME.fullmatch(value)):
-            return f"{name[1]}{self._new_id(NAMED_BY_ID[name[1]], int(name[2])) or 0}"
-        return value
+        name = _NAME.fullmatch(value) if isinstance(value, str) else None
+        if name is None:
+            return value
+        prefix, old_id = name.groups()
+        new_id = self._new_id(NAMED_BY_ID[prefix], int(old_id))
+        return f"{prefix}{new_id or 0}"

@@ -51,11 +51,12 @@ def rename_models(folder: Path, rename: Callable[[str, str], str | None]) -> Non
     `rename` gets each name, and the stored folder that it would be. None drops the model.
     """
     record = read_record(folder)
-    models = {
-        role: new
-        for role, name in record.models.items()
-        if (new := rename(name, "/".join(PurePath(name).parts[-2:])))
-    }
+    models = {}
+    for role, name in record.models.items():
+        stored_folder = "/".join(PurePath(name).parts[-2:])
+        new_name = rename(name, stored_folder)
+        if new_name:
+            models[role] = new_name
     if models != record.models:
         text = record.model_copy(update={"models": models}).model_dump_json(indent=2)
         (folder / RECORD).write_text(text + "\n", encoding="utf-8")
@@ -65,7 +66,8 @@ class IncomingFiles:
     """Gives each row's files a new place, names it in the row, and holds them until `store`."""
 
     def __init__(self, archive: ZipFile, waiting: Path) -> None:
-        self._archive, self._waiting = archive, waiting
+        self._archive = archive
+        self._waiting = waiting
         self._names: list[str] = []
         self._made: list[Path] = []
         self._moved: dict[str, str] = {}
@@ -85,7 +87,8 @@ class IncomingFiles:
             self._copy(members[name], f"{row['folder']}/{name}")
 
     def model_folder(self, model: type[Training | Calibration], row: Row) -> str:
-        members = self._folders.pop(before := model(key=row["key"]).folder, {})
+        old_folder = model(key=row["key"]).folder
+        members = self._folders.pop(old_folder, {})
         # Signatures name a model by its key, so that is kept unless it is in use here.
         while not (
             KEY.fullmatch(row["key"])
@@ -93,7 +96,8 @@ class IncomingFiles:
             and self._claim(model(key=row["key"]).folder)
         ):
             row["key"] = new_key()
-        folder = self._moved[before] = model(key=row["key"]).folder
+        folder = model(key=row["key"]).folder
+        self._moved[old_folder] = folder
         for name in filter(_MODEL_FILE.fullmatch, members):
             self._copy(members[name], f"{folder}/{name}")
         if RECORD in members:
@@ -104,7 +108,8 @@ class IncomingFiles:
 
     def training(self, row: Row) -> None:
         folder = self.model_folder(Training, row)
-        pairs, suffix = self._folders.pop(row["pairs"], {}).get(""), PurePath(row["pairs"]).suffix
+        pairs = self._folders.pop(row["pairs"], {}).get("")
+        suffix = PurePath(row["pairs"]).suffix
         row["pairs"] = ""
         if pairs:
             row["pairs"] = f"{folder}-pairs{suffix if _SUFFIX.fullmatch(suffix) else ''}"
@@ -127,8 +132,8 @@ class IncomingFiles:
 
     def _allowed_model(self, name: str, stored: str) -> str | None:
         """A calibration loads the models that it names, so it keeps those that a user may name."""
-        if own := self._moved.get(stored):
-            return str(_path(own))
+        if stored in self._moved:
+            return str(_path(self._moved[stored]))
         try:
             check_model_name(name)
         except QgevalError:
@@ -143,7 +148,8 @@ class IncomingFiles:
         return True
 
     def _copy(self, member: ZipInfo, name: str) -> None:
-        (path := self._waiting / name).parent.mkdir(parents=True, exist_ok=True)
+        path = self._waiting / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         with self._archive.open(member) as source, path.open("wb") as target:
             shutil.copyfileobj(source, target)
 

@@ -47,8 +47,9 @@ def open_tables(archive: ZipFile, contents: Contents) -> Tables:
         if name not in known:
             raise Damaged(f"it has the unknown table {name[:100]}")
         fields = columns_of(known[name])
-        if unknown := [column for column in stored.columns if column not in fields]:
-            raise Damaged(f"{name} has the unknown column {unknown[0][:100]}")
+        for column in stored.columns:
+            if column not in fields:
+                raise Damaged(f"{name} has the unknown column {column[:100]}")
         for column, field in fields.items():
             if column not in stored.columns and not (field.has_default() or field.null):
                 raise Damaged(f"{name} lacks the column {column}")

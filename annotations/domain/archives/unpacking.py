@@ -95,12 +95,12 @@ def _batches(
         reserved = ids.get(model, ())
         return reserved[number - 1] if 0 < number <= len(reserved) else None
 
-    settle: dict[type[Model], Callable[[Row], object]] = {
-        Job: _settle_job,
-        Chunk: _settle_chunk,
+    adjust: dict[type[Model], Callable[[Row], object]] = {
+        Job: _adjust_job,
+        Chunk: _adjust_chunk,
         Study: _check_study,
         Listing: _check_remote_id,
-        Submission: _check_remote_id,
+        Submission: _check_submission,
         Report: files.report,
         Training: files.training,
         Calibration: partial(files.model_folder, Calibration),
@@ -114,8 +114,8 @@ def _batches(
             for rows in read_table(tables, name):
                 for row in rows:
                     renumber(row)
-                    if model in settle:
-                        settle[model](row)
+                    if model in adjust:
+                        adjust[model](row)
                 yield _batch(model, rows, ids.get(model), project)
                 done += len(rows)
                 progress(done, total)
@@ -168,7 +168,7 @@ def _reserve_ids(model: type[Model], count: int) -> Sequence[int]:
         return range(last + 1, last + 1 + count)
 
 
-def _settle_job(row: Row) -> None:
+def _adjust_job(row: Row) -> None:
     """No job starts by being imported. A retry checks its settings against this instance's."""
     if row["kind"] not in contents.CARRIED_JOBS:
         raise ValueError
@@ -176,7 +176,7 @@ def _settle_job(row: Row) -> None:
         row["state"] = Job.State.CANCELLED.value
 
 
-def _settle_chunk(row: Row) -> None:
+def _adjust_chunk(row: Row) -> None:
     if row["state"] == Chunk.State.RUNNING:
         row["state"] = Chunk.State.WAITING.value
 
@@ -186,6 +186,12 @@ def _check_study(row: Row) -> None:
         Manifest.model_validate(row["manifest"])
     else:
         StudySpec.model_validate(row["settings"])
+
+
+def _check_submission(row: Row) -> None:
+    _check_remote_id(row)
+    if not all(isinstance(cents, int) for cents in row["other_bonuses"]):
+        raise ValueError
 
 
 def _check_remote_id(row: Row) -> None:

@@ -213,7 +213,8 @@ class Client:
         return self._send(method, path, **request)
 
     def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
-        if (left := self._seconds_left()) <= 0:
+        left = self._seconds_left()
+        if left <= 0:
             raise ProlificError("Prolific is answering too slowly. Try again later.")
         try:
             response = httpx.request(

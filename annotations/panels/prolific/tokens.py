@@ -36,7 +36,8 @@ def has_token(project_id: int) -> bool:
 
 
 def client_of(project_id: int, seconds: float = 120) -> Client:
-    if (stored := ProlificToken.objects.filter(project=project_id).first()) is None:
+    stored = ProlificToken.objects.filter(project=project_id).first()
+    if stored is None:
         raise ProlificError("This needs a Prolific token, which an owner of the project can set.")
     try:
         return Client(_cipher().decrypt(stored.encrypted).decode(), seconds)

@@ -42,6 +42,7 @@ FAULTS = [
     (lambda a: a.change("Job", kind="unpack"), "a row of Job"),
     (lambda a: a.change("Workload", task_ids=["1"]), "a row of Workload"),
     (lambda a: a.change("Listing", remote_id="../users/me"), "a row of Listing"),
+    (lambda a: a.change("Submission", other_bonuses=["1"]), "a row of Submission"),
     (lambda a: a.change("Input", key="same"), "clash"),
 ]
 
