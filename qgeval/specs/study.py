@@ -213,6 +213,16 @@ class StudySpec(Spec):
         """The criteria whose responses are ratings, by name."""
         return {one.name: one for one in self.criteria if isinstance(one, NumericCriterion)}
 
+    @property
+    def unpassable_gold(self) -> list[Example]:
+        """Those that expect only ratings that nobody is asked for, since they have no answer."""
+        never_asked = set()
+        for criterion in self.criteria:
+            gate = self.by_name[criterion.requires] if criterion.requires in never_asked else None
+            if criterion.needs_answer or (gate and gate.hides != criterion.hides):
+                never_asked.add(criterion.name)
+        return [one for one in self.gold if not one.answer and never_asked >= set(one.expected)]
+
     @cached_property
     def by_name(self) -> dict[str, Criterion]:
         return {criterion.name: criterion for criterion in self.criteria}

@@ -160,6 +160,8 @@ def test_conditional_scales_appear_as_they_are_earned_and_a_pass_is_locked(stack
         assert chosen(page) == key
         page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("Ready for the next part?")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Next")).to_be_enabled()
     assert "Passage 0" not in page.content()
     page.keyboard.press("Enter")
     at_screen(page, 4)
@@ -171,3 +173,102 @@ def test_conditional_scales_appear_as_they_are_earned_and_a_pass_is_locked(stack
     expect(page.locator(".scale:visible")).to_have_count(2)
     page.keyboard.type("3\n")
     expect(page.locator("h1")).to_have_text("Last step")
+
+
+def test_a_correction_made_offline_after_the_last_question_counts(stack, study, new_page):
+    page = start(new_page(study["link"]))
+    context = page.context
+    for number in range(1, 5):
+        at_screen(page, number)
+        page.keyboard.type("33333\n")
+    page.get_by_role("link", name="Back").click()
+    at_screen(page, 4)
+    context.set_offline(True)
+    page.keyboard.type("51")
+    expect(page.get_by_role("status")).to_contain_text("No connection")
+    page.close()
+    context.set_offline(False)
+
+    page = context.new_page()
+    with page.expect_response(lambda response: response.request.method == "POST"):
+        page.goto(study["link"], wait_until="commit")
+    assert finish_and_read(page, stack, study) == ["33333", "33333", "33333", "51333"]
+
+
+def test_a_second_tab_does_not_overwrite_ratings_unseen(stack, study, new_page):
+    page = start(new_page(study["link"]))
+    at_screen(page, 1)
+    stale = page.context.new_page()
+    stale.goto(page.url)
+    at_screen(stale, 1)
+    with page.expect_response("**/1/"):
+        page.keyboard.type("11111\n")
+    stale.keyboard.type("55555\n")
+    expect(stale.get_by_role("alert")).to_contain_text("already rated")
+    at_screen(stale, 1)
+    assert chosen(stale) == "11111"
+
+
+def test_a_correction_that_opens_a_further_scale_is_not_dropped(stack, new_page):
+    page = start(new_page(stack.launch(items_table(1, "ab"), protocol="cascade")["link"]))
+    at_screen(page, 1)
+    page.keyboard.type("1\n")
+    at_screen(page, 2)
+    page.get_by_role("link", name="Back").click()
+    at_screen(page, 1)
+    page.keyboard.type("3")
+    page.get_by_role("link", name="Instructions").click()
+    page.get_by_role("link", name="Return to the study").click()
+    expect(page.get_by_role("alert")).to_contain_text("not saved yet")
+    at_screen(page, 1)
+    page.keyboard.type("1\n")
+    at_screen(page, 2)
+    page.get_by_role("link", name="Back").click()
+    at_screen(page, 1)
+    assert chosen(page) == "31"
+    expect(page.get_by_role("alert")).to_be_empty()
+
+
+def left_to_right(element):
+    """The element's characters in the order in which they stand on the screen."""
+    return element.evaluate("""element => {
+        const range = new Range(), text = element.firstChild;
+        const left = (at) => {
+            range.setStart(text, at);
+            range.setEnd(text, at + 1);
+            return range.getBoundingClientRect().x;
+        };
+        const places = [...text.data].map((_, at) => at).sort((a, b) => left(a) - left(b));
+        return places.map((at) => text.data[at]).join("");
+    }""")
+
+
+def test_long_scales_and_numbers_in_arabic_on_a_small_phone(stack, new_page, check_page):
+    answer = "23–16 63%"
+    items = items_table(1, "ab").assign(context=LONG["ar"] * 20 + f"فاز {answer}", answer=answer)
+    criteria = [{"name": name, "points": 11, "low": 0} for name in FIVE[:3]]
+    criteria += [{"name": name, "points": 7} for name in FIVE[3:]]
+    link = stack.launch(items, language="ar", criteria=criteria)["link"]
+    page = start(new_page(link, width=390, height=664))
+    at_screen(page, 1)
+    check_page(page)
+    assert left_to_right(page.locator(".answer")) == left_to_right(page.locator("mark"))
+    spills = "all => all.filter(one => one.scrollWidth > one.clientWidth).length"
+    assert page.locator(".options label").evaluate_all(spills) == 0
+
+    for name in FIVE[1:]:
+        page.locator(f"[name={name}][value='2']").check()
+    page.locator("button.primary").click()
+    skipped, question = (page.locator(part).first.bounding_box() for part in (".scale", ".asked"))
+    assert question["y"] + question["height"] <= skipped["y"] < 664 - skipped["height"]
+
+    page.keyboard.type("105+")
+    page.locator("h1").dispatch_event("keydown", {"key": "٣", "code": "Numpad3"})
+    assert chosen(page) == "10573"
+
+    page.context.set_offline(True)
+    page.locator("button.primary").click()
+    expect(page.get_by_role("status")).not_to_be_empty()
+    page.locator("button.primary").scroll_into_view_if_needed()
+    message, button = (page.locator(part).bounding_box() for part in ("#saving", "button"))
+    assert message["y"] + message["height"] < button["y"]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -180,5 +180,6 @@ def _why_not_asked(criterion: Criterion, task: RatedTask, gate_reason: Reason | 
 
 
 def _earlier_values(step: Any, name: str) -> list[Value]:
-    earlier = [responses[name] for responses in step.history if name in responses]
-    return earlier if any(value != step.responses[name] for value in earlier) else []
+    """A step's history also grows when only another criterion changes."""
+    values = [responses[name] for responses in [*step.history, step.responses] if name in responses]
+    return [before for before, after in pairwise(values) if before != after]

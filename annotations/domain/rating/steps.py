@@ -6,7 +6,7 @@ It is one query in plain SQL, because building it through the ORM takes longer t
 import json
 from typing import NamedTuple
 
-from annotations.domain.database import run_statement
+from annotations.domain.database import digest, run_statement
 from annotations.domain.rating.page_order import RATING
 from qgeval.allocation.shown import Output
 from qgeval.responses.criterion import Value
@@ -75,6 +75,13 @@ class Screen(NamedTuple):
     responses: dict[str, Value] | None
     comment: str
     broken: bool
+
+    @property
+    def version(self) -> str:
+        """Stands for what is stored, so that a form can say what it means to replace."""
+        if self.responses is None:
+            return ""
+        return digest(json.dumps([self.responses, self.comment, self.broken], sort_keys=True))
 
 
 class View(NamedTuple):

@@ -22,13 +22,14 @@ from annotations.domain.rating.steps import (
     OutOfReach,
     Position,
     Screen,
-    View,
     read_screens,
     sendable,
 )
 from annotations.models import Assignment, Rater, Release
-from qgeval.responses.criterion import Entries, Value
+from qgeval.responses.criterion import Entries
 
+# A step keeps its first responses, and the latest that make up this number.
+LONGEST_HISTORY = 40
 _STORE = """
     UPDATE annotations_step
     SET responses = %s, comment = %s, broken = %s, seconds = %s, answered_at = %s
@@ -36,25 +37,32 @@ _STORE = """
 """
 
 
-class _Submission(NamedTuple):
-    responses: dict[str, Value]
-    comment: str
-    broken: bool
+class RatedElsewhere(Exception):
+    """The form is out of date, and would replace responses that its rater has not seen."""
 
 
-def rate(key: str, number: int, entries: Entries) -> View:
+class Rated(NamedTuple):
+    position: Position
+    # The screens that follow.
+    screens: list[Screen]
+    # Of the screen that was stored.
+    version: str
+
+
+def rate(key: str, number: int, entries: Entries) -> Rated:
     """Durably store the responses of one screen, and return what follows it."""
     position, screens = read_screens(key, number, number + 2)
     study = launched_study(position.study_id)
-    if screens[0].task is None:
+    screen = screens[0]
+    if screen.task is None:
         with transaction.atomic():
             lock_pass(study, _locked_at(position, number), number)
         position, following = read_screens(key, number + 1, number + 2, may_end=True)
     else:
-        submission = _read_submission(study, screens[0], entries)
+        screen = _filled_in(study, screen, entries)
         seconds = _seconds(study, position, entries)
-        if not _store_first(position, number, submission, seconds):
-            _revise(position, number, submission)
+        if not _store_first(position, screen, seconds):
+            _revise(position, screen, entries.get("_version"))
         following = screens[1:]
     if not following or position.finished:
         rater = Rater.objects.get(key=key)
@@ -63,12 +71,12 @@ def rate(key: str, number: int, entries: Entries) -> View:
             answer_page(rater, "feedback", {})
     elif position.released == Release.EXPIRED:
         places.reclaim(Rater.objects.get(key=key))
-    return View(position, sendable(following))
+    return Rated(position, sendable(following), screen.version)
 
 
-def _read_submission(study: LaunchedStudy, screen: Screen, entries: Entries) -> _Submission:
+def _filled_in(study: LaunchedStudy, screen: Screen, entries: Entries) -> Screen:
     criteria = [study.spec.by_name[name] for name in screen.criteria]
-    return _Submission(
+    return screen._replace(
         responses=read_values(study.spec, criteria, entries),
         comment=read_text(entries, "_comment"),
         broken="_broken" in entries,
@@ -86,22 +94,30 @@ def _seconds(study: LaunchedStudy, position: Position, entries: Entries) -> floa
     return round(min(seconds, study.lease.total_seconds()), 2)
 
 
-def _store_first(position: Position, number: int, submission: _Submission, seconds: float) -> bool:
+def _store_first(position: Position, screen: Screen, seconds: float) -> bool:
     """False if the step was answered before."""
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    values = [json.dumps(submission.responses), submission.comment, submission.broken, seconds, now]
-    cursor = run_statement(_STORE, [*values, position.assignment_id, number])
+    values = [json.dumps(screen.responses), screen.comment, screen.broken, seconds, now]
+    cursor = run_statement(_STORE, [*values, position.assignment_id, screen.number])
     return bool(cursor.rowcount)
 
 
 @transaction.atomic
-def _revise(position: Position, number: int, submission: _Submission) -> None:
-    step = _locked_at(position, number).steps.get(number=number)
-    if step.responses != submission.responses:
+def _revise(position: Position, screen: Screen, version_shown: str | None) -> None:
+    """A sender that names no version replaces whatever is stored."""
+    step = _locked_at(position, screen.number).steps.get(number=screen.number)
+    stored = screen._replace(responses=step.responses, comment=step.comment, broken=step.broken)
+    if stored == screen:
+        return
+    if version_shown not in (None, stored.version):
+        raise RatedElsewhere
+    if step.responses != screen.responses:
         step.history.append(step.responses)
-    step.responses = submission.responses
-    step.comment = submission.comment
-    step.broken = submission.broken
+    if len(step.history) > LONGEST_HISTORY:
+        del step.history[1]
+    step.responses = screen.responses
+    step.comment = screen.comment
+    step.broken = screen.broken
     step.save()
 
 

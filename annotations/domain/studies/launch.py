@@ -14,7 +14,7 @@ from annotations.domain.rating import places
 from annotations.domain.rating.wording import wording_of
 from annotations.domain.studies import searches
 from annotations.domain.studies.estimates import estimate_study
-from annotations.domain.studies.lifecycle import locked_draft
+from annotations.domain.studies.lifecycle import check_gold, locked_draft
 from annotations.domain.studies.selection import Allocation, allocate_study
 from annotations.domain.studies.tasks import (
     PlannedTask,
@@ -36,6 +36,7 @@ def launch_study(user: User, study: Study) -> Study:
     require(user, study.project)
     project = locked(study.project)
     study = locked_draft(study)
+    check_gold(study.spec)
     generating = project.jobs.filter(kind=Job.Kind.GENERATE, state__in=Job.ACTIVE)
     if study.spec.systems:
         generating = generating.filter(system__name__in=study.spec.systems)

@@ -1,6 +1,6 @@
 """A study's life: drafted, edited, paused, resumed, closed and cloned."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,6 +19,7 @@ from qgeval.errors import QgevalError
 from qgeval.specs.base import SpecError
 from qgeval.specs.criteria import translated
 from qgeval.specs.study import StudySpec
+from qgeval.specs.study_parts import Example
 
 State = Study.State
 MOVES: dict[str, tuple[tuple[State, ...], State]] = {
@@ -35,7 +36,8 @@ def studies_of(project: Project) -> QuerySet[Study]:
 def create_study(user: User, project: Project, values: Mapping[str, Any]) -> Study:
     require(user, project)
     spec = _checked({"language": project.language, **values})
-    return project.studies.create(name=spec.name, settings=spec.model_dump(mode="json"))
+    check_gold(spec)
+    return _store_draft(project, spec)
 
 
 @transaction.atomic
@@ -49,6 +51,8 @@ def edit_study(user: User, study: Study, changes: Mapping[str, Any]) -> Study:
     if "criteria" not in changes and values["protocol"] != before.protocol:
         values["criteria"] = []
     spec = _checked(values)
+    # One that was stored earlier must not block every edit; launching refuses it.
+    check_gold(spec, overlooking=before.unpassable_gold)
     if "criteria" not in changes and spec.language != before.language:
         criteria = [translated(one, before.language, spec.language) for one in spec.criteria]
         spec = spec.model_copy(update={"criteria": tuple(criteria)})
@@ -60,9 +64,9 @@ def clone_study(user: User, study: Study) -> Study:
     """A new draft with the same settings, and no ratings."""
     if study.state == State.IMPORTED:
         raise QgevalError("Imported ratings have no design to clone.")
-    return create_study(
-        user, study.project, study.settings | {"name": f"Copy of {study.name}"[:200]}
-    )
+    require(user, study.project)
+    name = f"Copy of {study.name}"[:200]
+    return _store_draft(study.project, _checked(study.settings | {"name": name}))
 
 
 @transaction.atomic
@@ -105,6 +109,21 @@ def entry_link(study: Study) -> str:
 
 def links_are_local() -> bool:
     return urlsplit(str(settings.BASE_URL)).hostname in ("127.0.0.1", "localhost", "::1")
+
+
+def check_gold(spec: StudySpec, overlooking: Sequence[Example] = ()) -> None:
+    for example in spec.unpassable_gold:
+        if example not in overlooking:
+            problem = (
+                f"nobody could pass the gold item {example.question!r}: it has no answer, so "
+                f"raters are not asked for {' or '.join(example.expected)}. Give it an answer, "
+                "or expect ratings of another criterion"
+            )
+            raise SpecError({"gold": problem})
+
+
+def _store_draft(project: Project, spec: StudySpec) -> Study:
+    return project.studies.create(name=spec.name, settings=spec.model_dump(mode="json"))
 
 
 def _checked(values: Mapping[str, Any]) -> StudySpec:

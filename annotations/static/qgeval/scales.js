@@ -31,22 +31,29 @@ function moveTo(scale) {
 
 export const moveOn = (scale, by = 1) => moveTo(scales()[Math.max(scales().indexOf(scale) + by, 0)]);
 
-// By position too, since Arabic and French keyboards put other characters on the digit row.
-export const digitOf = (event) => (/^\d$/.test(event.key) ? event.key : /^Digit(\d)$/.exec(event.code)?.[1]);
-const point = (scale, value) => scale.querySelector(`input[value="${value}"]`);
+// Western, Arabic-Indic and Persian.
+const DIGITS = "0123456789٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹";
 
-function inputFor(scale, event) {
-  if (event.key === "?" || event.key === "؟") return point(scale, "x");
-  if (event.key === "+") return [...scale.querySelectorAll("input:not([value=x])")].at(-1);
-  return point(scale, digitOf(event));
+export function digitOf(event) {
+  if (event.key.length === 1 && DIGITS.includes(event.key)) return String(DIGITS.indexOf(event.key) % 10);
+  // By position, since Arabic and French keyboards put other characters on the digit row.
+  return /^Digit(\d)$/.exec(event.code)?.[1];
 }
 
-let lastKey = null;
+const point = (scale, value) => scale.querySelector(`:is([type=radio], [type=checkbox])[value="${value}"]`);
 
-/** On a long scale, a 1 and a second digit straight after it are one number. */
+/** One key is one rating. Timing cannot tell a 10 from a 1 and then a 0 on the next scale. */
+function inputFor(scale, event) {
+  if (event.key === "?" || event.key === "؟") return point(scale, "x");
+  if (event.key === "+") return [...scale.querySelectorAll("[type=radio]:not([value=x])")].at(-1);
+  const digit = digitOf(event);
+  return point(scale, digit) ?? (digit === "0" ? point(scale, 10) : null);
+}
+
+/** No scale follows the last, so there a second digit can only complete a 10 or an 11. */
 function completedNumber(event) {
-  const soon = lastKey?.input.isConnected && event.timeStamp - lastKey.time < 700;
-  return soon && lastKey.input.value === "1" ? point(lastKey.input.closest(".scale"), `1${digitOf(event)}`) : null;
+  const last = scales().at(-1);
+  return last && chosen(last)?.value === "1" ? point(last, `1${digitOf(event)}`) : null;
 }
 
 document.addEventListener("keydown", (event) => {
@@ -55,16 +62,15 @@ document.addEventListener("keydown", (event) => {
   // A key held down must not rate the questions that follow.
   if (event.repeat && !event.key.startsWith("Arrow") && event.key !== "Tab") return event.preventDefault();
   const current = scales().find((scale) => scale.classList.contains("current"));
-  const input = completedNumber(event) ?? (current && inputFor(current, event));
+  const input = current ? inputFor(current, event) : completedNumber(event);
   if (input) {
     input.checked = true;
-    lastKey = { input, time: event.timeStamp };
     for (const kind of ["input", "change"]) input.dispatchEvent(new Event(kind, { bubbles: true }));
     moveOn(input.closest(".scale"));
   } else if (event.key === "Backspace") {
     moveTo(scales()[Math.max((current ? scales().indexOf(current) : scales().length) - 1, 0)]);
   } else if (event.key === "Enter" && !event.target.matches("a, button, summary")) {
-    form().requestSubmit();
+    form().querySelector("button").click();
   } else {
     return;
   }
@@ -83,16 +89,47 @@ document.addEventListener("click", (event) => {
   mark(scales()[scales().indexOf(scale) + 1]);
 });
 
+document.addEventListener(
+  "invalid",
+  (event) => {
+    // The browser takes a scale that lies under the passage to be in view.
+    const scale = event.target.closest(".scale");
+    if (scale && scale === form().querySelector(".scale:invalid")) scale.scrollIntoView({ block: "start" });
+  },
+  { capture: true },
+);
+
+/** A screen with nothing to answer is there to be read, so a second Enter or click must not skip it. */
+function pause() {
+  const button = form().querySelector("button");
+  button.disabled = true;
+  setTimeout(() => (button.disabled = false), 1000);
+}
+
+function showAnswer(passage) {
+  const answer = passage.querySelector("mark");
+  if (!answer) return;
+  const top = answer.offsetTop - passage.scrollTop;
+  const room = passage.clientHeight - answer.offsetHeight;
+  // Near the foot it would lie under the shade that says that more follows.
+  if (top < 0 || top > room - 20) passage.scrollTop = answer.offsetTop - Math.max(room / 3, 2);
+}
+
+/** Keep the question in view while the scales scroll, unless it would leave them no room. */
+function pinQuestion(asked) {
+  const bottom = () => parseFloat(getComputedStyle(asked).top) + asked.offsetHeight;
+  asked.classList.add("pinned");
+  asked.classList.toggle("pinned", bottom() <= innerHeight * 0.58);
+}
+
 export function begin() {
-  document.dispatchEvent(new Event("screenshown"));
   applyConditions();
   mark(scales().find((scale) => !chosen(scale)) ?? scales()[0]);
   form().querySelector("h1").focus({ preventScroll: true });
-  const passage = form().querySelector(".passage");
-  const answer = passage?.querySelector("mark");
-  if (!answer) return;
-  const top = answer.offsetTop - passage.scrollTop;
-  if (top < 0 || top > passage.clientHeight - 30) passage.scrollTop = answer.offsetTop - passage.clientHeight / 3;
+  if (!scales().length) pause();
+  document.dispatchEvent(new Event("screenshown"));
+  form().querySelectorAll(".passage").forEach(showAnswer);
+  form().querySelectorAll(".asked").forEach(pinQuestion);
 }
 
 begin();

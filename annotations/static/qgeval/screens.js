@@ -1,47 +1,38 @@
 // Shows the next question at once, from a screen fetched ahead, while ratings are sent in order.
-// Unsent ratings and half-made choices wait in localStorage, so a reload or an outage loses nothing.
 import { begin } from "./scales.js";
+import { address, changeUnsent, home, unfinishedCorrection, unsent, versionIn } from "./unsent.js";
 
 const main = document.querySelector("main");
 const status = document.querySelector("#saving");
-const home = main.dataset.home;
+const note = document.querySelector("#note");
 const form = () => main.querySelector("form");
 const number = () => Number(form().dataset.number);
-const address = (step) => `${home}${step}/`;
+const entries = () => new URLSearchParams(new FormData(form())).toString();
+// Tells what this page has put in the outbox from what another tab has.
+const thisPage = performance.timeOrigin;
 
 const ahead = new Map();
 let shownAt = performance.now();
 let sending = false;
 // Where to go once everything is sent.
 let destination = null;
-
-function stored() {
-  try {
-    return JSON.parse(localStorage.getItem(home)) ?? {};
-  } catch {
-    return {};
-  }
-}
-const { outbox = [], drafts = {} } = stored();
-
-function save() {
-  try {
-    if (outbox.length || Object.keys(drafts).length) localStorage.setItem(home, JSON.stringify({ outbox, drafts }));
-    else localStorage.removeItem(home);
-  } catch {
-    // Storage is blocked along with cookies; the outbox then lives as long as the page.
-  }
-}
-
-const entries = () => new URLSearchParams(new FormData(form())).toString();
+// The page that says why the server refused something. It goes before the destination.
+let refusal = null;
 
 function restoreDraft() {
-  if (!(number() in drafts)) return;
-  const draft = new URLSearchParams(drafts[number()]);
-  for (const field of form().querySelectorAll("input, textarea")) {
-    if (field.matches("textarea, [data-typed]")) field.value = draft.get(field.name) ?? "";
-    else field.checked = draft.get(field.name) === field.value;
+  const draft = unsent().drafts[number()];
+  if (draft === undefined) return;
+  if (versionIn(draft) !== versionIn(entries())) {
+    // The question was rated elsewhere since, and the draft would hide what is stored.
+    changeUnsent(({ drafts }) => delete drafts[number()]);
+    return;
   }
+  const values = new URLSearchParams(draft);
+  for (const field of form().querySelectorAll("input:not([type=hidden]), textarea")) {
+    if (field.matches("[type=radio], [type=checkbox]")) field.checked = values.getAll(field.name).includes(field.value);
+    else field.value = values.get(field.name) ?? "";
+  }
+  if (versionIn(draft)) note.textContent = note.dataset.unfinished;
 }
 
 function keep(screens) {
@@ -50,7 +41,7 @@ function keep(screens) {
 
 /** Replace a submitted screen with the next one, if that has arrived. */
 function advance() {
-  const next = form().inert && !destination && ahead.get(number() + 1);
+  const next = form().inert && !destination && !refusal && ahead.get(number() + 1);
   if (!next) return;
   const before = form().querySelector(".passage");
   const [text, scrolled] = [before?.textContent, before?.scrollTop];
@@ -58,42 +49,64 @@ function advance() {
   const passage = next.querySelector(".passage");
   if (passage && passage.textContent === text) passage.scrollTop = scrolled;
   history.pushState(null, "", address(number()));
+  note.textContent = "";
   scrollTo(0, 0);
   shownAt = performance.now();
   restoreDraft();
   begin();
 }
 
-async function post({ step, body }) {
+function withVersion(body, version) {
+  const values = new URLSearchParams(body);
+  values.set("_version", version);
+  return values.toString();
+}
+
+/** What this page goes on to enter for the same question replaces what it has just stored. */
+function carryVersion(sent, version) {
+  if (!version) return;
+  changeUnsent(({ outbox, drafts }) => {
+    for (const later of outbox) {
+      if (later.step === sent.step && later.page === sent.page) later.body = withVersion(later.body, version);
+    }
+    if (sent.step in drafts && versionIn(sent.body)) drafts[sent.step] = withVersion(drafts[sent.step], version);
+  });
+  if (sent.page === thisPage && sent.step === number()) form().elements._version.value = version;
+}
+
+async function post(sent) {
   const have = Math.max(number(), ...ahead.keys());
-  const response = await fetch(address(step), {
+  const response = await fetch(address(sent.step), {
     method: "POST",
-    body,
+    body: sent.body,
     headers: { "Content-Type": "application/x-www-form-urlencoded", "X-Have-Screen": have },
     signal: AbortSignal.timeout(20000),
   });
-  if (response.status === 400 || response.status === 409) {
-    // The server is somewhere else. What follows stays as drafts, to be confirmed again.
-    outbox.length = 0;
-    destination = address(step);
-    return;
-  }
-  if (!response.ok) throw new Error(response.status);
+  const refused = response.status === 400 || response.status === 409;
+  if (!response.ok && !refused) throw new Error(response.status);
   const screens = document.createElement("template");
   screens.innerHTML = await response.text();
+  changeUnsent(({ outbox, drafts }) => {
+    // Another tab may have sent it too.
+    if (outbox[0]?.step === sent.step && outbox[0].body === sent.body) outbox.shift();
+    // A first answer stays, to be confirmed when the rater reaches its question again.
+    if (refused && !versionIn(sent.body)) drafts[sent.step] ??= sent.body;
+  });
+  if (refused) {
+    refusal ??= response.headers.get("Location") ?? address(sent.step);
+    return;
+  }
   keep(screens.content);
-  outbox.shift();
-  if (body.startsWith(`${drafts[step]}&`)) delete drafts[step];
+  carryVersion(sent, response.headers.get("X-Version"));
 }
 
 async function send() {
   if (sending) return;
   sending = true;
   const slow = setTimeout(() => (status.textContent ||= status.dataset.saving), 1000);
-  while (outbox.length) {
+  while (unsent().outbox.length) {
     try {
-      await post(outbox[0]);
-      save();
+      await post(unsent().outbox[0]);
       advance();
     } catch {
       status.textContent = status.dataset.offline;
@@ -103,7 +116,7 @@ async function send() {
   clearTimeout(slow);
   status.textContent = "";
   sending = false;
-  if (destination || form().inert) location.assign(destination ?? home);
+  if (refusal || form().inert) location.assign(refusal ?? destination ?? home);
 }
 
 function leaveFor(target) {
@@ -112,20 +125,22 @@ function leaveFor(target) {
   send();
 }
 
-main.addEventListener("input", () => {
-  drafts[number()] = entries();
-  save();
-});
-
 function queue() {
   const seconds = ((performance.now() - shownAt) / 1000).toFixed(2);
-  outbox.push({ step: number(), body: `${entries()}&_seconds=${seconds}` });
-  save();
+  changeUnsent(({ outbox, drafts }) => {
+    outbox.push({ step: number(), page: thisPage, body: `${entries()}&_seconds=${seconds}` });
+    delete drafts[number()];
+  });
 }
+
+main.addEventListener("input", () => {
+  changeUnsent(({ drafts }) => (drafts[number()] = entries()));
+});
 
 // A correction is stored at once, since the rater may leave it by going further back.
 main.addEventListener("change", () => {
-  if (!("answered" in form().dataset) || form().querySelector(":invalid")) return;
+  if (!versionIn(entries()) || form().querySelector(":invalid")) return;
+  note.textContent = "";
   queue();
   send();
 });
@@ -140,7 +155,7 @@ main.addEventListener("submit", (event) => {
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a");
-  if (!link || !outbox.length) return;
+  if (!link || !unsent().outbox.length) return;
   event.preventDefault();
   leaveFor(link.href);
 });
@@ -150,4 +165,6 @@ addEventListener("pageshow", (event) => event.persisted && location.reload());
 keep(document.querySelector("#ahead").content);
 restoreDraft();
 begin();
-if (outbox.length) leaveFor(home);
+const unfinished = unfinishedCorrection(Number(main.dataset.floor));
+if (unsent().outbox.length) leaveFor(home);
+else if (unfinished && unfinished !== number()) location.replace(address(unfinished));

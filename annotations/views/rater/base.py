@@ -34,6 +34,12 @@ def entries_of(request: HttpRequest) -> dict[str, str]:
     return {name: ",".join(dict.fromkeys(values)) for name, values in posted.lists()}
 
 
+def note_of(request: HttpRequest) -> str:
+    """The key of the wording that says why the rater was sent to this page, if any."""
+    note = request.GET.get("note", "")
+    return note if note in ("rated_elsewhere", "out_of_date") else ""
+
+
 def see(address: str) -> HttpResponse:
     return HttpResponseRedirect(address, status=303)
 
@@ -46,15 +52,15 @@ def page(
     **context: Any,
 ) -> HttpResponse:
     """`home` is the rater's own address, once they have one."""
-    shared = {"study": study, "t": study.wording, "home": home}
+    shared = {"study": study, "t": study.wording, "home": home, "note": ""}
     problems = {"problems": invalid.problems if invalid else {}}
     html = render_to_string(f"rater/{template}.html", shared | problems | context)
     return HttpResponse(html, status=400 if invalid else 200)
 
 
 def notice(
-    study: LaunchedStudy, reason: str, way_out: Exit, home: str = "", *, can_resume: bool = False
+    study: LaunchedStudy, reason: str, way_out: Exit, home: str = "", **context: Any
 ) -> HttpResponse:
-    response = page(study, "notice", home, reason=reason, exit=way_out, can_resume=can_resume)
+    response = page(study, "notice", home, reason=reason, exit=way_out, **context)
     response.status_code = {"refused": 403, "too_many": 429}.get(reason, 200)
     return response

@@ -13,7 +13,15 @@ from annotations.domain.rating.page_order import DONE, RATING, current_page
 from annotations.domain.rating.rater_status import assignment_of, can_resume, outcome_of
 from annotations.models import Assignment, Rater
 from annotations.panels.links import exit_for
-from annotations.views.rater.base import entries_of, notice, page, rater_view, see, verified_key
+from annotations.views.rater.base import (
+    entries_of,
+    note_of,
+    notice,
+    page,
+    rater_view,
+    see,
+    verified_key,
+)
 from qgeval.tables.answers import locate_answer
 
 
@@ -27,14 +35,16 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
             return see(request.path)
         except Invalid as error:
             invalid = error
-    assignment = assignment_of(rater)
+    assignment, note = assignment_of(rater), note_of(request)
     if assignment is None or assignment.page == DONE:
-        return _last_page(study, rater, request.path)
+        return _last_page(study, rater, request.path, note)
     name = current_page(assignment)
     if name == RATING:
-        return see(reverse("step", args=[token, assignment.cursor]))
+        address = reverse("step", args=[token, assignment.cursor])
+        return see(f"{address}?note={note}" if note else address)
     template, context = _page_context(study, assignment, name)
-    return page(study, template, request.path, invalid, name=name, **{"entries": entries} | context)
+    context = {"entries": entries, "name": name, "note": note} | context
+    return page(study, template, request.path, invalid, **context)
 
 
 @rater_view
@@ -62,7 +72,7 @@ def _find(token: str) -> tuple[Rater, LaunchedStudy]:
     return rater, launched_study(rater.study_id)
 
 
-def _last_page(study: LaunchedStudy, rater: Rater, address: str) -> HttpResponse:
+def _last_page(study: LaunchedStudy, rater: Rater, address: str, note: str) -> HttpResponse:
     outcome = outcome_of(rater, study.minutes)
     # Attention checks are for the researcher to weigh; the rater is thanked like any other.
     reason = "finished" if outcome == "failed_attention" else outcome
@@ -70,7 +80,7 @@ def _last_page(study: LaunchedStudy, rater: Rater, address: str) -> HttpResponse
     assignment = assignment_of(rater)
     if assignment is None:
         return notice(study, reason, way_out)
-    return notice(study, reason, way_out, address, can_resume=can_resume(assignment))
+    return notice(study, reason, way_out, address, note=note, can_resume=can_resume(assignment))
 
 
 def _page_context(

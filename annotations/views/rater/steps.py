@@ -12,7 +12,7 @@ from annotations.domain.rating import submitting
 from annotations.domain.rating.entries import Invalid, as_entries
 from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.steps import OutOfReach, Position, Screen, View, view_step
-from annotations.views.rater.base import entries_of, page, rater_view, see, verified_key
+from annotations.views.rater.base import entries_of, note_of, page, rater_view, see, verified_key
 from qgeval.responses.criterion import Entries
 
 # Sent by the script: the last screen that it holds.
@@ -27,22 +27,34 @@ def step(request: HttpRequest, token: str, number: int) -> HttpResponse:
     home = request.path.rsplit("/", 2)[0] + "/"
     try:
         if request.method != "POST":
-            return _step_page(home, view_step(key, number))
+            return _step_page(home, view_step(key, number), note=note_of(request))
         entries = entries_of(request)
         try:
-            position, screens = submitting.rate(key, number, entries)
+            rated = submitting.rate(key, number, entries)
         except Invalid as invalid:
             return _step_page(home, view_step(key, number), entries, invalid)
+    except submitting.RatedElsewhere:
+        return _refusal(f"{request.path}?note=rated_elsewhere", to_script=bool(have))
     except OutOfReach:
-        return HttpResponse(status=409) if have else see(home)
+        had_ratings = "_version" in request.POST
+        return _refusal(f"{home}?note=out_of_date" if had_ratings else home, to_script=bool(have))
     if not have.isdecimal():
-        return see(f"{home}{number + 1}/" if screens else home)
-    lacking = [screen for screen in screens if screen.number > int(have[:9])]
-    return HttpResponse("".join(_screen(home, position, screen) for screen in lacking))
+        return see(f"{home}{number + 1}/" if rated.screens else home)
+    lacking = [screen for screen in rated.screens if screen.number > int(have[:9])]
+    html = "".join(_screen(home, rated.position, screen) for screen in lacking)
+    return HttpResponse(html, headers={"X-Version": rated.version})
+
+
+def _refusal(address: str, *, to_script: bool) -> HttpResponse:
+    return HttpResponse(status=409, headers={"Location": address}) if to_script else see(address)
 
 
 def _step_page(
-    home: str, view: View, refused: Entries | None = None, invalid: Invalid | None = None
+    home: str,
+    view: View,
+    refused: Entries | None = None,
+    invalid: Invalid | None = None,
+    note: str = "",
 ) -> HttpResponse:
     position, screens = view
     problems = invalid.problems if invalid else None
@@ -51,6 +63,8 @@ def _step_page(
         "step",
         home,
         invalid,
+        note=note,
+        floor=position.floor,
         screen=_screen(home, position, screens[0], refused, problems),
         ahead=[_screen(home, position, screen) for screen in screens[1:]],
     )
@@ -76,6 +90,7 @@ def _screen(
 
 def _stored_entries(study: LaunchedStudy, screen: Screen) -> Entries:
     entries = as_entries(study.spec, screen.responses or {})
+    entries["_version"] = screen.version
     entries["_comment"] = screen.comment
     if screen.broken:
         entries["_broken"] = "on"

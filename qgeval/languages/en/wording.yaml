@@ -15,6 +15,7 @@ instructions: |-
 
   Your work is saved after each question, and you can go back to correct it.
 keys: Press a number for each scale, then Enter. ? means “cannot judge”, + the highest point, and Backspace goes up one scale.
+ten_key: Each key is one rating, so press {digit} for 10.
 continue: Continue
 comprehension_title: Check your understanding
 comprehension_retry: Not all answers were right. Please read the instructions below and try once more.
@@ -47,6 +48,9 @@ reveal_title: Ready for the next part?
 reveal: You will now see more about these questions. After that, you cannot change the ratings that you have given so far.
 saving: Saving…
 offline: No connection. Your ratings are kept on this device and will be sent when it returns.
+unfinished: Your change to this question is not saved yet. Please complete it and go on.
+rated_elsewhere: You had already rated this question, perhaps in another tab. Those ratings were kept and are shown here. You can still change them.
+out_of_date: The page that you sent was out of date, so it changed nothing. This is where you are now.
 feedback_title: Last step
 feedback: Was anything unclear, or is there anything else that you would like to tell us?
 finish: Finish

@@ -15,6 +15,7 @@ instructions: |-
 
   O seu trabalho é guardado após cada pergunta, e é possível voltar para corrigi-lo.
 keys: Tecle um número para cada escala e depois Enter. ? significa “não sei avaliar”, + é o ponto mais alto e Backspace volta uma escala.
+ten_key: Cada tecla é uma avaliação, por isso tecle {digit} para 10.
 continue: Continuar
 comprehension_title: Verifique se compreendeu
 comprehension_retry: Nem todas as respostas estavam certas. Leia as instruções abaixo e tente mais uma vez.
@@ -47,6 +48,9 @@ reveal_title: Podemos passar à parte seguinte?
 reveal: Agora você verá mais informações sobre estas perguntas. Depois disso, não poderá alterar as avaliações que já fez.
 saving: Guardando…
 offline: Sem conexão. As suas avaliações ficam neste aparelho e serão enviadas quando ela voltar.
+unfinished: A sua alteração nesta pergunta ainda não foi guardada. Complete-a e continue.
+rated_elsewhere: Você já tinha avaliado esta pergunta, talvez em outra aba. Essas avaliações foram mantidas e aparecem aqui. Ainda pode alterá-las.
+out_of_date: A página que você enviou estava desatualizada, por isso nada mudou. É aqui que você está agora.
 feedback_title: Último passo
 feedback: Algo não ficou claro, ou há mais alguma coisa que queira nos dizer?
 finish: Concluir

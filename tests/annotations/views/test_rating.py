@@ -106,7 +106,7 @@ def test_a_value_off_the_scale_is_refused_and_the_other_answers_stay(launched, t
     assert bot.response.status_code == 400
     assert bot.page.xpath("//fieldset[p[@class='error']]/@name") == ["_syntax"]
     kept = dict(bot.page.forms[0].form_values())
-    assert kept == dict.fromkeys(FIVE[:4], "4") | {"_comment": "Hmm"}
+    assert kept == dict.fromkeys(FIVE[:4], "4") | {"_comment": "Hmm", "_version": ""}
     assert exported(study, tmp_path) == []
 
 
