@@ -45,6 +45,7 @@ class Tour:
         # As the web server does once it has loaded.
         gc.freeze()
         self.visit_everything(report)
+        self.visit_question_lists()
         self.press_buttons()
         return self.times
 
@@ -54,6 +55,7 @@ class Tour:
             "projects": {"": self.project.pk},
             "studies": {f" ({s.state})": s.pk for s in (self.draft, self.hosted, self.imported)},
             "systems": {"": self.project.systems.first().pk},
+            "inputs": {"": self.project.inputs.last().pk},
             "jobs": {"": report.job_id},
             "reports": {"": report.pk},
             "raters": {"": rater.pk},
@@ -68,6 +70,23 @@ class Tour:
                 address = "/" + re.sub(r"<.+?>", "1", address)
                 if b'aria-label="Pages"' in self.visit(route + label, address):
                     self.visit(f"{route}{label}, last page", f"{address}?page=1000000")
+
+    def visit_question_lists(self):
+        address = f"/projects/{self.project.pk}/questions/"
+        queries = {
+            "searched": "contains=carried",
+            "by a score": "sort=metric:first",
+            "kept, by a score": "sort=metric:first&status=kept",
+            "in a study": f"study={self.hosted.pk}",
+        }
+        for study in (self.hosted, self.imported):
+            query = f"sort={study.pk}:fluency"
+            started = clock()
+            assert self.client.get(f"{address}?{query}").status_code == 200
+            self.times["work", f"first sorting by {study.state} ratings"] = clock() - started
+            queries[f"by {study.state} ratings"] = query
+        for name, query in queries.items():
+            assert self.visit(f"questions, {name}", f"{address}?{query}")
 
     def visit(self, name, address):
         """Notes the median time to the first bytes, which it returns, and a download's last."""

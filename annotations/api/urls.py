@@ -4,6 +4,7 @@ from rest_framework.routers import SimpleRouter
 from annotations.api.views import (
     account,
     calibrations,
+    items,
     jobs,
     members,
     payments,
@@ -28,7 +29,7 @@ router.register("projects", projects.ProjectViewSet, "project")
 router.register(f"{_PROJECT}/members", members.ProjectMembersViewSet, "project-members")
 router.register(f"{_PROJECT}/invitations", members.ProjectInvitationsViewSet, "project-invitations")
 router.register(f"{_PROJECT}/uploads", uploads.ProjectUploadsViewSet, "project-uploads")
-router.register(f"{_PROJECT}/inputs", uploads.ProjectInputsViewSet, "project-inputs")
+router.register(f"{_PROJECT}/items", items.ProjectItemsViewSet, "project-items")
 router.register(f"{_PROJECT}/systems", systems.ProjectSystemsViewSet, "project-systems")
 router.register(f"{_PROJECT}/metrics", scores.ProjectMetricsViewSet, "project-metrics")
 router.register(f"{_PROJECT}/trainings", trainings.ProjectTrainingsViewSet, "project-trainings")
@@ -38,6 +39,7 @@ router.register(f"{_PROJECT}/studies", studies.ProjectStudiesViewSet, "project-s
 router.register("members", members.MemberViewSet, "member")
 router.register("invitations", members.InvitationViewSet, "invitation")
 router.register("uploads", uploads.UploadViewSet, "upload")
+router.register("inputs", items.InputViewSet, "input")
 router.register("systems", systems.SystemViewSet, "system")
 router.register("systems/<int:pk>/items", systems.SystemItemsViewSet, "system-items")
 router.register("trainings", trainings.TrainingViewSet, "training")
@@ -71,6 +73,10 @@ urlpatterns = [
     path("presets/", studies.PresetsView.as_view()),
     path("archives/", projects.ArchiveImportView.as_view()),
     path("jobs/<int:pk>/archive.zip", projects.ArchiveDownloadView.as_view()),
+    path(
+        f"{_PROJECT}/inputs/",
+        items.ProjectInputsViewSet.as_view({"get": "list", "delete": "destroy_all"}),
+    ),
     path(f"{_PROJECT}/choices/", scores.ProjectChoicesView.as_view()),
     path(f"{_PROJECT}/scores/", scores.ScoresView.as_view()),
     path(f"{_PROJECT}/scores/cost/", scores.JudgeCostView.as_view()),

@@ -9,11 +9,11 @@ from django.db.models import Model, QuerySet
 from django.urls import reverse
 
 from annotations.domain.accounts.access import find, project_of, require
-from annotations.domain.items import item_storage, scores, systems
+from annotations.domain.items import inputs, item_storage, scores, systems
 from annotations.domain.jobs import chunks, job_control
 from annotations.domain.studies import launch, lifecycle
-from annotations.domain.training import trainings
-from annotations.models import Chunk, Job, Project, Study, System, Training
+from annotations.domain.training import deletion, trainings
+from annotations.models import Chunk, Item, Job, Project, Study, System, Training
 
 # The slowest of these actions does this many rows within the time that a page may take.
 MOST_ROWS_IN_A_REQUEST = 3000
@@ -81,6 +81,22 @@ ACTIONS = {
         page="systems",
         weight=3,
     ),
+    "delete-inputs": Action(
+        title="Delete the inputs of {}",
+        model=Project,
+        run=inputs.delete_all_inputs,
+        rows=lambda project: project.inputs.values("items"),
+        page="inputs",
+        weight=3,
+    ),
+    "delete-training": Action(
+        title="Delete {}",
+        model=Training,
+        run=deletion.delete_training,
+        rows=lambda training: Item.objects.filter(system__held_out_from=training),
+        page="trainings",
+        weight=3,
+    ),
     "score": Action(
         title="Prepare scoring",
         model=Project,
@@ -118,11 +134,14 @@ def start_action(user: User, name: str, target: Any, arguments: Mapping[str, Any
     if action.check:
         action.check(project, arguments["values"])
     page = page_after(name, target)
-    job = job_control.create_job(
+    settings = {"action": name, "target": target.pk, "arguments": arguments, "page": page}
+    # Someone else may have pressed the same button a moment ago.
+    waiting = project.jobs.filter(kind=Job.Kind.ACTION, state__in=Job.ACTIVE, settings=settings)
+    job = waiting.first() or job_control.create_job(
         project,
         kind=Job.Kind.ACTION,
         title=action.title.format(target.name),
-        settings={"action": name, "target": target.pk, "arguments": arguments, "page": page},
+        settings=settings,
         chunks=[[]],
         started_by=user,
     )

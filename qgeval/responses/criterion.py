@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+CRITERION_NAME = r"^[a-z][a-z0-9_]{0,39}$"
+
 Hidden = Literal["passage", "answer"]
 # The level of measurement, by which reports choose their analyses.
 Level = Literal["ordinal", "interval"]
@@ -37,7 +39,7 @@ class Criterion(BaseModel, ABC):
 
     kind: str
     name: str = Field(
-        pattern=r"^[a-z][a-z0-9_]{0,39}$",
+        pattern=CRITERION_NAME,
         title="Name",
         description="Used in exports: lower-case letters, digits and underscores.",
     )
@@ -63,7 +65,7 @@ class Criterion(BaseModel, ABC):
     @model_validator(mode="after")
     def _check_hiding(self) -> Self:
         if self.needs_answer and "answer" in self.hides:
-            raise ValueError("a criterion about the answer cannot hide it")
+            raise ValueError("a criterion about the answer cannot hide it. Choose one of the two")
         return self
 
     # The rater's form.
@@ -88,7 +90,7 @@ class Criterion(BaseModel, ABC):
 
     def check_expected(self, expected: Sequence[Value]) -> None:
         """Raise `ValueError`, saying what is wrong, unless an example may expect this."""
-        raise ValueError("a criterion of this kind has no right answer")
+        raise ValueError("a criterion of this kind has no right answer. Expect nothing of it")
 
     def is_expected(self, value: Value, expected: Sequence[Value]) -> bool:
         return value in expected

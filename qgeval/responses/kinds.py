@@ -18,7 +18,7 @@ KINDS: dict[str, type[Criterion]] = {
 
 def kind_named(name: object) -> type[Criterion]:
     if not isinstance(name, str) or name not in KINDS:
-        raise ValueError(f"{name!r} is not a kind of criterion ({', '.join(KINDS)})")
+        raise ValueError(f"{name!r} is not a kind of criterion. Choose {' or '.join(KINDS)}")
     return KINDS[name]
 
 

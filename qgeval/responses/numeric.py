@@ -22,7 +22,7 @@ class NumericCriterion(Criterion):
     def _check_pass_mark(self) -> Self:
         if self.pass_mark is not None and self.pass_mark not in self.points:
             low, high = self.bounds
-            raise ValueError(f"the pass mark must lie between {low} and {high}")
+            raise ValueError(f"give a pass mark between {low} and {high}")
         return self
 
     @property

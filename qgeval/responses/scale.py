@@ -40,7 +40,7 @@ class ScaleCriterion(NumericCriterion):
         if isinstance(points, JsonString):
             raise ValueError("give `points` as a number, without quotation marks")
         if str(points) not in map(str, range(FEWEST_POINTS, MOST_POINTS + 1)):
-            raise ValueError(f"a scale has {FEWEST_POINTS} to {MOST_POINTS} points")
+            raise ValueError(f"give the scale {FEWEST_POINTS} to {MOST_POINTS} points")
         labels = values.get("labels")
         if isinstance(labels, list | tuple) and len(labels) >= FEWEST_POINTS:
             values["labels"] = _spread(labels, int(points))

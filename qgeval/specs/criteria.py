@@ -72,7 +72,7 @@ def expand(entry: Any, language: Language) -> Any:
         if entry.lower() not in known:
             raise ValueError(
                 f"{entry!r} is not a preset ({', '.join(known)}); "
-                "a criterion of your own needs a name, a definition and labels"
+                "choose one, or give your own criterion a name, a definition and labels"
             )
         entry = {"name": entry}
     if not isinstance(entry, Mapping) or not isinstance(entry.get("name"), str):

@@ -6,10 +6,12 @@ from difflib import get_close_matches
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-CRITERION_NAME = r"^[a-z][a-z0-9_]{0,39}$"
+from qgeval.responses.criterion import CRITERION_NAME
+
 URL_PARAMETER = r"^[\w.-]{1,60}$"
 WEB_ADDRESS_OR_NONE = r"^(https?://\S+)?$"
 PROLIFIC_ID_OR_NONE = r"^[A-Za-z0-9]{0,64}$"
+NOUN_AND_PLURAL = r"^[^,]*\w[^,]*(,[^,]*\w[^,]*)?$"
 # PostgreSQL cannot store a null character.
 STORABLE_TEXT = r"^[^\x00]*$"
 UNSTORABLE_ADVICE = "type this again: it holds an invisible character that cannot be stored"
@@ -23,6 +25,7 @@ PATTERN_ADVICE = {
     "this empty",
     PROLIFIC_ID_OR_NONE: "give only the id, which consists of letters and digits, and not the "
     "whole address",
+    NOUN_AND_PLURAL: "give one noun, and its plural after a comma if that is irregular",
     STORABLE_TEXT: UNSTORABLE_ADVICE,
 }
 _A_NUMBER = "give a number, such as 0.5"

@@ -46,9 +46,9 @@ class ScoringSettings(Spec):
     @model_validator(mode="after")
     def _check_judge(self) -> Self:
         if "judge" in self.metrics and not self.judge:
-            raise ValueError("the metric judge needs a judge: a model, or endpoint:NAME")
+            raise ValueError("the metric judge needs a judge. Give a model, or endpoint:NAME")
         if len({criterion.name for criterion in self.criteria}) < len(self.criteria):
-            raise ValueError("two of the judge's criteria have the same name")
+            raise ValueError("two of the judge's criteria have the same name. Rename one")
         return self
 
     @model_validator(mode="after")

@@ -134,14 +134,14 @@ class StudySpec(Spec):
         earlier: dict[str, Criterion] = {}
         for criterion in criteria:
             if criterion.name in earlier:
-                raise ValueError(f"{criterion.name} is listed twice")
+                raise ValueError(f"{criterion.name} is listed twice. Rename or remove one")
             if criterion.requires is not None:
                 _check_gate(criterion, earlier.get(criterion.requires))
             earlier[criterion.name] = criterion
         if {("passage",), ("answer",)} <= {criterion.hides for criterion in criteria}:
             raise ValueError(
                 "one criterion hides only the passage and another only the answer, "
-                "so either would give away what the other hides"
+                "so either would give away what the other hides. Let one of them hide both"
             )
         return criteria
 
@@ -158,7 +158,7 @@ class StudySpec(Spec):
             "that this study's criteria do not have"
         )
         if name not in self.by_name:
-            raise ValueError(unmet)
+            raise ValueError(f"{unmet}. Change or remove that example first")
         try:
             self.by_name[name].check_expected(expected)
         except ValueError as error:
@@ -169,10 +169,12 @@ class StudySpec(Spec):
         if self.overlap_share and self.extra_ratings < 1:
             raise ValueError(
                 f"the overlap gets {self.overlap_ratings} ratings per item, which must be more "
-                f"than the {self.ratings_per_item} that all items get"
+                f"than the {self.ratings_per_item} that all items get. Give the overlap more"
             )
         if self.extra_ratings >= self.questions_per_rater:
-            raise ValueError(f"this overlap needs {self.extra_ratings + 1} questions per rater")
+            raise ValueError(
+                f"this overlap needs {self.extra_ratings + 1} questions per rater. Allow that many"
+            )
         return self
 
     @model_validator(mode="after")
@@ -182,16 +184,20 @@ class StudySpec(Spec):
         if self.include_dropped:
             raise ValueError(
                 "questions that a filter dropped would count against their system, so they "
-                "cannot be rated while finding the best"
+                "cannot be rated while finding the best. Leave them out, or choose another goal"
             )
         for name in self.deciding_criteria:
             if name not in self.numeric:
-                raise ValueError(f"{name} is to decide the best system, but is not a criterion")
+                raise ValueError(
+                    f"{name} is to decide the best system, but is not a criterion. Choose another"
+                )
         if len({criterion.points for criterion in self.deciding}) != 1:
-            raise ValueError("the criteria that decide the best system must have the same scale")
+            raise ValueError("choose criteria with the same scale to decide the best system")
         span = self.deciding[0].span
         if self.margin is None or self.margin >= span:
-            raise ValueError(f"finding the best system needs a margin between 0 and {span} points")
+            raise ValueError(
+                f"finding the best system needs a margin between 0 and {span} points. Give one"
+            )
         return self
 
     @property
@@ -242,8 +248,10 @@ class StudySpec(Spec):
 def _check_gate(criterion: Criterion, gate: Criterion | None) -> None:
     needs = f"{criterion.name} requires {criterion.requires}"
     if gate is None:
-        raise ValueError(f"{needs}, which must be listed before it")
+        raise ValueError(
+            f"{needs}, which must be listed before it. Put it there, or drop the condition"
+        )
     if not isinstance(gate, NumericCriterion) or gate.pass_mark is None:
-        raise ValueError(f"{needs}, which therefore needs a pass mark")
+        raise ValueError(f"{needs}, which therefore needs a pass mark. Give it one")
     if not set(criterion.hides) <= set(gate.hides):
-        raise ValueError(f"{needs}, which hides less and so is rated later")
+        raise ValueError(f"{needs}, which hides less and so is rated later. Let both hide the same")

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from qgeval.specs.base import Spec
+from qgeval.specs.problems import URL_PARAMETER, WEB_ADDRESS_OR_NONE
 
 Panel = Literal["link", "invitations", "generic", "prolific"]
 
@@ -35,7 +36,7 @@ class QuizQuestion(Spec):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.correct not in self.options:
-            raise ValueError(f"the correct option {self.correct!r} is not among the options")
+            raise ValueError("write the correct option exactly as it stands among the options")
         return self
 
 
@@ -48,20 +49,20 @@ class Recruiting(Spec):
     )
     id_parameter: str = Field(
         "participantId",
-        pattern=r"^[\w.-]{1,60}$",
+        pattern=URL_PARAMETER,
         title="Id parameter",
         description="For a generic panel: the URL parameter that carries the participant's id.",
     )
     return_url: str = Field(
         "",
-        pattern=r"^(https?://\S+)?$",
+        pattern=WEB_ADDRESS_OR_NONE,
         title="Return address",
         description="For a generic panel: where those who finish go. "
         "{id} and {code} are filled in.",
     )
     exit_url: str = Field(
         "",
-        pattern=r"^(https?://\S+)?$",
+        pattern=WEB_ADDRESS_OR_NONE,
         title="Address for those who do not finish",
         description="For a generic panel. {id} and {code} are filled in.",
     )
@@ -81,5 +82,5 @@ class Recruiting(Spec):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.panel == "prolific" and self.currency not in ("USD", "GBP"):
-            raise ValueError("Prolific pays in USD or GBP")
+            raise ValueError("Prolific pays in USD or GBP. Choose one of them")
         return self

@@ -38,7 +38,11 @@ uploads/<pk>/discard/                             POST editor
 projects/<pk>/systems/model/                      GET editor  POST editor
 projects/<pk>/{scores,trainings,studies}/new/     GET editor  POST editor
 projects/<pk>/{systems/references,scores/delete}/ POST editor
-{systems,trainings,jobs}/<pk>/                    GET viewer
+projects/<pk>/questions/                          GET viewer
+projects/<pk>/inputs/delete/                      POST editor
+{inputs,systems,trainings,jobs}/<pk>/             GET viewer
+{inputs/<pk>/correct,systems/<pk>/rename}/        GET editor  POST editor
+{inputs,trainings}/<pk>/delete/                   POST editor
 systems/<pk>/{compare,complete,delete}/           POST editor
 jobs/<pk>/{cancel,retry}/                         POST editor
 jobs/<pk>/archive.zip                             GET owner                on archive
@@ -78,7 +82,8 @@ api/account/token/                                POST user   DELETE user
 api/{account/join,archives}/                      POST user
 api/projects/                                     GET user    POST user
 api/projects/<pk>/                                GET viewer  PATCH owner  DELETE owner
-api/projects/<pk>/{export,members,inputs}/        GET viewer
+api/projects/<pk>/{export,members,items}/         GET viewer
+api/projects/<pk>/inputs/                         GET viewer  DELETE editor
 api/projects/<pk>/{metrics,jobs}/                 GET viewer
 api/projects/<pk>/choices/                        GET editor
 api/projects/<pk>/archive/                        POST owner
@@ -92,10 +97,11 @@ api/uploads/<pk>/import/                          POST editor
 api/projects/<pk>/{systems,trainings,studies}/    GET viewer  POST editor
 api/projects/<pk>/scores/                         POST editor DELETE editor
 api/projects/<pk>/scores/cost/                    POST editor
-api/systems/<pk>/                                 GET viewer  DELETE editor
+api/{inputs,systems}/<pk>/                        GET viewer  PATCH editor DELETE editor
 api/systems/<pk>/items/                           GET viewer
 api/systems/<pk>/{complete,compare}/              POST editor
-api/{trainings,jobs}/<pk>/                        GET viewer
+api/trainings/<pk>/                               GET viewer  DELETE editor
+api/jobs/<pk>/                                    GET viewer
 api/jobs/<pk>/{cancel,retry}/                     POST editor
 
 api/studies/<pk>/                                 GET viewer  PATCH editor DELETE editor

@@ -43,6 +43,7 @@ def _add_projects(w):
 
 def _add_material(w):
     import_files(w.owner, w.spare, [items_table(1)], {"kind": "items"})
+    w.unused_input = w.spare.inputs.get()
     w.references = systems.add_references(w.owner, w.spare)
     import_files(w.owner, w.spare, [items_table(2)[2:]], {"kind": "items"})
     model = {"model": "google-t5/t5-small"}

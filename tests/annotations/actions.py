@@ -122,6 +122,12 @@ ACTIONS = [
         page="projects/<pk>/systems/model/",
         form={"name": "New", "beams": 3} | _MODEL,
     ),
+    Action(
+        "PATCH inputs/<pk>/", {"answer": "says"}, page="inputs/<pk>/correct/", on="unused_input"
+    ),
+    Action("DELETE inputs/<pk>/", page="inputs/<pk>/delete/", on="unused_input"),
+    Action("DELETE projects/<pk>/inputs/", page="projects/<pk>/inputs/delete/", on="spare"),
+    Action("PATCH systems/<pk>/", {"name": "New"}, page="systems/<pk>/rename/", on="references"),
     Action("POST systems/<pk>/complete/", on="references"),
     Action("DELETE systems/<pk>/", page="systems/<pk>/delete/", on="references"),
     Action(
@@ -150,6 +156,7 @@ ACTIONS = [
         page="projects/<pk>/trainings/new/",
         form={"name": "New"} | _MODEL,
     ),
+    Action("DELETE trainings/<pk>/", page="trainings/<pk>/delete/"),
     Action("POST systems/<pk>/compare/", on="trained_from"),
     Action("POST jobs/<pk>/cancel/"),
     Action("POST jobs/<pk>/retry/", on="cancelled"),

@@ -89,6 +89,7 @@ def _add_material(w):
     w.imported = w.project.studies.get(pk=done.study_id)
     rated = items_table(2, ("MEMBERS-alpha", "MEMBERS-beta"))
     import_files(w.owner, w.project, [rated], {"kind": "items"})
+    w.input = w.project.inputs.last()
     w.system = w.project.systems.get(name="MEMBERS-alpha")
     scoring = scores.start_scoring(w.owner, w.project, {"metrics": ["chrf"]})
     while run_job(scoring.pk):

@@ -23,6 +23,7 @@ from annotations.domain.descriptions import (
     shaped,
 )
 from annotations.domain.items import item_storage, scores, systems
+from annotations.domain.studies import system_renaming
 from annotations.domain.training import trainings
 from annotations.models import (
     Item,
@@ -59,6 +60,10 @@ class NewSystem(Spec):
     settings: GenerationSettings | None = Field(
         None, description="Without them, the system is the inputs' references."
     )
+
+
+class SystemName(Spec):
+    name: str
 
 
 class Generating(TypedDict):
@@ -110,6 +115,13 @@ class SystemViewSet(ObjectViewSet[System]):
     def retrieve(self, request: Request, pk: int) -> Response:
         system = self.get_object()
         return Response(SystemDetail(**_describe(system), funnel=systems.funnel_of(system)))
+
+    @extend_schema(request=SystemName, responses=SystemData)
+    def partial_update(self, request: Request, pk: int) -> Response:
+        system = self.get_object()
+        name = SystemName.parse(request.data).name
+        renamed = system_renaming.rename_system(self.user, system, name=name)
+        return Response(_describe(renamed))
 
     @extend_schema(responses={204: None})
     def destroy(self, request: Request, pk: int) -> Response:

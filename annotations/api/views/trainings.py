@@ -13,7 +13,7 @@ from annotations.api.base import ObjectViewSet
 from annotations.api.parsers import File, JSONParser, form_values
 from annotations.domain.descriptions import Data, JobData, describe_job, shaped
 from annotations.domain.jobs import job_control
-from annotations.domain.training import trainings
+from annotations.domain.training import deletion, trainings
 from annotations.models import Project, Training
 from annotations.views.transfers import uploads_of
 from qgeval.specs.base import Spec
@@ -93,6 +93,12 @@ class TrainingViewSet(ObjectViewSet[Training]):
         training = self.get_object()
         curves = trainings.curves_of(training)
         return Response(TrainingDetail(**_describe(training), curves=curves))
+
+    @extend_schema(responses={204: None})
+    def destroy(self, request: Request, pk: int) -> Response:
+        """Also deletes its model, and the systems that generate for its test inputs."""
+        deletion.delete_training(self.user, self.get_object())
+        return Response(status=204)
 
 
 def _describe(training: Training, served: set[str] | None = None) -> TrainingData:

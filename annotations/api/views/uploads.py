@@ -16,14 +16,12 @@ from annotations.api.parsers import File, form_values, split_off
 from annotations.api.permissions import IsEditor
 from annotations.api.schemas import ONLY_CHANGES
 from annotations.domain.descriptions import JobData, describe_job
-from annotations.domain.items import item_storage
 from annotations.domain.items.importing import staging
 from annotations.domain.items.importing.imports import ImportSettings, Kind, import_files
 from annotations.domain.items.importing.outcome import ImportSummary
-from annotations.models import Input, Project, StagedUpload
+from annotations.models import Project, StagedUpload
 from annotations.views.transfers import uploads_of
 from qgeval.specs.base import Spec
-from qgeval.tables import records
 from qgeval.tables.mapping import column_mapping
 
 
@@ -97,16 +95,6 @@ class UploadViewSet(ObjectViewSet[StagedUpload]):
     def import_upload(self, request: Request, pk: int) -> Response:
         upload = staging.import_upload(self.user, self.get_object(), _changes_in(request))
         return Response(_describe(self.user, upload))
-
-
-class ProjectInputsViewSet(ObjectViewSet[Project]):
-    model = Project
-
-    @extend_schema(responses=records.Input)
-    def list(self, request: Request, pk: int) -> Response:
-        ids = self.get_page(self.get_object().inputs.order_by("pk").values_list("pk", flat=True))
-        page = Input.objects.filter(pk__in=ids).order_by("pk")
-        return self.get_paginated_response([one for _, one in item_storage.input_records(page)])
 
 
 def _settings_in(request: Request) -> dict[str, Any]:

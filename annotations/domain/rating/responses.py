@@ -6,9 +6,11 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
+
 from annotations.domain.database import batches, listed
 from annotations.domain.rating.launched import LaunchedStudy
-from annotations.models import Assignment, Release, Step, Study, Task, TaskItem
+from annotations.models import Assignment, ImportedResponse, Release, Step, Study, Task, TaskItem
 from qgeval.responses.criterion import Criterion, Value
 from qgeval.specs.study import StudySpec
 from qgeval.tables.records import Reason
@@ -72,7 +74,7 @@ def read_responses(
 ) -> Iterator[Response]:
     """By rater, task and criterion, in flat memory. The ids narrow a hosted study's."""
     if isinstance(study, Study) and study.state == Study.State.IMPORTED:
-        yield from _imported(study)
+        yield from _imported(study.imported_responses.all())
         return
     if assignment_ids is None:
         own = Assignment.objects.filter(rater__study=study.id)
@@ -81,8 +83,21 @@ def read_responses(
         yield from _hosted(study.spec, some, task_ids)
 
 
-def _imported(study: Study) -> Iterator[Response]:
-    rows = study.imported_responses.order_by("pk").values_list(
+def responses_about(study: Study, item_ids: Collection[int]) -> Iterator[Response]:
+    """Those of a few items, found through indexes however large the study is."""
+    if study.state == Study.State.IMPORTED:
+        of_items = ImportedResponse.objects.filter(item__in=item_ids).values_list("pk", "study")
+        ids = [pk for pk, study_id in of_items if study_id == study.pk]
+        return _imported(ImportedResponse.objects.filter(pk__in=listed(ids, alone=True)))
+    tasks = TaskItem.objects.filter(item__in=item_ids).values_list("task", "task__study")
+    task_ids = {task_id for task_id, study_id in tasks if study_id == study.pk}
+    steps = Step.objects.filter(task__in=task_ids)
+    assignment_ids = set(steps.values_list("assignment", flat=True))
+    return read_responses(study, assignment_ids=assignment_ids, task_ids=task_ids)
+
+
+def _imported(responses: QuerySet[ImportedResponse]) -> Iterator[Response]:
+    rows = responses.order_by("pk").values_list(
         "item_id", "task_key", "rater", "criterion", "value", "counts", "reason"
     )
     for item_id, task_key, rater, criterion, value, counts, reason in rows.iterator():

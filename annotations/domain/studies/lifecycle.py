@@ -131,10 +131,10 @@ def _checked(values: Mapping[str, Any]) -> StudySpec:
     spec = StudySpec.parse(values)
     standard = default_wording(spec.language)
     if unknown := sorted(spec.wording.keys() - standard.keys()):
-        raise SpecError({f"wording.{unknown[0]}": f"is not one of: {', '.join(standard)}"})
+        raise SpecError({f"wording.{unknown[0]}": f"choose one of: {', '.join(standard)}"})
     own = {
         key: text for key, text in spec.wording.items() if text.strip() not in ("", standard[key])
     }
     if "{value}" not in own.get("attention_check", "{value}"):
-        raise SpecError({"wording.attention_check": "must hold {value}, the rating to choose"})
+        raise SpecError({"wording.attention_check": "add {value} where the rating is to stand"})
     return spec.model_copy(update={"wording": own})

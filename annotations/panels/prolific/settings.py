@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 from pydantic import Field, HttpUrl
 
 from qgeval.specs.base import Spec, SpecError
+from qgeval.specs.problems import PROLIFIC_ID_OR_NONE, STORABLE_TEXT
 
 _PREFIX = "QGEVAL_PROLIFIC_"
-# PostgreSQL cannot store a null character.
-_TEXT = r"^[^\x00]*$"
 
 
 class HourlyPay(NamedTuple):
@@ -39,20 +38,20 @@ class Options(Spec):
     title: str = Field(
         default="",
         max_length=200,
-        pattern=_TEXT,
+        pattern=STORABLE_TEXT,
         title="Title",
         description="Participants see it. Leave empty for the title of the raters' pages.",
     )
     description: str = Field(
         default="",
         max_length=5000,
-        pattern=_TEXT,
+        pattern=STORABLE_TEXT,
         title="Description",
         description="Leave empty for the first paragraph of the consent page.",
     )
     project: str = Field(
         default="",
-        pattern=r"^[A-Za-z0-9]{0,64}$",
+        pattern=PROLIFIC_ID_OR_NONE,
         title="Project on Prolific",
         description="The id in its address. It decides which workspace pays. "
         "Leave empty for the account's default.",

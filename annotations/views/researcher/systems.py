@@ -5,9 +5,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotations.domain.accounts.access import find
+from annotations.domain.accounts.access import find, require
 from annotations.domain.items import systems
 from annotations.domain.jobs import job_control
+from annotations.domain.studies import system_renaming
 from annotations.models import Job, Project, Role, System
 from annotations.views.researcher.base import (
     errors_on,
@@ -20,6 +21,7 @@ from annotations.views.researcher.base import (
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
 from annotations.views.researcher.handover import press
 from annotations.views.researcher.model_fields import offer_models
+from annotations.views.researcher.stale_forms import require_unchanged
 from qgeval.specs.base import SpecError
 from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.pipeline import PipelineSettings
@@ -124,6 +126,30 @@ def system_detail(request: HttpRequest, pk: int) -> HttpResponse:
         status=status,
         statuses=_STATUSES,
         page=paged(request, items.filter(status=status) if status in _STATUSES else items),
+    )
+
+
+def rename_system(request: HttpRequest, pk: int) -> HttpResponse:
+    user = user_of(request)
+    system = find(user, System, pk)
+    require(user, system.project)
+    field = forms.CharField(label="Name", widget=forms.TextInput({"dir": "auto"}))
+    form = build_form({"name": field}, posted(request), {"name": system.name})
+    if form.is_valid():
+        with errors_on(form):
+            require_unchanged(request, system.name)
+            system_renaming.rename_system(user, system, name=form.cleaned_data["name"])
+            return redirect("system", pk)
+    return show(
+        request,
+        "form",
+        system.project,
+        form=form,
+        seen=system.name,
+        section="systems",
+        title="Rename the system",
+        intro="Studies and exports take the new name. Reports that exist keep the old one.",
+        submit="Rename",
     )
 
 

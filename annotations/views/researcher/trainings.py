@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.domain.accounts.access import find
 from annotations.domain.jobs import job_control
-from annotations.domain.training import trainings
+from annotations.domain.training import deletion, trainings
 from annotations.models import Role, System, Training
 from annotations.views.researcher import handover
 from annotations.views.researcher.base import (
@@ -21,6 +21,7 @@ from annotations.views.researcher.base import (
 )
 from annotations.views.researcher.forms import build_form, left_blank, spec_fields
 from annotations.views.researcher.model_fields import chosen_models, offer_models, role_fields
+from annotations.views.researcher.stale_forms import require_unchanged
 from annotations.views.transfers import uploads_of
 from qgeval.specs.training import TrainingSettings
 
@@ -83,10 +84,29 @@ def new_training(request: HttpRequest, pk: int) -> HttpResponse:
 
 def training_detail(request: HttpRequest, pk: int) -> HttpResponse:
     training = find(user_of(request), Training, pk)
-    curves, served = trainings.curves_of(training), job_control.served_queues()
     return show(
-        request, "training", training.project, training=training, curves=curves, served=served
+        request,
+        "training",
+        training.project,
+        training=training,
+        curves=trainings.curves_of(training),
+        served=job_control.served_queues(),
+        own_systems=[system.name for system in deletion.systems_deleted_with(training)],
     )
+
+
+@require_POST
+def delete_training(request: HttpRequest, pk: int) -> HttpResponseBase:
+    training = find(user_of(request), Training, pk)
+
+    def run() -> HttpResponseBase:
+        # A run that has ended since the page was opened has a model and systems to lose.
+        require_unchanged(
+            request, [system.name for system in deletion.systems_deleted_with(training)]
+        )
+        return handover.press(request, "delete-training", training)
+
+    return act(request, run, "training", pk)
 
 
 @require_POST

@@ -7,6 +7,7 @@ from django.db import connection
 from django.test import Client
 from lxml import html
 
+from annotations.domain import large_actions
 from annotations.domain.accounts import sent_forms, users
 from annotations.domain.items.importing import staging
 from annotations.domain.studies import lifecycle
@@ -169,3 +170,10 @@ def test_discarding_an_upload_that_has_been_imported_says_so(signed_in, owner, p
     staging.import_upload(owner, upload, {})
     assert "imported already" in discard.send(follow=True).text
     assert project.systems.exists()
+
+
+def test_a_button_whose_work_is_waiting_in_a_job_starts_no_second(signed_in, launched, monkeypatch):
+    monkeypatch.setattr(large_actions, "MOST_ROWS_IN_A_REQUEST", 1)
+    study = launched()
+    tabs = [form_with(signed_in, f"/studies/{study.pk}/", "Add a rating per item") for _ in "12"]
+    assert {tab.confirmed().send().url for tab in tabs} == {f"/jobs/{study.project.jobs.get().pk}/"}

@@ -28,8 +28,8 @@ def test_a_clone_in_another_language_translates_all_but_the_researchers_own_word
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"wording": {"attention_check": "Choose 2."}}, "must hold {value}"),
-        ({"wording": {"titel": "x"}}, "wording.titel: is not one of"),
+        ({"wording": {"attention_check": "Choose 2."}}, "add {value}"),
+        ({"wording": {"titel": "x"}}, "wording.titel: choose one of"),
         ({"criteria": ["wit"]}, "'wit' is not a preset"),
         ({"criteria": ["syntax", "Syntax"]}, "listed twice"),
         ({"criteria": [{"name": "syntax", "points": 12}]}, "2 to 11 points"),

@@ -1,0 +1,90 @@
+"""All that is known of one input's items: their scores, their ratings and raters' comments."""
+
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from annotations.domain.items.scores import current_metrics
+from annotations.domain.rating.responses import Response, responses_about
+from annotations.domain.results.item_lists import rated_studies
+from annotations.models import Input, Item, Score, Study
+
+
+@dataclass(frozen=True)
+class ItemScore:
+    metric: str
+    value: float | None
+    # Why there is no value.
+    note: str
+
+
+@dataclass(frozen=True)
+class Rating:
+    rater: str
+    value: Any
+    counts: bool
+    # Why it does not count.
+    reason: str
+
+
+@dataclass(frozen=True)
+class Remark:
+    rater: str
+    comment: str
+    broken: bool
+
+
+@dataclass
+class StudyRatings:
+    """What one study's raters said about one item."""
+
+    study_id: int
+    study: str
+    source: str
+    ratings: dict[str, list[Rating]] = field(default_factory=dict)
+    # Of the ratings that count, for each criterion that has any.
+    means: dict[str, float] = field(default_factory=dict)
+    remarks: list[Remark] = field(default_factory=list)
+
+
+@dataclass
+class ItemDetails:
+    item: Item
+    scores: list[ItemScore] = field(default_factory=list)
+    studies: list[StudyRatings] = field(default_factory=list)
+
+
+def item_details(row: Input) -> list[ItemDetails]:
+    # During an import, an item may belong to a system that is not in the project yet.
+    items = row.items.filter(system__project=row.project_id).select_related("system", "passage")
+    details = {item.pk: ItemDetails(item) for item in items.order_by("system", "rank")}
+    names = {metric.pk: name for name, metric in current_metrics(row.project).items()}
+    for score in Score.objects.filter(item__input=row).order_by("metric"):
+        if score.metric_id in names and score.item_id in details:
+            own = ItemScore(names[score.metric_id], score.value, score.note)
+            details[score.item_id].scores.append(own)
+    for study in rated_studies(row.project):
+        responses = list(responses_about(study, list(details)))
+        for item_id, one in details.items():
+            about_item = [response for response in responses if item_id in response.task.item_ids]
+            if about_item:
+                one.studies.append(_study_ratings(study, about_item))
+    return list(details.values())
+
+
+def _study_ratings(study: Study, responses: list[Response]) -> StudyRatings:
+    found = StudyRatings(study.pk, study.name, study.source)
+    for response in responses:
+        rating = Rating(response.rater, response.value, response.counts, response.reason)
+        found.ratings.setdefault(response.criterion, []).append(rating)
+        # All of a screen's responses carry its remark.
+        remark = Remark(response.rater, response.comment, bool(response.broken))
+        if (remark.comment or remark.broken) and remark not in found.remarks:
+            found.remarks.append(remark)
+    for criterion, ratings in found.ratings.items():
+        numbers = [
+            one.value for one in ratings if one.counts and isinstance(one.value, int | float)
+        ]
+        if numbers:
+            found.means[criterion] = fmean(numbers)
+    return found

@@ -1,0 +1,155 @@
+"""A project's items, filtered, and sorted by a score or a mean rating."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+import pandas as pd
+from django.db.models import FloatField, QuerySet, Value
+from pydantic import Field
+
+from annotations.domain.items.scores import current_metrics
+from annotations.domain.rating import places
+from annotations.domain.rating.responses import read_responses
+from annotations.domain.studies.lifecycle import studies_of
+from annotations.models import Item, Project, Study
+from qgeval.specs.base import Spec, SpecError
+from qgeval.tables.records import ItemStatus
+
+# For each criterion, the mean ratings by item's id, lowest first.
+MeanRatings = dict[str, "pd.Series[float]"]
+
+
+class ItemQuery(Spec):
+    contains: str = Field("", max_length=200, title="Question contains")
+    system: str = Field("", max_length=200, title="System")
+    status: ItemStatus | None = Field(None, title="Status")
+    study: int | None = Field(
+        None, ge=1, lt=2**63, title="Study", description="Only the items in this study."
+    )
+    metric: str = Field("", description="Only items with this score, sorted by it.")
+    criterion: str = Field(
+        "", description="Only items rated on this criterion of the study, sorted by their mean."
+    )
+    order: Literal["lowest", "highest"] = Field("lowest", description="Which comes first.")
+
+
+@dataclass(frozen=True)
+class ListedItem:
+    item: Item
+    # The score or the mean rating by which the list is sorted, if any.
+    value: float | None
+
+
+def list_items(project: Project, query: ItemQuery) -> Any:
+    """Pairs of an item's id and its value. Cut a page out of them, and give it to `load_page`."""
+    if query.metric and query.criterion:
+        raise SpecError({"criterion": "sort by a metric or by a criterion, and not by both"})
+    if query.metric:
+        return _by_score(project, query)
+    if query.criterion:
+        return _by_rating(project, query)
+    # Starting from the project's inputs, the database finds them in order in an index.
+    items = Item.objects.filter(input__project=project, **_conditions(project, query))
+    return items.order_by("input__key", "pk").values_list("pk", Value(None, FloatField()))
+
+
+def load_page(pairs: Iterable[tuple[int, float | None]]) -> list[ListedItem]:
+    values = dict(pairs)
+    items = Item.objects.select_related("input", "system", "passage").in_bulk(values)
+    return [ListedItem(items[pk], value) for pk, value in values.items() if pk in items]
+
+
+def rated_studies(project: Project) -> QuerySet[Study]:
+    return studies_of(project).exclude(state=Study.State.DRAFT)
+
+
+def criteria_of(study: Study) -> list[str]:
+    if study.state != Study.State.IMPORTED:
+        return list(study.spec.by_name)
+    return _imported_criteria(study, study.slug)
+
+
+def _conditions(project: Project, query: ItemQuery) -> dict[str, Any]:
+    conditions: dict[str, Any] = {"system__project": project}
+    if query.system:
+        conditions["system"] = project.systems.filter(name=query.system).first()
+        if conditions["system"] is None:
+            raise SpecError({"system": "choose one of this project's systems"})
+    if query.contains:
+        conditions["question__icontains"] = query.contains
+    if query.status:
+        conditions["status"] = query.status
+    if query.study:
+        conditions["study_items__study"] = _study_in(project, query)
+    return conditions
+
+
+def _by_score(project: Project, query: ItemQuery) -> QuerySet[Any]:
+    metric = current_metrics(project).get(query.metric)
+    if metric is None:
+        raise SpecError({"metric": "choose a metric that this project has scores for"})
+    scores = metric.scores.filter(value__isnull=False)
+    if query.contains or query.system or query.status or query.study:
+        conditions = _conditions(project, query)
+        scores = scores.filter(**{f"item__{key}": value for key, value in conditions.items()})
+    order = ("value", "item") if query.order == "lowest" else ("-value", "-item")
+    return scores.order_by(*order).values_list("item", "value")
+
+
+def _by_rating(project: Project, query: ItemQuery) -> list[tuple[int, float]]:
+    study = _study_in(project, query)
+    if query.criterion not in criteria_of(study):
+        raise SpecError({"criterion": "choose one of this study's criteria"})
+    means = _mean_ratings(study).get(query.criterion)
+    if means is None:
+        return []
+    if query.contains or query.system or query.status:
+        # Only the study's items have a mean, so the database need not check that again.
+        conditions = _conditions(project, query.model_copy(update={"study": None}))
+        items = Item.objects.filter(input__project=project, **conditions)
+        means = means[means.index.isin(list(items.values_list("pk", flat=True)))]
+    if query.order == "highest":
+        means = means.iloc[::-1]
+    return list(zip(means.index.tolist(), means.tolist(), strict=True))
+
+
+def _study_in(project: Project, query: ItemQuery) -> Study:
+    study = rated_studies(project).filter(pk=query.study or 0).first()
+    if study is None:
+        raise SpecError({"study": "choose one of this project's launched or imported studies"})
+    return study
+
+
+def _mean_ratings(study: Study) -> MeanRatings:
+    finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
+    assignment_ids = tuple(finished.order_by("pk").values_list("pk", flat=True))
+    return _read_mean_ratings(study, study.slug, assignment_ids)
+
+
+@lru_cache(maxsize=256)
+def _imported_criteria(study: Study, slug: str) -> list[str]:
+    names = study.imported_responses.values_list("criterion", flat=True)
+    return list(names.order_by("criterion").distinct())
+
+
+@lru_cache(maxsize=4)
+def _read_mean_ratings(study: Study, slug: str, assignment_ids: tuple[int, ...]) -> MeanRatings:
+    """Kept between pages, since imported ratings and a finished rater's never change.
+
+    The slug tells apart two studies that have had the same id.
+    """
+    rated_ids: dict[str, list[int]] = defaultdict(list)
+    ratings: dict[str, list[float]] = defaultdict(list)
+    for response in read_responses(study, assignment_ids=assignment_ids):
+        if response.counts and isinstance(response.value, int | float):
+            for item_id in response.task.item_ids:
+                rated_ids[response.criterion].append(item_id)
+                ratings[response.criterion].append(response.value)
+    means = {}
+    for criterion, values in ratings.items():
+        by_item = pd.Series(values, index=rated_ids[criterion]).groupby(level=0)
+        means[criterion] = by_item.mean().sort_values(kind="stable")
+    return means
