@@ -13,6 +13,7 @@ from annotations.domain.accounts.access import has_role
 from annotations.domain.jobs import job_control
 from annotations.domain.rating.pay import PlannedCost
 from annotations.domain.results import dashboard
+from annotations.domain.results.live_agreement import AgreementRow
 from annotations.domain.studies.estimates import estimate_study
 from annotations.domain.studies.lifecycle import entry_link
 from annotations.domain.studies.searches import search_of
@@ -79,7 +80,7 @@ class StudyDetail(StudyData):
     cost: NotRequired[PlannedCost]
     problem: NotRequired[str]
     progress: NotRequired[Annotated[Data, shaped(dashboard.StudyProgress)]]
-    agreement: NotRequired[list[dashboard.AgreementRow]]
+    agreement: NotRequired[list[AgreementRow]]
     search: NotRequired[Annotated[Data, shaped(Search)]]
     winner: NotRequired[str | None]
 
@@ -134,7 +135,8 @@ def describe_study(user: User, study: Study) -> StudyData:
 
 
 def describe_study_fully(user: User, study: Study) -> StudyDetail:
-    data = StudyDetail(**describe_study(user, study), settings=study.settings or study.manifest)
+    data = cast(StudyDetail, describe_study(user, study))
+    data["settings"] = study.settings or study.manifest
     if has_role(user, study.project, Role.EDITOR) or study.state == Study.State.IMPORTED:
         data["codes"] = study.codes
     else:
