@@ -4,6 +4,7 @@ python -m benchmarks.metric_tests [--studies 2000] [--data ../shared/data]
 """
 
 import argparse
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -94,15 +95,20 @@ def main():
     parser.add_argument("--studies", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--cases", default="", help="only those that match this pattern")
     options = parser.parse_args()
-    rng = np.random.default_rng(options.seed)
     print("| Case | False: two metrics | False: any of four | Power: two | Power: among four |")
     print("|---|---|---|---|---|")
     for case in CASES:
-        rates = " | ".join(f"{100 * rate:.1f}" for rate in simulated(case, options.studies, rng))
-        print(f"| {case.name} | {rates} |", flush=True)
-    wrong = replayed(options.data, "clarity", options.studies, rng)
-    print(f"| QGEval clarity, {EQUAL_METRICS} metrics | | {100 * wrong:.1f} | | |")
+        if re.search(options.cases, case.name):
+            rng = np.random.default_rng([options.seed, *case.name.encode()])
+            rates = [f"{100 * rate:.1f}" for rate in simulated(case, options.studies, rng)]
+            print(f"| {case.name} | {' | '.join(rates)} |", flush=True)
+    name = f"QGEval clarity, {EQUAL_METRICS} metrics"
+    if re.search(options.cases, name):
+        rng = np.random.default_rng(options.seed)
+        wrong = replayed(options.data, "clarity", options.studies, rng)
+        print(f"| {name} | | {100 * wrong:.1f} | | |")
 
 
 if __name__ == "__main__":

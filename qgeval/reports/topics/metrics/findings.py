@@ -7,6 +7,8 @@ import numpy as np
 
 from qgeval.analysis.correlations import FEWEST_SYSTEMS
 from qgeval.analysis.data import distinct
+from qgeval.analysis.intervals import ALPHA
+from qgeval.analysis.reliability import NO_OVERLAP
 from qgeval.reports.results import Results
 from qgeval.reports.topics.metrics.references import (
     judged_correlations,
@@ -139,34 +141,46 @@ def _beyond_these_documents(results: Results) -> Iterator[str]:
     )
 
 
+def _corrected_row(results: Results, criterion: str) -> Any:
+    """For the metric that the verdict names, or None."""
+    named, _ = metric_verdict(results, criterion)
+    if named is None:
+        return None
+    rows = results.select("corrected_correlations", criterion=criterion, metric=named.metric)
+    return next(rows.itertuples())
+
+
 def _corrected(results: Results) -> Iterator[str]:
-    """For the metrics that were named, where the raters' noise hides much of their worth."""
-    shrunk, unknown = [], []
+    """Where the raters' noise hides much of a metric's worth."""
+    shrunk = []
+    obstacles: dict[str, list[str]] = {}
     for criterion in results.criteria:
-        named, _ = metric_verdict(results, criterion)
-        if named is None:
+        name, row = results.spoken(criterion), _corrected_row(results, criterion)
+        if row is None:
             continue
-        cell = {"criterion": criterion, "metric": named.metric}
-        row: Any = next(results.select("corrected_correlations", **cell).itertuples())
-        if np.isnan(row.estimate):
-            unknown.append(results.spoken(criterion))
+        if row.note == NO_OVERLAP:
+            obstacles.setdefault("too few scored questions have two ratings", []).append(name)
+        elif np.isnan(row.estimate):
+            obstacles.setdefault("the raters agree too little", []).append(name)
         elif row.reliability < _NOISY and np.isfinite(row.low):
             # An estimate of 1 says only that the ceiling is not known to be any higher.
-            at_ceiling = row.estimate == 1
-            found = f"at least {number(row.low)}" if at_ceiling else with_interval(row)
-            shrunk.append(f"{found} for {row.metric} on {results.spoken(criterion)}")
+            found = f"at least {number(row.low)}" if row.estimate == 1 else with_interval(row)
+            shrunk.append(f"{found} for {row.metric} on {name}")
     if shrunk:
         yield f"Noisy ratings shrink correlations. Corrected for that, r is {listed(shrunk)}."
-    if unknown:
+    for obstacle, names in obstacles.items():
         yield (
-            f"Correlations on {listed(unknown)} cannot be corrected for the ratings' noise: too "
-            "few questions have two ratings, or these agree too little."
+            f"Correlations on {listed(names)} cannot be corrected for the ratings' noise: "
+            f"{obstacle}."
         )
 
 
 def _ceilings(results: Results) -> Iterator[str]:
     reachable = []
     for criterion in results.criteria:
+        corrected = _corrected_row(results, criterion)
+        if corrected is None or corrected.note == NO_OVERLAP:
+            continue
         cell = {"criterion": criterion, "level": "item"}
         ceiling: Any = next(results.select("ceilings", **cell).itertuples())
         pearson = judged_correlations(results, coefficient="pearson", **cell).dropna(subset="low")
@@ -185,6 +199,9 @@ def _for_systems(results: Results) -> Iterator[str]:
     chosen = []
     systems = int(judged_correlations(results, level="system")["n"].max())
     for criterion in results.criteria:
+        # Where no systems differ, their means may only follow the inputs that each one had.
+        if not (results.select("differences", criterion=criterion)["p_adjusted"] < ALPHA).any():
+            continue
         for row in _ranked(results, criterion, "system"):
             if row.n >= FEWEST_SYSTEMS and row.low >= STAND_IN:
                 chosen.append(f"{row.metric} on {results.spoken(criterion)} ({_figure(row)})")

@@ -23,11 +23,11 @@ def add_noise(
     """Ceilings and corrections rest on one estimate of the noise, so they cannot disagree."""
     pearson = {metric: found[0] for metric, found in estimates["item"].items()}
     rated = np.isfinite(ratings.item_means)
-    strongest = _strongest(pearson, int(rated.sum()))
+    scored = rated & np.isfinite(list(scores.values())).any(axis=0)
+    strongest = _strongest(pearson, int(scored.sum()))
     noise = Noise.of(ratings, scores[strongest] if strongest else None)
     reached = pearson[strongest] if strongest else NO_METRIC
 
-    scored = rated & np.isfinite(list(scores.values())).any(axis=0)
     ceiling, _ = item_ceiling(noise, scored if scored.any() else rated, resamples, reached)
     rows.add("ceilings", ceiling, criterion=criterion, level="item")
     of_systems = [abs(found[0].estimate) for found in estimates["system"].values()]
@@ -46,11 +46,11 @@ def add_noise(
         )
 
 
-def _strongest(pearson: dict[str, Estimate], rated_items: int) -> str | None:
+def _strongest(pearson: dict[str, Estimate], scored_items: int) -> str | None:
     """The metric that says most about the ratings, of those that scored enough of them."""
     strengths = {
         metric: abs(found.estimate)
         for metric, found in pearson.items()
-        if np.isfinite(found.low) and found.n >= rated_items / 2
+        if np.isfinite(found.low) and found.n >= scored_items / 2
     }
     return max(strengths, key=lambda metric: strengths[metric], default=None)
