@@ -65,8 +65,10 @@ def _agreement(results: Results) -> Table:
     criteria, lines = grid(rows, ["statistic"], "criterion", with_interval)
     cells = {statistic: rest for statistic, *rest in lines}
     overall = results.select("distribution", system=ALL_SYSTEMS).groupby("criterion")["share"].max()
+    dataset = results.dataset
+    fixed = f"raters and {dataset.fixed_unit}s" if dataset.fixed_unit else "raters"
     caption = (
-        f"With 95% intervals from resampling {results.dataset.unit}s; raters are treated as fixed. "
+        f"With 95% intervals from resampling {dataset.unit}s; {fixed} are treated as fixed. "
         "When most ratings take one value, chance agreement is high, so alpha and kappa can be low "
         "although raw agreement and AC2 are high."
     )
