@@ -26,6 +26,7 @@ from tests.annotations.actions import ACTIONS, Action, filled
 from tests.annotations.undoing import Checkpoint
 
 THOROUGH = int(os.environ.get("QGEVAL_TEST_FUZZ") or 0)
+QUERIES_THAT_NAME_ROWS = {"api/projects/<pk>/items/"}
 CALLS = {
     (method, route)
     for route, (needs, _) in RULES.items()
@@ -101,7 +102,7 @@ def _configuration(world, token, actions):
         named = ", ".join(f"'path.{name}' = {json.dumps(value)}" for name, value in parts)
         lines += ["[[operations]]", f"include-name = '{action.method} {_path_of(action.route)}'"]
         lines.append(f"parameters = {{ {named} }}")
-        if action.method != "GET":
+        if action.method != "GET" or action.route in QUERIES_THAT_NAME_ROWS:
             # No schema can say that a study must be a draft, or that a metric's name must exist.
             lines.append("checks.positive_data_acceptance.enabled = false")
     return "\n".join(lines)
