@@ -27,7 +27,7 @@ from annotations.domain.jobs import chunks, job_control
 from annotations.domain.jobs.interrupts import Interrupted, interruptible
 from annotations.domain.large_actions import run_action
 from annotations.domain.power_plans import run_plan
-from annotations.domain.results import calibrations, reports
+from annotations.domain.results import calibrations, comparisons, reports
 from annotations.domain.training import trainings
 from annotations.models import Chunk, Job, System
 from qgeval.errors import QgevalError
@@ -83,6 +83,11 @@ def _generate(chunk: Chunk) -> None:
     input_ids = {record.input_id: pk for pk, record in inputs.items()}
     with chunks.finishing(chunk):
         systems.store_generated(system, items, input_ids=input_ids, signature=generator.signature)
+
+
+def _score_and_compare(chunk: Chunk) -> None:
+    _score(chunk)
+    comparisons.compare_after_scoring(chunk.job)
 
 
 def _score(chunk: Chunk) -> None:
@@ -149,9 +154,10 @@ def _train(chunk: Chunk) -> None:
 
 _RUNNERS: dict[str, Callable[[Chunk], None]] = {
     Job.Kind.GENERATE: _generate,
-    Job.Kind.SCORE: _score,
+    Job.Kind.SCORE: _score_and_compare,
     Job.Kind.TRAIN: _train,
     Job.Kind.CALIBRATE: calibrations.run_calibration,
+    Job.Kind.COMPARE: comparisons.run_comparison,
     Job.Kind.REPORT: reports.run_report,
     Job.Kind.PLAN: run_plan,
     Job.Kind.IMPORT: run_upload_job,

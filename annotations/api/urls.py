@@ -79,6 +79,8 @@ urlpatterns = [
     ),
     path(f"{_PROJECT}/choices/", scores.ProjectChoicesView.as_view()),
     path(f"{_PROJECT}/scores/", scores.ScoresView.as_view()),
+    path(f"{_PROJECT}/comparison/", scores.ComparisonView.as_view()),
+    path(f"{_PROJECT}/comparison/<path:name>", scores.ComparisonFileView.as_view()),
     path(f"{_PROJECT}/scores/cost/", scores.JudgeCostView.as_view()),
     path(f"{_PROJECT}/prolific/token/", prolific.ProlificTokenView.as_view()),
     path(f"{_STUDY}/plan/", plans.PlanView.as_view()),

@@ -21,6 +21,7 @@ from annotations.domain.jobs import job_control
 from annotations.domain.jobs.job_folders import remove
 from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.page_order import DONE
+from annotations.domain.results import comparisons
 from annotations.models import Job, Project, Rater, Release, Role, Study
 from annotations.models.prolific import Listing, ProlificToken
 from qgeval.errors import QgevalError
@@ -142,4 +143,5 @@ def _stored_names(project: Project) -> list[str]:
     folders = [
         row.folder for rows in _rows_of(project) if hasattr(rows.model, "folder") for row in rows
     ]
+    folders.append(comparisons.stored_folder(project))
     return list(filter(None, (*folders, *project.trainings.values_list("pairs", flat=True))))

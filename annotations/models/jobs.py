@@ -12,6 +12,8 @@ class Job(models.Model):
         TRAIN = "train"
         CALIBRATE = "calibrate"
         REPORT = "report"
+        # The systems on the metrics, without ratings.
+        COMPARE = "compare"
         PLAN = "plan"
         IMPORT = "import"
         # A whole project, into an archive and out of one.

@@ -48,6 +48,7 @@ urlpatterns = [
     path("projects/<int:pk>/scores/", scores.score_list, name="scores"),
     path("projects/<int:pk>/scores/new/", scores.start_scoring, name="start-scoring"),
     path("projects/<int:pk>/scores/delete/", scores.delete_metric, name="delete-metric"),
+    *scores.urlpatterns,
     path("projects/<int:pk>/trainings/", trainings.training_list, name="trainings"),
     path("projects/<int:pk>/trainings/new/", trainings.new_training, name="new-training"),
     path("trainings/<int:pk>/", trainings.training_detail, name="training"),

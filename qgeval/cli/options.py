@@ -48,3 +48,13 @@ columns_option = click.option(
     help="Read the column THEIRS as OURS, as in system=source, or split it, as in "
     "'{dataset}_{system}=source'. Also skip=COLUMN and sheet=NAME. Repeatable.",
 )
+
+
+table_format_option = click.option(
+    "--format",
+    "table_format",
+    type=click.Choice(["csv", "xlsx"]),
+    default="csv",
+    show_default=True,
+    help="Excel shows accents and Arabic properly only in XLSX.",
+)

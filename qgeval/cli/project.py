@@ -3,15 +3,17 @@
 import atexit
 import gc
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
 from qgeval.cli import ownership
+from qgeval.cli.analyze import echo_report, report_options, report_settings
 from qgeval.cli.generate import generation_settings, setting_options
-from qgeval.cli.options import columns_option
+from qgeval.cli.options import columns_option, table_format_option
 from qgeval.cli.platform import answer, find_as_operator, follow, json_option, start
 from qgeval.cli.preview import preview_lines
+from qgeval.cli.progress import progress_bar
 from qgeval.cli.score import scoring_options
 from qgeval.errors import QgevalError
 
@@ -92,13 +94,31 @@ def import_(
 @project.command()
 @click.argument("project_id", metavar="PROJECT", type=int)
 @click.option("--out", required=True, metavar="DIR", type=Path)
-def download(project_id: int, out: Path) -> None:
-    """Write all of a project's items and scores as CSV."""
+@table_format_option
+def download(project_id: int, out: Path, table_format: Literal["csv", "xlsx"]) -> None:
+    """Write all of a project's items and scores to a folder."""
     user, found = find_as_operator("Project", project_id, broker=False)
+    from annotations.domain.results.downloads import in_format
     from annotations.domain.results.export import project_files, write_files
 
-    write_files(project_files(user, found), out)
+    write_files(in_format(project_files(user, found), table_format), out)
     click.echo(f"The files are in {out}.")
+
+
+@project.command()
+@click.argument("project_id", metavar="PROJECT", type=int)
+@click.option("--out", required=True, metavar="DIR", type=Path)
+@report_options
+def compare(project_id: int, out: Path, **options: Any) -> None:
+    """Write a report that compares a project's systems on its metrics."""
+    _, found = find_as_operator("Project", project_id, broker=False)
+    from annotations.domain.results.comparisons import write_comparison
+    from qgeval.specs.report import ReportSettings
+
+    settings = ReportSettings.parse(report_settings(options))
+    with progress_bar("Analysing", "step") as progress:
+        written = write_comparison(found, settings, out, progress)
+    echo_report(written, out)
 
 
 @project.command()

@@ -1,11 +1,12 @@
 """`qgeval study`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
 from qgeval.cli.analyze import echo_report, report_options, report_settings
+from qgeval.cli.options import table_format_option
 from qgeval.cli.platform import answer, find_as_operator, json_option, start
 from qgeval.cli.progress import progress_bar
 
@@ -145,12 +146,13 @@ def exclude(study_id: int, pseudonym: str, reason: str, undo: bool) -> None:
 @study.command()
 @study_id
 @out_option
-def export(study_id: int, out: Path) -> None:
+@table_format_option
+def export(study_id: int, out: Path, table_format: Literal["csv", "xlsx"]) -> None:
     """Write a study's items, ratings, scores and study.json to a folder."""
     user, found = find_as_operator("Study", study_id)
     from annotations.domain.results.export import export_study
 
-    click.echo(f"{export_study(user, found, out)} The files are in {out}.")
+    click.echo(f"{export_study(user, found, out, table_format)} The files are in {out}.")
 
 
 @study.command()

@@ -88,6 +88,10 @@ class Table:
         starts = range(0, len(figures), width)
         return [self.only([*words, *figures[start : start + width]]) for start in starts]
 
+    def plain_rows(self) -> list[list[str | dict[str, Any]]]:
+        """For JSON."""
+        return [[_plain(cell) for cell in row] for row in self.rows]
+
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame([list(map(str, row)) for row in self.rows], columns=list(self.header))
 
@@ -138,6 +142,12 @@ class Document:
     @property
     def blocks(self) -> list[Block]:
         return [*self.opening, *(block for section in self.sections for block in section.blocks)]
+
+
+def _plain(cell: Cell) -> str | dict[str, Any]:
+    if isinstance(cell, Result):
+        return {"text": cell.text, "bold": cell.bold, "marks": cell.marks}
+    return cell
 
 
 def grid(

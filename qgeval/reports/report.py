@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -67,6 +68,17 @@ class Report:
     def main_table(self) -> pd.DataFrame:
         """As it is printed, with its marks. The figures are in `systems` and `metric_systems`."""
         return self._opening.main_table.frame()
+
+    def opening(self) -> dict[str, Any]:
+        """The findings and the main table as plain data, for a page that prints them itself."""
+        table = self._opening.main_table
+        return {
+            "findings": self.findings,
+            "caption": table.caption,
+            "spans": table.spans,
+            "header": table.header,
+            "rows": table.plain_rows(),
+        }
 
     def html(self) -> str:
         # Here and below, only the formats that need Jinja, Matplotlib or Typst wait for them.

@@ -17,6 +17,23 @@ RaterType = Literal["crowd", "skilled", "expert"]
 # The lead that a rater may have over a judge who replaces them (Calderon, Reichart and Dror, 2025).
 EPSILONS: dict[RaterType, float] = {"crowd": 0.1, "skilled": 0.15, "expert": 0.2}
 
+_IN_WORDS = {
+    "resamples": "{} resamples",
+    "seed": "Seed {}",
+    "metrics": "Only {}",
+    "slice_by": "Sliced by {}",
+    "exclude_raters": "Without the raters {}",
+    "scale": "Scale {}",
+    "lower_is_better": "Lower is better for {}",
+    "coefficient": "Coefficient: {}",
+    "resample_systems": "Systems resampled",
+    "all_metric_pairs": "All pairs of metrics",
+    "mixed_model": "Mixed model",
+    "judges": "{} tested as raters",
+    "rater_type": "Raters are {}",
+    "item_noun": "Outputs called {}",
+}
+
 
 class ReportSettings(Spec):
     formats: tuple[Format, ...] = Field(("csv", "html"), min_length=1)
@@ -50,6 +67,15 @@ class ReportSettings(Spec):
         title="What an output is called",
         description='Such as "summary". An irregular plural follows a comma.',
     )
+
+    def departures(self) -> list[str]:
+        """In words, what was chosen other than the defaults. It tells reports apart."""
+        chosen = self.model_dump(exclude_defaults=True, exclude={"formats"})
+        phrases = []
+        for name, value in chosen.items():
+            shown = ", ".join(map(str, value)) if isinstance(value, tuple) else value
+            phrases.append(_IN_WORDS.get(name, name + ": {}").format(shown))
+        return phrases
 
     @model_validator(mode="after")
     def _scale_rises(self) -> Self:

@@ -66,6 +66,12 @@ def write_xlsx(sheets: Mapping[str, Frame], path: Path) -> None:
         _write_workbook(tables, partial, str(path))
 
 
+def write_sheet(title: str, header: Sequence[str], values: Values, path: Path) -> None:
+    """A workbook of one sheet, whose rows need not fit in memory."""
+    with _replacing(path) as partial:
+        _write_workbook({title: (header, values)}, partial, path.name)
+
+
 @contextmanager
 def _replacing(path: Path) -> Iterator[Path]:
     path = Path(path)

@@ -36,6 +36,8 @@ projects/<pk>/upload/{items,scores,ratings}/      GET editor  POST editor
 uploads/<pk>/                                     GET editor  POST editor
 uploads/<pk>/discard/                             POST editor
 projects/<pk>/systems/model/                      GET editor  POST editor
+projects/<pk>/comparison/                         POST viewer
+projects/<pk>/comparison/<name>                   GET viewer
 projects/<pk>/{scores,trainings,studies}/new/     GET editor  POST editor
 projects/<pk>/{systems/references,scores/delete}/ POST editor
 projects/<pk>/questions/                          GET viewer
@@ -96,6 +98,8 @@ api/uploads/<pk>/                                 GET editor  PATCH editor DELET
 api/uploads/<pk>/import/                          POST editor
 api/projects/<pk>/{systems,trainings,studies}/    GET viewer  POST editor
 api/projects/<pk>/scores/                         POST editor DELETE editor
+api/projects/<pk>/comparison/                     GET viewer  POST viewer
+api/projects/<pk>/comparison/<name>               GET viewer
 api/projects/<pk>/scores/cost/                    POST editor
 api/{inputs,systems}/<pk>/                        GET viewer  PATCH editor DELETE editor
 api/systems/<pk>/items/                           GET viewer

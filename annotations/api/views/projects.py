@@ -22,6 +22,7 @@ from annotations.domain.descriptions import (
     describe_job,
     describe_project,
 )
+from annotations.domain.results.downloads import Download
 from annotations.models import (
     Job,
     Project,
@@ -74,11 +75,11 @@ class ProjectViewSet(ObjectViewSet[Project]):
         project_deletion.delete_project(self.user, project, name=query.name)
         return Response(status=204)
 
-    @extend_schema(responses={(200, "application/zip"): bytes})
+    @extend_schema(parameters=in_query(Download), responses={(200, "application/zip"): bytes})
     @action(detail=True)
     def export(self, request: Request, pk: int) -> HttpResponseBase:
         """All the items and their scores, as tables."""
-        return project_download(self.user, self.get_object())
+        return project_download(self.user, self.get_object(), parse_query(request, Download))
 
     @extend_schema(responses={202: JobData})
     @action(detail=True, methods=["post"])

@@ -68,5 +68,5 @@ class ReportFileView(ObjectView[Report]):
 
     @extend_schema(operation_id="reports_file_retrieve", responses={(200, "*/*"): OpenApiTypes.ANY})
     def get(self, request: Request, pk: int, name: str) -> HttpResponseBase:
-        """One of the report's `files`."""
+        """One of the report's `files`; or `latex.zip`, or `report.zip` for them all."""
         return report_download(self.user, self.get_object(), name)

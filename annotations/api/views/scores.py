@@ -1,5 +1,7 @@
 """Scoring, and what there is to score and generate with."""
 
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -7,7 +9,7 @@ from typing_extensions import TypedDict
 
 from annotations.api.base import ObjectView, ObjectViewSet
 from annotations.api.parsers import parse_query
-from annotations.api.permissions import IsEditor
+from annotations.api.permissions import IsEditor, IsViewer
 from annotations.api.schemas import in_query
 from annotations.domain.descriptions import (
     JobData,
@@ -15,9 +17,11 @@ from annotations.domain.descriptions import (
 )
 from annotations.domain.items import scores
 from annotations.domain.items.model_names import learned_metrics, trained_models
+from annotations.domain.results import comparisons
 from annotations.models import (
     Project,
 )
+from annotations.views.transfers import comparison_download
 from qgeval.judging import Cost
 from qgeval.specs.base import Spec
 from qgeval.specs.manifest import MetricInfo
@@ -42,12 +46,26 @@ class MetricName(Spec):
 
 
 class MetricSummary(MetricInfo):
-    """`means` are by system, over kept items. `missing` counts scores by why they have no value."""
+    """`means` are by system, over kept items. `counts` says how many are behind each.
+
+    `missing` counts scores by why they have no value, and `unscored` each system's kept items that
+    have no score under this signature.
+    """
 
     name: str
     scored: int
     means: dict[str, float]
+    counts: dict[str, int]
     missing: dict[str, int]
+    unscored: dict[str, int]
+    has_other_signatures: bool
+
+
+class ComparisonData(TypedDict):
+    """`job` is null if the present scores are not compared. `files` fills once it is done."""
+
+    job: JobData | None
+    files: list[str]
 
 
 class ProjectChoices(TypedDict):
@@ -80,6 +98,39 @@ class ScoresView(ObjectView[Project]):
         project = self.get_object()
         scores.delete_metric(self.user, project, parse_query(request, MetricName).metric)
         return Response(status=204)
+
+
+class ComparisonView(ObjectView[Project]):
+    model = Project
+    permission_classes = [IsViewer]
+
+    @extend_schema(responses=ComparisonData)
+    def get(self, request: Request, pk: int) -> Response:
+        """The systems compared on the metrics."""
+        return Response(_described(comparisons.current_comparison(self.get_object())))
+
+    @extend_schema(request=None, responses={202: ComparisonData})
+    def post(self, request: Request, pk: int) -> Response:
+        """Compares the systems, unless that is done or under way for the present scores."""
+        comparison = comparisons.start_comparison(self.user, self.get_object())
+        return Response(_described(comparison), status=202)
+
+
+class ComparisonFileView(ObjectView[Project]):
+    model = Project
+
+    @extend_schema(
+        operation_id="projects_comparison_file_retrieve", responses={(200, "*/*"): OpenApiTypes.ANY}
+    )
+    def get(self, request: Request, pk: int, name: str) -> HttpResponseBase:
+        """One of the comparison's `files`; or `latex.zip`, or `report.zip` for them all."""
+        return comparison_download(self.user, self.get_object(), name)
+
+
+def _described(comparison: comparisons.Comparison | None) -> ComparisonData:
+    if comparison is None:
+        return ComparisonData(job=None, files=[])
+    return ComparisonData(job=describe_job(comparison.job), files=comparison.files)
 
 
 class JudgeCostView(ObjectView[Project]):

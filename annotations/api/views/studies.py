@@ -19,6 +19,7 @@ from annotations.domain.descriptions import (
     describe_study_fully,
 )
 from annotations.domain.rating.wording import default_wording
+from annotations.domain.results.downloads import Download
 from annotations.domain.studies import launch, lifecycle
 from annotations.models import (
     Project,
@@ -146,10 +147,10 @@ class StudyViewSet(ObjectViewSet[Study]):
         body = MoreRatings.parse(request.data)
         return self._answer_with(launch.add_ratings(self.user, study, count=body.count))
 
-    @extend_schema(responses={(200, "application/zip"): bytes})
+    @extend_schema(parameters=in_query(Download), responses={(200, "application/zip"): bytes})
     @action(detail=True)
     def export(self, request: Request, pk: int) -> HttpResponseBase:
-        return export_download(self.user, self.get_object())
+        return export_download(self.user, self.get_object(), parse_query(request, Download))
 
     @extend_schema(responses={(200, "application/zip"): bytes})
     @action(detail=True)

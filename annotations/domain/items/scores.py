@@ -1,17 +1,20 @@
 """Scoring a project's items, and summing up the scores."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import count
 from math import ceil
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
 
 from annotations.domain.accounts.access import require
 from annotations.domain.database import batches, digest, insert_rows, listed, locked
 from annotations.domain.items import item_storage
 from annotations.domain.items.model_names import resolve_models
+from annotations.domain.items.systems import item_counts
 from annotations.domain.items.tallies import summaries, tallying
 from annotations.domain.jobs.job_control import create_job
 from annotations.models import Item, Job, Metric, Project, Score, Study
@@ -26,6 +29,8 @@ from qgeval.specs.scoring import ScoringSettings
 
 ITEMS_PER_CHUNK = 256
 _ITEMS_COSTED = 2000
+# The signature of scores that came without one.
+UNSIGNED = "uploaded"
 
 
 class Scope(Spec):
@@ -66,12 +71,12 @@ def judge_cost(user: User, project: Project, values: Mapping[str, Any]) -> Cost:
     """Of a large project, scaled up from evenly spaced inputs, whose items share prompts."""
     require(user, project)
     settings, items = checked_settings(project, values), _chosen(project, values)
-    count = items.count()
-    if count > _ITEMS_COSTED:
+    total = items.count()
+    if total > _ITEMS_COSTED:
         inputs = list(items.order_by("input").values_list("input", flat=True).distinct())
-        items = items.filter(input__in=listed(inputs[:: ceil(count / _ITEMS_COSTED)]))
+        items = items.filter(input__in=listed(inputs[:: ceil(total / _ITEMS_COSTED)]))
     sample = [item for _, item in item_storage.item_records(items)]
-    return estimate_cost(settings, sample).times(count / max(1, len(sample)))
+    return estimate_cost(settings, sample).times(total / max(1, len(sample)))
 
 
 def _scope(values: Mapping[str, Any]) -> Scope:
@@ -103,6 +108,8 @@ def store_scores(
 ) -> None:
     """Set items' values and notes under this signature. Call inside a transaction."""
     locked(project)
+    if info.signature != UNSIGNED:
+        rename_uploaded(project, name)
     metric, _ = project.metrics.update_or_create(
         name=name, digest=digest(info.signature), defaults={"info": info.model_dump()}
     )
@@ -117,8 +124,19 @@ def store_scores(
             insert_rows(Score, ("metric_id", "item_id", "value", "note"), rows)
 
 
+def rename_uploaded(project: Project, name: str) -> None:
+    """Uploaded scores make way for signed ones of the same name, which would hide them."""
+    uploaded = project.metrics.filter(name=name, digest=digest(UNSIGNED))
+    if uploaded.exists():
+        taken = set(project.metrics.values_list("name", flat=True))
+        names = (f"{name}_uploaded{'' if number == 1 else number}" for number in count(1))
+        uploaded.update(name=next(one for one in names if one not in taken))
+
+
+@transaction.atomic
 def delete_metric(user: User, project: Project, name: str) -> None:
-    require(user, project)
+    """Under every signature."""
+    require(user, locked(project))
     project.metrics.filter(name=name).delete()
 
 
@@ -142,5 +160,12 @@ def scores_by_item(project: Project, items: QuerySet[Item]) -> dict[int, dict[st
 
 
 def score_summary(project: Project) -> list[dict[str, Any]]:
-    """For each metric: its mean by system over kept items, and why scores are missing."""
-    return summaries(current_metrics(project))
+    """For each metric: its mean by system over kept items, and which scores are missing."""
+    systems = list(project.systems.order_by("pk"))
+    counts = item_counts(systems)
+    kept = {system.name: counts[system.pk]["kept", ""] for system in systems}
+    signatures = Counter(project.metrics.values_list("name", flat=True))
+    return [
+        entry | {"has_other_signatures": signatures[entry["name"]] > 1}
+        for entry in summaries(current_metrics(project), kept)
+    ]

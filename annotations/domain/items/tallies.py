@@ -43,19 +43,25 @@ def tallying(metric: Metric, item_ids: list[int]) -> Iterator[None]:
     ScoreTally.objects.bulk_create(row for row in rows.values() if row.count)
 
 
-def summaries(metrics: Mapping[str, Metric]) -> list[dict[str, Any]]:
-    """For each metric: its mean by system over kept items, and why scores are missing."""
+def summaries(metrics: Mapping[str, Metric], kept: Mapping[str, int]) -> list[dict[str, Any]]:
+    """For each metric: its mean by system over kept items, and which scores are missing.
+
+    `kept` is each system's number of kept items.
+    """
     summary: dict[int, dict[str, Any]] = {
         metric.pk: MetricInfo.model_validate(metric.info).model_dump()
-        | {"name": name, "scored": 0, "means": {}, "missing": Counter()}
+        | {"name": name, "scored": 0, "means": {}, "counts": {}}
+        | {"missing": Counter(), "unscored": Counter(kept)}
         for name, metric in metrics.items()
     }
     tallies = ScoreTally.objects.filter(metric__in=summary).select_related("system")
     for tally in tallies.order_by("system"):
-        entry = summary[tally.metric_id]
+        entry, system = summary[tally.metric_id], tally.system.name
+        entry["unscored"][system] -= tally.count
         if tally.scored:
-            entry["means"][tally.system.name] = tally.total / tally.count
+            entry["means"][system] = tally.total / tally.count
+            entry["counts"][system] = tally.count
             entry["scored"] += tally.count
         else:
             entry["missing"][tally.note] += tally.count
-    return list(summary.values())
+    return [entry | {"unscored": +entry["unscored"]} for entry in summary.values()]

@@ -21,6 +21,10 @@ from annotations.models import Calibration, Chunk, Job, Project, Role, Study
 from qgeval.errors import QgevalError
 from qgeval.specs.calibration import FILES, CalibrationSettings, check_features
 
+# The download that holds the tables as XLSX.
+WORKBOOKS = "xlsx.zip"
+TABLES = [name for name in FILES if name.endswith(".csv")]
+
 
 @transaction.atomic
 def start_calibration(user: User, study: Study, values: Mapping[str, Any]) -> Calibration:

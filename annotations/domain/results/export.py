@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,9 +16,11 @@ from annotations.domain.accounts.access import require
 from annotations.domain.database import snapshot
 from annotations.domain.items import item_storage
 from annotations.domain.items.scores import current_metrics, info_of
+from annotations.domain.items.systems import item_counts
 from annotations.domain.rating import places
 from annotations.domain.rating.rater_status import assignment_of, status_of
 from annotations.domain.results.collection import collection_of
+from annotations.domain.results.downloads import Files, TableFormat, in_format
 from annotations.domain.results.item_rows import Row, items_csv, scores_csv
 from annotations.domain.results.rating_rows import ratings_csv
 from annotations.domain.studies.searches import search_of
@@ -29,9 +31,6 @@ from qgeval.specs.study import PRIVATE_SETTINGS
 from qgeval.specs.training import TrainingSettings
 from qgeval.tables.csv_text import csv_chunks
 from qgeval.tables.writing import write_chunks
-
-# Names, each with its bytes, which are to be used up before the next file is asked for.
-Files = Generator[tuple[str, Iterable[bytes]], None, None]
 
 _CHECKS = [kind for kind in Task.Kind.values if kind != Task.Kind.ITEM]
 _SIGNS = ("seconds", "straight_lining", "self_agreement")
@@ -54,9 +53,11 @@ class Exported:
         return f"{self.counting:,} {self.source} ratings count; {rest}."
 
 
-def export_study(user: User, study: Study, out: Path) -> Exported:
+def export_study(
+    user: User, study: Study, out: Path, table_format: TableFormat = "csv"
+) -> Exported:
     _require_exportable(user, study)
-    return write_export(study, out)
+    return write_export(study, out, table_format)
 
 
 def study_files(user: User, study: Study) -> Files:
@@ -76,9 +77,13 @@ def has_ratings(study: Study) -> bool:
     return finished.exists() or study.imported_responses.exists()
 
 
-def write_export(study: Study, out: Path) -> Exported:
+def write_project(project: Project, out: Path) -> None:
+    write_files(_project_files(project), out)
+
+
+def write_export(study: Study, out: Path, table_format: TableFormat = "csv") -> Exported:
     exported = Exported(study.source)
-    write_files(_study_files(study, exported), out)
+    write_files(in_format(_study_files(study, exported), table_format), out)
     return exported
 
 
@@ -106,9 +111,10 @@ def _study_files(study: Study, exported: Exported) -> Files:
             header = ("rater", "source", "page", "question", "answer")
             yield "answers.csv", csv_chunks(header, _answer_rows(study))
         manifest = manifest_of(study)
+        dropout = _dropout(study.project, list(manifest.systems))
     totals = {"ratings_counting": exported.counting, "ratings_not_counting": exported.left_out}
     # PostgreSQL does not keep the order of JSON keys, and a report must not depend on the database.
-    design = json.loads(json.dumps(manifest.design | totals, sort_keys=True))
+    design = json.loads(json.dumps(manifest.design | totals | dropout, sort_keys=True))
     manifest = manifest.model_copy(update={"design": design})
     yield "study.json", [manifest.model_dump_json(indent=2).encode(), b"\n"]
 
@@ -122,6 +128,21 @@ def _project_files(project: Project) -> Files:
             infos = {name: info_of(metric) for name, metric in metrics.items()}
             signatures = TypeAdapter(dict[str, MetricInfo]).dump_json(infos, indent=2)
             yield "scores.metrics.json", [signatures, b"\n"]
+
+
+def _dropout(project: Project, names: list[str]) -> dict[str, Any]:
+    """If a filter dropped any: what became of all these systems' questions, in the study or not."""
+    counts = item_counts(systems := list(project.systems.filter(name__in=names)))
+    if not any(status == "dropped" for own in counts.values() for status, _ in own):
+        return {}
+    outcomes = {
+        system.name: {
+            "inputs": system.items.values("input").distinct().count(),
+            "items": sorted([*outcome, count] for outcome, count in counts[system.pk].items()),
+        }
+        for system in systems
+    }
+    return {"outcomes": outcomes}
 
 
 def _items(study: Study) -> QuerySet[Item]:

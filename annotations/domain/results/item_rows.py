@@ -52,16 +52,21 @@ def _further_cells(references: list[str], extra: dict[str, str]) -> dict[str, st
 
 
 def scores_csv(items: QuerySet[Item], metrics: Mapping[str, Metric]) -> Iterator[bytes]:
-    return csv_chunks((*KEY_COLUMNS, *metrics, "note"), _score_rows(items, metrics))
+    # A report must know which items to leave out of a system's means.
+    status = ["status"] if items.exclude(status="kept").exists() else []
+    rows = _score_rows(items, [*KEY_FIELDS, *status], metrics)
+    return csv_chunks((*KEY_COLUMNS, *status, *metrics, "note"), rows)
 
 
-def _score_rows(items: QuerySet[Item], metrics: Mapping[str, Metric]) -> Iterator[Row]:
+def _score_rows(
+    items: QuerySet[Item], fields: list[str], metrics: Mapping[str, Metric]
+) -> Iterator[Row]:
     names = {metric.pk: name for name, metric in metrics.items()}
     # Metrics are picked out below, since a database that filters by them must then sort.
     scores = Score.objects.filter(item__in=items).order_by("item")
     pending = scores.values_list("item", "metric", "value", "note", named=True).iterator()
     score = next(pending, None)
-    for pk, *key in items.order_by("pk").values_list("pk", *KEY_FIELDS).iterator():
+    for pk, *key in items.order_by("pk").values_list("pk", *fields).iterator():
         values = {}
         notes = {}
         while score is not None and score.item == pk:

@@ -1,6 +1,6 @@
 """Learning a metric from a study's ratings, and reading how well it does."""
 
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
 
@@ -52,7 +52,7 @@ def calibration_detail(request: HttpRequest, pk: int) -> HttpResponse:
     return show(request, "calibration", place, calibration=found, files=FILES, served=served)
 
 
-def calibration_file(request: HttpRequest, pk: int, name: str) -> FileResponse:
+def calibration_file(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
     user = user_of(request)
     return calibration_download(user, find(user, Calibration, pk), name)
 

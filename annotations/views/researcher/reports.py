@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
@@ -20,13 +20,19 @@ from annotations.views.researcher.forms import (
     spec_fields,
     spec_values,
 )
-from annotations.views.transfers import datasheet_download, export_download, report_download
+from annotations.views.transfers import (
+    datasheet_download,
+    download_of,
+    export_download,
+    report_download,
+)
 from qgeval.specs.report import FORMATS, ReportSettings
 
 _STATISTICS = (
     *("coefficient", "resamples", "seed"),
     *("resample_systems", "all_metric_pairs", "mixed_model", "rater_type"),
 )
+_WORDING = ("item_noun",)
 _LISTED = 20
 
 
@@ -52,31 +58,45 @@ def report_list(request: HttpRequest, pk: int) -> HttpResponse:
     fields.setdefault(
         "exclude_raters", Lines(label="Leave out raters", help_text="One a line.", required=False)
     )
-    groups = {"Metrics, slices and raters": list(fields), "Statistics": _STATISTICS}
+    groups = {
+        "Metrics, slices and raters": list(fields),
+        "Statistics": _STATISTICS,
+        "Wording": _WORDING,
+    }
     earlier = list(study.reports.select_related("job").order_by("-pk")[:_LISTED])
-    last = earlier[0].job.settings if earlier else {}
-    form = build_form(fields | spec_fields(ReportSettings, _STATISTICS), posted(request), last)
+    # Raters are left out of one report only. The other choices carry over.
+    last = earlier[0].job.settings | {"exclude_raters": []} if earlier else {}
+    fields |= spec_fields(ReportSettings, (*_STATISTICS, *_WORDING))
+    form = build_form(fields, posted(request), last)
     if form.is_valid():
         values = spec_values(form, ReportSettings) | {"formats": FORMATS}
         with errors_on(form):
             return redirect("report", reports.start_report(user_of(request), study, values).pk)
     ready = export.has_ratings(study)
-    return show(request, "reports", study, form=form, groups=groups, reports=earlier, ready=ready)
+    listed = {report: _choices_of(report) for report in earlier}
+    return show(request, "reports", study, form=form, groups=groups, reports=listed, ready=ready)
 
 
 def report_detail(request: HttpRequest, pk: int) -> HttpResponse:
     report = find(user_of(request), Report, pk)
-    return show(request, "report", report.study, report=report, served=job_control.served_queues())
+    choices, served = _choices_of(report), job_control.served_queues()
+    return show(request, "report", report.study, report=report, choices=choices, served=served)
 
 
-def report_file(request: HttpRequest, pk: int, name: str) -> FileResponse:
+def _choices_of(report: Report) -> list[str]:
+    return ReportSettings.parse(report.job.settings).departures()
+
+
+def report_file(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
     report = find(user_of(request), Report, pk)
     return report_download(user_of(request), report, name, inline="inline" in request.GET)
 
 
 def export_study(request: HttpRequest, pk: int) -> HttpResponseBase:
     study = study_for(request, pk)
-    return act(request, lambda: export_download(user_of(request), study), "study", pk)
+    return act(
+        request, lambda: export_download(user_of(request), study, download_of(request)), "study", pk
+    )
 
 
 @require_POST

@@ -1,32 +1,51 @@
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotations.domain.items import scores
 from annotations.domain.jobs import job_control
+from annotations.domain.results import comparisons
 from annotations.domain.studies.lifecycle import studies_of
 from annotations.models import Job, Role, Study
 from annotations.views.researcher import handover
-from annotations.views.researcher.base import errors_on, posted, project_for, show, user_of
+from annotations.views.researcher.base import act, errors_on, posted, project_for, show, user_of
 from annotations.views.researcher.forms import build_form
 from annotations.views.researcher.model_fields import chosen_models, metric_field, role_fields
+from annotations.views.transfers import comparison_download
 
 _PRESELECTED = ("bleu4", "chrf", "rouge_l")
 
 
 def score_list(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_for(request, pk)
+    comparison = comparisons.current_comparison(project)
     return show(
         request,
         "scores",
         project,
         summary=scores.score_summary(project),
+        comparison=comparison,
+        overview=comparison.overview() if comparison and comparison.files else None,
         systems=project.systems.order_by("pk"),
         jobs=job_control.open_jobs(project, Job.Kind.SCORE),
         served=job_control.served_queues(),
     )
+
+
+@require_POST
+def compare(request: HttpRequest, pk: int) -> HttpResponseBase:
+    start = partial(comparisons.start_comparison, user_of(request), project_for(request, pk))
+    return act(request, start, "scores", pk)
+
+
+def comparison_file(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
+    project, inline = project_for(request, pk), "inline" in request.GET
+    download = partial(comparison_download, user_of(request), project, name, inline=inline)
+    return act(request, download, "scores", pk)
 
 
 def start_scoring(request: HttpRequest, pk: int) -> HttpResponse:
@@ -70,3 +89,9 @@ def start_scoring(request: HttpRequest, pk: int) -> HttpResponse:
 def delete_metric(request: HttpRequest, pk: int) -> HttpResponseBase:
     project, name = project_for(request, pk), request.POST.get("name", "")
     return handover.press(request, "delete-metric", project, name=name)
+
+
+urlpatterns = [
+    path("projects/<int:pk>/comparison/", compare, name="compare"),
+    path("projects/<int:pk>/comparison/<path:name>", comparison_file, name="comparison-file"),
+]

@@ -16,9 +16,17 @@ from annotations.domain.items.importing.outcome import Imported, Preview
 from annotations.domain.jobs import job_control
 from annotations.models import Role, StagedUpload
 from annotations.views.researcher import upload_mapping
-from annotations.views.researcher.base import errors_on, paged, posted, project_for, show, user_of
+from annotations.views.researcher.base import (
+    act,
+    errors_on,
+    paged,
+    posted,
+    project_for,
+    show,
+    user_of,
+)
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
-from annotations.views.transfers import project_download, uploads_of
+from annotations.views.transfers import download_of, project_download, uploads_of
 from qgeval.tables import limits
 
 # For each kind: the page to return to, and the further settings that apply.
@@ -123,7 +131,13 @@ def discard(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def export_project(request: HttpRequest, pk: int) -> HttpResponseBase:
-    return project_download(user_of(request), project_for(request, pk))
+    project = project_for(request, pk)
+    return act(
+        request,
+        lambda: project_download(user_of(request), project, download_of(request)),
+        "systems",
+        pk,
+    )
 
 
 urlpatterns = [

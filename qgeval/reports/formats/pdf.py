@@ -10,7 +10,7 @@ from typing import Any
 import matplotlib
 import typst
 
-from qgeval.reports.document import Block, Cell, Document, Gallery, Result, Table
+from qgeval.reports.document import Block, Document, Gallery, Table
 from qgeval.templating import TEMPLATES
 
 # DejaVu Sans comes with Matplotlib, and covers Portuguese and Arabic.
@@ -49,11 +49,4 @@ def _data(block: Block, folder: Path) -> dict[str, Any]:
 
 
 def _panel(table: Table) -> dict[str, Any]:
-    rows = [list(map(_cell, row)) for row in table.rows]
-    return {"spans": table.spans, "header": table.header, "rows": rows}
-
-
-def _cell(cell: Cell) -> str | dict[str, Any]:
-    if isinstance(cell, Result):
-        return {"text": cell.text, "bold": cell.bold, "marks": cell.marks}
-    return cell
+    return {"spans": table.spans, "header": table.header, "rows": table.plain_rows()}

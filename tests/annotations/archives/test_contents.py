@@ -32,7 +32,7 @@ def test_every_model_column_and_kind_of_job_is_accounted_for():
     assert of_the_instance == {"Allowance", "ApiToken", "SentForm", "WorkerSignal"}
     project_columns = {field.name for field in Project._meta.fields}
     assert project_columns == {"id", "name", "language", "created_at", "purge_at"}
-    assert set(Job.Kind) - set(CARRIED_JOBS) == {"action", "import", "pack", "unpack"}
+    assert set(Job.Kind) - set(CARRIED_JOBS) == {"action", "compare", "import", "pack", "unpack"}
 
     columns = {
         f"{name}.{column}": field

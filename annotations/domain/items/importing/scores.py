@@ -11,14 +11,18 @@ from annotations.domain.items.importing.matching import items_of_inputs, match_i
 from annotations.domain.items.importing.material import Columns
 from annotations.domain.items.importing.outcome import Imported, names_found
 from annotations.domain.items.importing.plan import CHANGED_MEANWHILE, Plan
-from annotations.domain.items.scores import current_metrics, info_of, store_scores
+from annotations.domain.items.scores import (
+    UNSIGNED,
+    current_metrics,
+    info_of,
+    rename_uploaded,
+    store_scores,
+)
 from annotations.models import Metric, Project
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import MetricInfo, info_by_name
 from qgeval.tables.scores import merge_scores, metric_columns, read_scores
 from qgeval.tables.source import Source, TableError, quoted, source_name
-
-UNSIGNED = "uploaded"
 
 
 class ScoresPlan(Plan):
@@ -76,6 +80,9 @@ class ScoresPlan(Plan):
         earlier = self._same_metrics(self.project)
         if _versions(earlier) != _versions(self._earlier):
             raise QgevalError(CHANGED_MEANWHILE)
+        for name, info in self._infos.items():
+            if info.signature != UNSIGNED:
+                rename_uploaded(self.project, name)
         replaced = [metric.pk for metric in earlier.values()]
         Metric.objects.filter(pk__in=replaced).update(project=home, digest="")
         home.metrics.exclude(pk__in=replaced).update(project=self.project)

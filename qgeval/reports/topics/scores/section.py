@@ -22,13 +22,13 @@ _LEVELS = {
 def blocks(results: Results) -> Iterator[Block]:
     rankings = {ranking.name: ranking for ranking in metric_rankings(results)}
     if rankings:
-        yield from figure_tables(results, rankings)
+        yield from _figure_tables(results, rankings)
         yield _spread(results, rankings)
     if len(results.tables["metric_differences"]):
         yield _differences(results, rankings)
 
 
-def figure_tables(results: Results, rankings: dict[str, Ranking]) -> Iterator[Table]:
+def _figure_tables(results: Results, rankings: dict[str, Ranking]) -> Iterator[Table]:
     def cell(row: Any) -> str:
         return interval(row.mean, row.low, row.high, rankings[row.metric].digits)
 
