@@ -16,7 +16,7 @@ from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import job_control
 from annotations.domain.rating import raters
 from annotations.domain.studies import launch, lifecycle
-from annotations.models import Study
+from annotations.models import Job, Study
 from annotations.panels.prolific import drafts, listings, payments, quotes, sync
 from qgeval.errors import QgevalError
 from qgeval.tables.source import Upload
@@ -26,6 +26,8 @@ from tests.bot import Bot, items_table
 def add_rows(w):
     _add_projects(w)
     _add_material(w)
+    # Scoring ended with a comparison, so that asking for one would change nothing.
+    w.project.jobs.filter(kind=Job.Kind.COMPARE).delete()
     w.paused = launch.launch_study(w.owner, lifecycle.clone_study(w.owner, w.study))
     lifecycle.move_study(w.owner, w.paused, "pause")
     Study.objects.filter(pk=w.paused.pk).update(open_places=1)
