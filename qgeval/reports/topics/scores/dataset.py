@@ -1,4 +1,4 @@
-"""Every scored item, rated or not, that its system kept."""
+"""The scored items that their systems kept, whether or not anyone rated them."""
 
 from dataclasses import replace
 
@@ -22,6 +22,10 @@ def scored_dataset(sources: Sources) -> Dataset | None:
         if table is not None and "status" in table:
             not_kept: pd.DataFrame = table.loc[table["status"].isin(_NOT_KEPT), KEY]
             rows = rows.merge(not_kept, on=KEY, how="left_anti")
+    if sources.manifest.design and len(sources.ratings):
+        # A study's report keeps to the rated items, as that of an import of its ratings must.
+        rated = sources.ratings.loc[sources.ratings["counts"], KEY].drop_duplicates()
+        rows = rows.merge(rated.astype(rows.dtypes[KEY]), on=KEY)
     if rows.empty:
         return None
     keys = rows[[*KEY, "passage_id", "document_id"]]

@@ -3,7 +3,7 @@ import pytest
 from annotations.domain.items import scores
 from annotations.models import Score
 from tests.bot import items_table
-from worker.tasks import run_job
+from worker.tasks import _reference_systems, run_job
 
 
 def test_a_large_projects_judge_cost_is_scaled_up_from_a_sample(
@@ -20,6 +20,8 @@ def test_a_large_projects_judge_cost_is_scaled_up_from_a_sample(
 
 def test_uploaded_references_get_no_similarity_score(owner, project, add_items, monkeypatch):
     monkeypatch.setattr(scores, "ITEMS_PER_CHUNK", 2)
+    # An earlier test's job may have had the same id.
+    _reference_systems.cache_clear()
     items = items_table(4)
     copies = items["reference"].str.upper()
     add_items(items.assign(question=items["question"].mask(items["system"] == "beta", copies)))

@@ -160,7 +160,7 @@ def test_only_the_chunks_of_jobs_long_done_are_pruned(job):
     assert Chunk.objects.count() == 4
     drain(job)
     chunks.prune_chunks()
-    assert Chunk.objects.count() == 3
+    assert job.chunks.count() == 3
 
 
 def test_a_stopped_generation_keeps_its_error_until_it_is_started_anew(
