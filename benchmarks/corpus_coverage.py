@@ -43,9 +43,8 @@ def main() -> None:
             found = corpus_figures(sample.assign(input_id=sample["context"]))
             for hits, table, truth in zip(covered, found, truths, strict=True):
                 hits += list(truth["estimate"].between(table["low"], table["high"]))
-        print(
-            f"{size} inputs: scores {np.mean(covered[0]):.1%}, differences {np.mean(covered[1]):.1%}"
-        )
+        scores, differences = map(np.mean, covered)
+        print(f"{size} inputs: scores {scores:.1%}, differences {differences:.1%}")
 
 
 if __name__ == "__main__":
