@@ -38,13 +38,14 @@ def launch(file: Path, preview: bool, as_json: bool) -> None:
         opened = ACTIONS["preview" if preview else "launch"](user, draft)
     for imported in imports:
         click.echo(str(imported), err=True)
-    data = describe_study(user, opened) | {"id": draft.pk, "places": opened.workloads.count()}
+    places = opened.workloads.count()
+    data = describe_study(user, opened) | {"id": draft.pk, "places": places}
     if not preview:
-        cost = planned_cost(opened.spec.recruiting, places=data["places"], minutes=opened.minutes)
+        cost = planned_cost(opened.spec.recruiting, places=places, minutes=opened.minutes)
         click.echo(f"Its raters will cost {cost['total']}: {cost['explanation']}.", err=True)
-    text = "is a draft. Preview" if preview else f"is open for {data['places']:,} raters. Link"
+    text = "is a draft. Preview" if preview else f"is open for {places:,} raters. Link"
     if opened.planned_analyses:
-        text = f"is open for the {data['places']:,} raters of its first stage. Link"
+        text = f"is open for the {places:,} raters of its first stage. Link"
     answer(data, f"Study {draft.pk} {text}: {data['link']}", as_json)
 
 
