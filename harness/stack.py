@@ -15,6 +15,8 @@ from urllib.parse import urlsplit
 import psycopg
 import yaml
 
+from qgeval.site.supervisor import answers
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
@@ -71,6 +73,17 @@ class Stack:
         study = {"name": "Study", "items": "items.csv", "attention_checks": 0, **settings}
         (self.folder / "study.yaml").write_text(yaml.safe_dump(study))
         return json.loads(self.run("study", "launch", "study.yaml", "--json"))
+
+    @contextmanager
+    def serving_pages(self):
+        """Only the web server, which starts much sooner."""
+        self.environment["QGEVAL_BASE_URL"] = self.url
+        with self.popen("web", "--port", self.port) as server:
+            try:
+                wait_until(lambda: answers("127.0.0.1", self.port))
+                yield
+            finally:
+                server.terminate()
 
     @contextmanager
     def serving(self, command="serve", ready="Sign in: ", terminal=True, **options):

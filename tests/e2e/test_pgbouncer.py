@@ -64,12 +64,8 @@ def test_raters_finish_a_study_and_it_is_exported(tmp_path):
     with fresh_database(SERVER) as database, pgbouncer(database, tmp_path) as pooled:
         stack = Stack(tmp_path, DATABASE_URL=pooled, QGEVAL_POOLER="1")
         study = stack.launch(questions_table(20), ratings_per_item=2, questions_per_rater=10)
-        with stack.popen("web", "--port", stack.port) as server:
-            try:
-                wait_until(lambda: answers("127.0.0.1", stack.port))
-                asyncio.run(crowd())
-            finally:
-                server.terminate()
+        with stack.serving_pages():
+            asyncio.run(crowd())
         stack.run("study", "export", study["id"], "--out", "data")
     design = json.loads((tmp_path / "data/study.json").read_text())["design"]
     assert (design["ratings_counting"], design["ratings_not_counting"]) == (200, {})
