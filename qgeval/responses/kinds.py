@@ -7,12 +7,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, GetPydanticSchema
 
-from qgeval.responses import scale
+from qgeval.responses import scale, slider
 from qgeval.responses.criterion import Criterion
 
 DEFAULT_KIND = "scale"
 KINDS: dict[str, type[Criterion]] = {
     "scale": scale.ScaleCriterion,
+    "slider": slider.SliderCriterion,
 }
 
 
