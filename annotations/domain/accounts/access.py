@@ -48,13 +48,15 @@ def projects_of(user: User) -> QuerySet[Project]:
 def find(user: User, model: type[M], pk: int) -> M:
     """One of the user's projects, or something in one."""
     visible = model._default_manager.filter(**{f"{path_to_project(model)}__in": projects_of(user)})
-    if (found := visible.filter(pk=pk).first()) is None:
+    found = visible.filter(pk=pk).first()
+    if found is None:
         raise NotFound(f"There is no {model._meta.verbose_name} {pk}.")
     return found
 
 
 def find_launched(user: User, pk: int) -> Study:
-    if (study := find(user, Study, pk)).launched_at is None:
+    study = find(user, Study, pk)
+    if study.launched_at is None:
         raise NotFound(f"Study {pk} has not been launched here, so it has no raters.")
     return study
 

@@ -32,7 +32,8 @@ def exposure_of(project: Project, splits: Splits | None, earlier: Training | Non
         return Exposure(sorted(seen), "input", "The question pairs are split 80/10/10.")
     unseen, summary = {one.input_id for one in splits.test}, splits.summary
     # Uploads since an earlier stage shift the split, which may bring its data into the test.
-    if earlier and (known := overlapping(splits.test, seen_inputs(earlier), splits.unit)):
+    known = overlapping(splits.test, seen_inputs(earlier), splits.unit) if earlier else []
+    if known:
         unseen -= {one.input_id for one in known}
         summary += (
             f" The model has seen the {splits.unit} of {len(known):,} of the test inputs: they "

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
@@ -12,26 +12,38 @@ from annotations.models import Input, Item, Passage, Project
 from qgeval.errors import QgevalError
 from qgeval.tables import records
 
+# The digest of a passage's text, its `passage_id`, and its document.
 _PassageKey = tuple[str, str, str]
 
 _GROUNDING = ("passage_id", "answer", "answer_start", "references", "extra")
-_READ_GROUNDING = (
-    *("passage__text", "answer", "answer_start", "references"),
-    *("passage__key", "passage__document"),
+_INPUT_FIELDS = (
+    "passage__text",
+    "answer",
+    "answer_start",
+    "references",
+    "passage__key",
+    "passage__document",
+    "extra",
 )
+_ITEM_FIELDS = ("system__name", "question", "rank", "status", "reason", "raw")
+
+
+class _Passage(NamedTuple):
+    text: str
+    key: str
+    document: str
 
 
 def store_passages(project: Project, inputs: Sequence[records.Input]) -> list[int]:
     """The id of each input's passage, adding those that are new. Call with the project locked."""
-    keys = [(record.context, record.passage_id, record.document_id) for record in inputs]
-    wanted = {(digest(key[0]), key[1], key[2]): key for key in dict.fromkeys(keys)}
-    known = _passage_ids(project, wanted)
-    new = [(project.pk, *key, full[0]) for key, full in wanted.items() if key not in known]
+    passages = [_Passage(one.context, one.passage_id, one.document_id) for one in inputs]
+    keys = {one: (digest(one.text), one.key, one.document) for one in dict.fromkeys(passages)}
+    ids = _passage_ids(project, keys.values())
+    new = [(project.pk, *key, one.text) for one, key in keys.items() if key not in ids]
     if new:
         insert_rows(Passage, ("project_id", "digest", "key", "document", "text"), new)
-        known = _passage_ids(project, wanted)
-    ids = {full: known[key] for key, full in wanted.items()}
-    return [ids[key] for key in keys]
+        ids = _passage_ids(project, keys.values())
+    return [ids[keys[one]] for one in passages]
 
 
 def store_inputs(project: Project, inputs: Sequence[records.Input], *, home: Project) -> None:
@@ -60,9 +72,13 @@ def store_items(
         ("system_id", "input_id", "rank", "question", "status", "reason", "raw", *_GROUNDING),
         (
             (
-                *(system_ids[item.system], input_ids[item.input.input_id], item.rank),
+                system_ids[item.system],
+                input_ids[item.input.input_id],
+                item.rank,
                 # A model may write a NUL, which PostgreSQL refuses.
-                *(item.question.replace("\0", ""), item.status, item.reason),
+                item.question.replace("\0", ""),
+                item.status,
+                item.reason,
                 item.raw.replace("\0", ""),
                 *_grounding(passage, item.input, item.input.extra | item.extra),
             )
@@ -72,15 +88,24 @@ def store_items(
 
 
 def input_records(inputs: QuerySet[Input]) -> Iterator[tuple[int, records.Input]]:
-    for pk, *values in inputs.values_list("pk", "key", *_READ_GROUNDING, "extra").iterator():
-        yield pk, _input(*values)
+    for row in inputs.values("pk", "key", *_INPUT_FIELDS).iterator():
+        yield row["pk"], _input(row["key"], row, row["extra"])
 
 
 def item_records(items: QuerySet[Item]) -> Iterator[tuple[int, records.Item]]:
-    own = ("system__name", "question", "rank", "status", "reason", "raw", "extra")
-    rows = items.values_list("pk", *own, "input__key", *_READ_GROUNDING)
-    for row in rows.iterator():
-        yield row[0], records.Item(_input(*row[1 + len(own) :]), *row[1 : 1 + len(own)])
+    for row in items.values("pk", "input__key", *_INPUT_FIELDS, *_ITEM_FIELDS).iterator():
+        item = records.Item(
+            # The stored item has its input's further columns among its own.
+            input=_input(row["input__key"], row, extra={}),
+            system=row["system__name"],
+            question=row["question"],
+            rank=row["rank"],
+            status=row["status"],
+            reason=row["reason"],
+            raw=row["raw"],
+            extra=row["extra"],
+        )
+        yield row["pk"], item
 
 
 def items_of(project: Project, systems: Sequence[str] = ()) -> QuerySet[Item]:
@@ -89,23 +114,26 @@ def items_of(project: Project, systems: Sequence[str] = ()) -> QuerySet[Item]:
     if not systems:
         return items
     known = set(project.systems.values_list("name", flat=True))
-    if missing := [name for name in systems if name not in known]:
+    missing = [name for name in systems if name not in known]
+    if missing:
         raise QgevalError(f"The project has no system named {missing[0]}.")
     return items.filter(system__name__in=systems)
 
 
 def _passage_ids(project: Project, keys: Iterable[_PassageKey]) -> dict[_PassageKey, int]:
     rows = project.passages.values_list("digest", "key", "document", "pk")
-    return {
-        row[:3]: row[3]
-        for digests in batches(list({key[0] for key in keys}))
-        for row in rows.filter(digest__in=digests)
-    }
+    ids = {}
+    for digests in batches(list({text_digest for text_digest, _, _ in keys})):
+        for text_digest, key, document, pk in rows.filter(digest__in=digests):
+            ids[text_digest, key, document] = pk
+    return ids
 
 
 def _grounding(passage_id: int, record: records.Input, extra: dict[str, str]) -> tuple[object, ...]:
     return (
-        *(passage_id, record.answer, record.answer_start),
+        passage_id,
+        record.answer,
+        record.answer_start,
         _json_list(tuple(record.references)),
         _json_object(tuple(extra.items())),
     )
@@ -120,16 +148,14 @@ def _json_object(pairs: tuple[tuple[str, str], ...]) -> str:
     return json.dumps(dict(pairs))
 
 
-def _input(
-    key: str,
-    text: str,
-    answer: str,
-    answer_start: int | None,
-    references: list[str],
-    passage_id: str,
-    document_id: str,
-    extra: Any = None,
-) -> records.Input:
+def _input(key: str, row: Mapping[str, Any], extra: dict[str, str]) -> records.Input:
     return records.Input(
-        key, text, answer, answer_start, tuple(references), passage_id, document_id, extra or {}
+        input_id=key,
+        context=row["passage__text"],
+        answer=row["answer"],
+        answer_start=row["answer_start"],
+        references=tuple(row["references"]),
+        passage_id=row["passage__key"],
+        document_id=row["passage__document"],
+        extra=extra,
     )

@@ -84,7 +84,8 @@ def errors_on(form: BaseForm, field: str | None = None) -> Iterator[None]:
 def act(request: HttpRequest, action: Callable[[], object], *back_to: Any) -> HttpResponseBase:
     """Run a button's action, then go where it says, or back with the reason for a refusal."""
     try:
-        if isinstance(result := action(), HttpResponseBase):
+        result = action()
+        if isinstance(result, HttpResponseBase):
             return result
     except QgevalError as error:
         messages.error(request, str(error))

@@ -41,7 +41,8 @@ def role_fields(project: Project) -> dict[str, forms.Field]:
 
 
 def chosen_models(form: forms.Form) -> dict[str, str]:
-    return {role: name for role in get_args(Role) if (name := form.cleaned_data.get(role))}
+    given = form.cleaned_data
+    return {role: given[role] for role in get_args(Role) if given.get(role)}
 
 
 def metric_field(
