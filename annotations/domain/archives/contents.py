@@ -1,6 +1,5 @@
 """What an archive holds: every model that belongs to a project, but for those named here."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -25,8 +24,6 @@ from annotations.models.projects import MemberInvitation
 from annotations.models.prolific import ProlificToken
 from qgeval.archive import Header
 from qgeval.specs.base import Spec
-
-Progress = Callable[[int, int], None]
 
 # Accounts and credentials belong to an instance, and uploads that wait are gone within a day.
 LEFT_OUT = (Membership, MemberInvitation, ProlificToken, StagedUpload)

@@ -18,7 +18,6 @@ from django.utils import timezone
 from annotations.domain.accounts.access import NotFound, require
 from annotations.domain.accounts.projects import create_project
 from annotations.domain.archives import unpacking
-from annotations.domain.archives.contents import Progress
 from annotations.domain.archives.packing import pack
 from annotations.domain.database import locked
 from annotations.domain.jobs import chunks
@@ -27,6 +26,7 @@ from annotations.domain.jobs.job_folders import remove
 from annotations.models import Chunk, Job, Project, Rater, Role
 from annotations.models.studies import new_key
 from qgeval.errors import QgevalError
+from qgeval.progress import Progress
 from qgeval.tables.source import Upload
 
 KEPT_FOR = timedelta(days=1)

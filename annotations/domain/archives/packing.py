@@ -15,13 +15,14 @@ from pydantic_core import to_json
 
 from annotations.domain.accounts.projects import ProjectSpec
 from annotations.domain.archives import contents
-from annotations.domain.archives.contents import Contents, Progress, Table
+from annotations.domain.archives.contents import Contents, Table
 from annotations.domain.archives.renumbering import Renumbering
 from annotations.domain.archives.stored_files import pack_files
 from annotations.domain.archives.upgrades import migration_names
 from annotations.domain.database import snapshot
 from annotations.models import Project
 from qgeval.archive import MANIFEST, writing
+from qgeval.progress import Progress
 
 _BATCH = 2000
 

@@ -17,7 +17,7 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import DateTimeField, JSONField, Model
 
 from annotations.domain.archives import contents
-from annotations.domain.archives.contents import Contents, Progress
+from annotations.domain.archives.contents import Contents
 from annotations.domain.archives.copies import mark_as_copies
 from annotations.domain.archives.renumbering import Renumbering
 from annotations.domain.archives.stored_files import KEY, IncomingFiles
@@ -28,6 +28,7 @@ from annotations.models import Calibration, Chunk, Job, Project, Report, Study, 
 from annotations.models.prolific import Listing, Submission
 from annotations.models.studies import new_key
 from qgeval.archive import Damaged, reading, require_room
+from qgeval.progress import Progress
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.study import StudySpec
 
