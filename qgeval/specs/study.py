@@ -222,10 +222,11 @@ class StudySpec(Spec):
     @property
     def unpassable_gold(self) -> list[Example]:
         """Those that expect only ratings that nobody is asked for, since they have no answer."""
-        never_asked = set()
+        never_asked: set[str] = set()
         for criterion in self.criteria:
-            gate = self.by_name[criterion.requires] if criterion.requires in never_asked else None
-            if criterion.needs_answer or (gate and gate.hides != criterion.hides):
+            gate = self.by_name.get(criterion.requires or "")
+            is_gated_off = gate and gate.name in never_asked and gate.hides != criterion.hides
+            if criterion.needs_answer or is_gated_off:
                 never_asked.add(criterion.name)
         return [one for one in self.gold if not one.answer and never_asked >= set(one.expected)]
 

@@ -179,9 +179,9 @@ def overdue(study_id: int) -> QuerySet[Assignment]:
     launched, now = launched_study(study_id), timezone.now()
     answered = Step.objects.filter(assignment=OuterRef("pk"), answered_at__isnull=False)
     cutoff = now - launched.lease
-    silent = Q(active_at__lt=cutoff) & ~Exists(answered.filter(answered_at__gte=cutoff))
+    silent = Q(~Exists(answered.filter(answered_at__gte=cutoff)), active_at__lt=cutoff)
     if launched.spec.recruiting.panel in ("link", "generic") and not _has_free_place(study_id):
-        silent |= Q(active_at__lt=now - LEASE_BEFORE_FIRST_RATING) & ~Exists(answered)
+        silent |= Q(~Exists(answered), active_at__lt=now - LEASE_BEFORE_FIRST_RATING)
     return holders(study_id).filter(silent, rater__finished_at=None)
 
 

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from annotations.domain.accounts.access import require
 from annotations.domain.rating import pages, raters, submitting
+from annotations.domain.rating.page_order import FIRST_PAGE
 from annotations.domain.rating.raters import Entrant, TurnedAway
 from annotations.domain.rating.steps import ShownTask, view_step
 from annotations.domain.studies import searches
@@ -34,7 +35,7 @@ def simulate_study(user: User, draft: Study, opinion: Opinion) -> Study:
             if searches.advance(study):
                 continue
             return move_study(user, study, "close")
-        pages.answer_page(rater, raters.FIRST_PAGE, {})
+        pages.answer_page(rater, FIRST_PAGE, {})
         _rate_workload(rater, study.spec, opinion, rng)
         pages.answer_page(rater, "feedback", {})
 

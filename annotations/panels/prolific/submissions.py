@@ -113,7 +113,6 @@ def _move_place(rater: Rater, status: str) -> None:
         places.release(rater, Release.RETURNED)
     elif status != "RETURNED" and assignment.released == Release.RETURNED:
         # The return was undone on Prolific.
-        places.release(rater, Release.EXPIRED)
-        places.reclaim(rater)
+        places.restore(rater)
     if assignment.rater.finished_at:
         outdate_reports(rater.study_id)
