@@ -70,6 +70,6 @@ def test_what_the_design_does_not_settle_is_left_to_the_researcher(study, export
 def test_the_tests_named_are_those_that_the_report_made(study, tmp_path):
     ratings = study["ratings"].query("rater == 'ana'")
     answers, _ = sheet({"ratings": ratings}, tmp_path / "one rater")
-    assert "clustered by input, and Holm's" in answers["4.3.10"]
+    assert "clustered by input, and the step-down" in answers["4.3.10"]
     answers, _ = sheet({"ratings": ratings.query("system == 'good'")}, tmp_path / "one system")
     assert answers["4.3.10"] == "None: there is only one system."

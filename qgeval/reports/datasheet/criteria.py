@@ -1,5 +1,6 @@
 """Answers about one criterion, by the number of their question."""
 
+from qgeval.analysis.scope import ENOUGH_RATERS
 from qgeval.reports.datasheet.form import Answer, Facts
 from qgeval.responses.criterion import Criterion
 from qgeval.specs.criteria import presets
@@ -35,11 +36,12 @@ def criterion_answers(facts: Facts, name: str) -> dict[str, Answer]:
 def _tests(facts: Facts) -> Answer:
     if len(facts.items) == 1:
         return Answer("None: there is only one system.")
-    raters = " and by rater" * (facts.raters != 1)
-    looks = " They are widened for the study's repeated looks." * facts.is_search
+    raters = " and by rater" * (facts.raters is None or facts.raters >= ENOUGH_RATERS)
+    widened = " They are widened for the study's interim analyses." * facts.is_search
     return Answer(
         "Paired differences in mean rating, with 95% intervals and two-sided tests clustered by "
-        f"{facts.unit}{raters}, and Holm's correction over the pairs of systems.{looks}"
+        f"{facts.unit}{raters}, and the step-down max-T correction over the pairs of systems."
+        f"{widened}"
     )
 
 

@@ -49,7 +49,7 @@ def _finding(results: Results, criterion: str, pairs: pd.DataFrame) -> str:
         lead = _lead(results, criterion, differing)
         return f"On {name}, {count}{lead}.{_extent(results, criterion, differing)}"
     for column, doubt in (
-        ("p_adjusted_these_raters", "the raters are too divided to show that others would agree"),
+        ("p_adjusted_these_raters", "the raters are too few or too divided to speak for others"),
         (
             "p_adjusted_these_documents",
             "this is shown only for these documents",
@@ -93,10 +93,13 @@ def _widest_gap(results: Results, criteria: list[str]) -> str:
     if (gap := number(abs(row.estimate))) == number(0):
         return ""
     ahead, behind = (row.system, row.other) if row.estimate > 0 else (row.other, row.system)
+    material = plural(dataset.clusters, dataset.unit)
+    sample = f"{material} and {plural(len(dataset.raters), 'rater')}"
+    if not tested_as_listed(results, row.criterion):
+        sample = f"{plural(row.n, 'input')} to compare them on"
     return (
         f" That does not make them equal: {ahead} is {gap} above {behind} on "
-        f"{results.spoken(row.criterion)}, but with {plural(dataset.clusters, dataset.unit)} and "
-        f"{plural(len(dataset.raters), 'rater')} this could be chance."
+        f"{results.spoken(row.criterion)}, but with {sample} this could be chance."
     )
 
 
