@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qgeval.cli.options import columns_option, given_options, with_options
+from qgeval.cli.options import given_options, reading_options, take_reading, with_options
 from qgeval.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -114,13 +114,12 @@ def echo_report(report: "Report", out: str | Path) -> None:
 )
 @click.option("--out", required=True, metavar="DIR", help="The folder to write the report to.")
 @report_options
-@columns_option
+@reading_options
 def analyze(
     ratings: tuple[str, ...],
     scores: tuple[str, ...],
     items: str | None,
     out: str,
-    columns: dict[str, str],
     **options: Any,
 ) -> None:
     """Compare systems, measure agreement, and correlate metrics with RATINGS.
@@ -129,6 +128,7 @@ def analyze(
     """
     from qgeval.reports.analyze import analyze as run
 
+    reading = take_reading(options)
     settings = report_settings(options)
     with progress_bar("Analysing", "step") as progress:
         report = run(
@@ -137,7 +137,7 @@ def analyze(
             items=items,
             out=out,
             progress=progress,
-            columns=columns,
+            **reading,
             **settings,
         )
     echo_report(report, out)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qgeval.cli.options import columns_option
+from qgeval.cli.options import reading_options, take_reading
 from qgeval.cli.progress import progress_bar
 from qgeval.languages import LANGUAGE_TAGS
 
@@ -89,7 +89,7 @@ def generation_settings(options: Mapping[str, Any]) -> dict[str, Any]:
 @click.option("--out", required=True, type=click.Path(dir_okay=False), help="The items file.")
 @click.option("--language", type=click.Choice(LANGUAGE_TAGS), default="en", show_default=True)
 @click.option("--system", help="The system's name in the items file. By default, the model's.")
-@columns_option
+@reading_options
 @setting_options
 def generate(inputs: tuple[Path, ...], **options: Any) -> None:
     """Generate questions.
@@ -99,7 +99,8 @@ def generate(inputs: tuple[Path, ...], **options: Any) -> None:
     """
     from worker.generation import generate
 
-    own = {name: options[name] for name in ("model", "out", "language", "system", "columns")}
+    own = {name: options[name] for name in ("model", "out", "language", "system")}
+    own |= take_reading(options)
     with progress_bar("Generating", "input") as progress:
         run = generate.generate(inputs, progress=progress, **own, **generation_settings(options))
     _summarize(run, options["out"])

@@ -39,14 +39,20 @@ def role_models(
     return models
 
 
-columns_option = click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    metavar="OURS=THEIRS",
-    callback=_mapping,
-    help="Read the column THEIRS as OURS, as in system=source, or split it, as in "
-    "'{dataset}_{system}=source'. Also skip=COLUMN and sheet=NAME. Repeatable.",
+_READING_OPTIONS = (
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="OURS=THEIRS",
+        callback=_mapping,
+        help="Read the column THEIRS as OURS, as in system=source, or split it, as in "
+        "'{dataset}_{system}=source'. THEIRS may be a pattern for several headers, as in "
+        "'question=Output {system}'. Also skip=COLUMN and sheet=NAME. Repeatable.",
+    ),
+    click.option("--encoding", metavar="NAME", help="Such as cp1252 or macintosh."),
+    click.option("--separator", metavar="CHARACTER", help="Such as ';' or tab."),
+    click.option("--header-row", type=int, metavar="N", help="The row that names the columns."),
 )
 
 
@@ -58,3 +64,13 @@ table_format_option = click.option(
     show_default=True,
     help="Excel shows accents and Arabic properly only in XLSX.",
 )
+READING_KEYS = ("columns", "encoding", "separator", "header_row")
+
+
+def reading_options(command: Command) -> Command:
+    """They arrive as `READING_KEYS`."""
+    return with_options(command, _READING_OPTIONS)
+
+
+def take_reading(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options.pop(name) for name in READING_KEYS}

@@ -10,7 +10,7 @@ import click
 from qgeval.cli import ownership
 from qgeval.cli.analyze import echo_report, report_options, report_settings
 from qgeval.cli.generate import generation_settings, setting_options
-from qgeval.cli.options import columns_option, table_format_option
+from qgeval.cli.options import reading_options, table_format_option
 from qgeval.cli.platform import answer, find_as_operator, follow, json_option, start
 from qgeval.cli.preview import preview_lines
 from qgeval.cli.progress import progress_bar
@@ -58,8 +58,9 @@ def list_projects(as_json: bool) -> None:
 @click.option("--lower-is-better", multiple=True, metavar="METRIC", help="Scores. Repeatable.")
 @click.option("--lowest", type=int, help="Ratings: the scale's lowest point.")
 @click.option("--highest", type=int, help="Ratings: the scale's highest point.")
+@click.option("--system", default="", help="Items: its name, if no column gives it.")
 @click.option("--preview", is_flag=True, help="Show how the files are read, and import nothing.")
-@columns_option
+@reading_options
 @json_option
 def import_(
     project_id: int, files: tuple[str, ...], preview: bool, as_json: bool, **values: Any

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from qgeval.cli.options import columns_option, role_models, with_options
+from qgeval.cli.options import reading_options, role_models, take_reading, with_options
 from qgeval.cli.progress import progress_bar
 from qgeval.languages import LANGUAGE_TAGS
 
@@ -94,7 +94,7 @@ def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--estimate", is_flag=True, help="Say what the judge would cost, and score nothing.")
 @click.option("--types", is_flag=True, help="Add a column with each question's type.")
 @click.option("--cache/--no-cache", default=True, help="Reuse and keep models' scores.")
-@columns_option
+@reading_options
 def score(items: tuple[Path, ...], out: Path, estimate: bool, **options: Any) -> None:
     """Score the questions in ITEMS, one file or several, with automatic metrics.
 
@@ -106,16 +106,17 @@ def score(items: tuple[Path, ...], out: Path, estimate: bool, **options: Any) ->
     from qgeval.tables.items import read_items
     from worker.metrics import score
 
+    reading = take_reading(options)
     settings = score.file_settings({key: options[key] for key in ScoringSettings.model_fields})
     if "judge" in settings.metrics:
-        cost = estimate_cost(settings, read_items(items, columns=options["columns"]))
+        cost = estimate_cost(settings, read_items(items, **reading))
         click.echo(f"The judge will get {cost}.")
     elif estimate:
         raise click.UsageError("--estimate is for the metric judge.")
     if estimate:
         return
     with progress_bar("Scoring", "item") as progress:
-        result = score.score(items, out=out, progress=progress, **options)
+        result = score.score(items, out=out, progress=progress, **reading, **options)
     click.echo(f"Wrote the scores of {plural(result.count, 'item')} to {out}.")
     for note, count in result.notes.items():
         click.echo(f"  {note}: {count:,}")

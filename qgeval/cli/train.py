@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from qgeval.cli import generate
-from qgeval.cli.options import columns_option, given_options, role_models
+from qgeval.cli.options import given_options, reading_options, role_models
 from qgeval.cli.progress import progress_bar
 from qgeval.languages import LANGUAGE_TAGS
 
@@ -63,7 +63,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     metavar="ROLE=MODEL",
     help="Another model for a reward, such as reader=FOLDER. Repeatable.",
 )
-@columns_option
+@reading_options
 @generate.options_for(SETTINGS)
 def train(data: tuple[Path, ...], **options: Any) -> None:
     """Train a question generator, or a classifier that serves as a metric.

@@ -71,6 +71,8 @@ class Profile:
     # As Unicode names it.
     script: str = "Latin"
     right_to_left: bool = False
+    # What Excel on Windows saves it in.
+    windows_encodings: list[str]
     # Its place in the Human Evaluation Datasheet's list of languages.
     datasheet_option: int
     # The default for each role. For a role that is missing, the researcher names a model.

@@ -16,6 +16,7 @@ from qgeval.responses.kinds import DEFAULT_KIND
 from qgeval.responses.scale import MOST_POINTS
 from qgeval.specs.criteria import presets
 from qgeval.specs.plan import PlanSettings
+from qgeval.specs.reading import Reading, ReadSettings, pop_reading
 from qgeval.specs.report import ReportSettings
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_sources import split_sources
@@ -36,7 +37,6 @@ def plan(
     study: str | Path | Mapping[str, Any] | None = None,
     items: Source | None = None,
     systems: int | None = None,
-    columns: Mapping[str, str] | None = None,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Plan:
@@ -46,19 +46,19 @@ def plan(
     `settings` are the fields of `PlanSettings`. `pilot` is earlier ratings, and `study` a study
     file or its keys. Without `items` there are `systems` systems, or as many as in the pilot, or 2.
     """
-    keys, files, mapping = _study(study)
-    columns = {**mapping, **(columns or {})}
+    keys, files, stated = _study(study)
+    reading = pop_reading(settings, defaults=stated)
     ratings = [pilot] if isinstance(pilot, Source) else list(pilot)
     if not ratings and any(part is not None for part in (pilot_items, pilot_scores, scale)):
         raise QgevalError("A pilot's items, scores or scale need its ratings too.")
-    earlier = read_pilot(ratings, pilot_items, pilot_scores, columns, scale) if ratings else None
+    earlier = read_pilot(ratings, pilot_items, pilot_scores, reading, scale) if ratings else None
     if earlier and not {"criteria", "protocol"} & keys.keys():
         keys["criteria"] = _criteria_of(earlier)
     spec = StudySpec.parse({"name": "Plan", **keys})
     if sources := files if items is None else [items]:
         if systems is not None:
             raise QgevalError("The items show how many systems there are, so leave that out.")
-        found = chain.from_iterable(read_items(source, columns=columns) for source in sources)
+        found = chain.from_iterable(read_items(source, **reading) for source in sources)
         material = Material.of(found, spec)
     else:
         if systems is None:
@@ -73,10 +73,12 @@ def read_pilot(
     ratings: Sequence[Source],
     items: Source | None = None,
     scores: Source | None = None,
-    columns: Mapping[str, str] | None = None,
+    reading: Reading | None = None,
     scale: tuple[int, int] | None = None,
 ) -> Sources:
-    return read_sources(ratings, scores, items, columns, ReportSettings.parse({"scale": scale}))
+    return read_sources(
+        ratings, scores, items, reading or {}, ReportSettings.parse({"scale": scale})
+    )
 
 
 def _asked(settings: dict[str, Any], spec: StudySpec) -> PlanSettings:
@@ -92,14 +94,14 @@ def _asked(settings: dict[str, Any], spec: StudySpec) -> PlanSettings:
 
 def _study(
     study: str | Path | Mapping[str, Any] | None,
-) -> tuple[dict[str, Any], list[Source], dict[str, str]]:
-    """Its settings, its files of items, and their columns."""
+) -> tuple[dict[str, Any], list[Source], ReadSettings]:
+    """Its settings, its files of items, and how those are read."""
     if isinstance(study, str | Path):
         folder, values = Path(study).parent, read_yaml(Path(study))
     else:
         folder, values = Path(), dict(study or {})
     sources, keys = split_sources(values)
-    return keys, [folder / name for name in sources.items], sources.columns
+    return keys, [folder / name for name in sources.items], sources
 
 
 def _criteria_of(pilot: Sources) -> list[dict[str, Any]]:

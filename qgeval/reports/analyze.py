@@ -1,6 +1,6 @@
 """From ratings and scores to a report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -14,6 +14,7 @@ from qgeval.reports.folder import make_folder
 from qgeval.reports.report import Report
 from qgeval.reports.sources import read_sources
 from qgeval.reports.topics.scores.dataset import scored_dataset
+from qgeval.specs.reading import pop_reading
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.source import Source, as_files
 
@@ -25,20 +26,20 @@ def analyze(
     items: Source | None = None,
     out: str | Path | None = None,
     progress: Progress | None = None,
-    columns: Mapping[str, str] | None = None,
     **settings: Any,
 ) -> Report:
     """Analyse ratings, and metrics' scores of the same items. Tables are files or data frames.
 
     With scores and no ratings, the report compares the systems on the metrics.
-    `settings` are the fields of `ReportSettings`. `columns` maps our column names to the files'.
+    `settings` are the fields of `ReportSettings` and of `ReadSettings`.
     The report is written to the folder `out`, if given. `progress(done, total)` is called often.
     """
+    reading = pop_reading(settings, settings.get("language"))
     chosen = ReportSettings.parse(settings)
     files = as_files(ratings)
     if not files and not as_files(scores):
         raise QgevalError("There is nothing to analyse. Give ratings, or scores with --scores.")
-    sources = read_sources(files, scores, items, columns, chosen)
+    sources = read_sources(files, scores, items, reading, chosen)
     dataset = scored = scored_dataset(sources)
     if files:
         dataset = build_dataset(sources, sources.ratings[sources.ratings["counts"]])

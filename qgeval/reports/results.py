@@ -42,7 +42,11 @@ class Results:
     @property
     def notes(self) -> list[str]:
         """What was assumed, and what was left out."""
-        return [*self.sources.notes, *unmatched_notes(self.tables["unmatched"])]
+        return [
+            *self.sources.direction_notes,
+            *self.sources.notes,
+            *unmatched_notes(self.tables["unmatched"]),
+        ]
 
     def level(self, criterion: str) -> Level:
         return self.manifest.scales[criterion].level

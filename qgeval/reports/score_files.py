@@ -1,7 +1,7 @@
 """Reading files of scores, with the signatures and systems' figures that lie beside them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -9,20 +9,21 @@ import pandas as pd
 from qgeval.errors import QgevalError
 from qgeval.specs.json_files import read_json
 from qgeval.specs.manifest import MetricInfo
+from qgeval.specs.reading import Reading
 from qgeval.tables.formulas import unescape
 from qgeval.tables.scores import merge_scores, metric_columns, read_scores
 from qgeval.tables.source import EmptyTableError, Source, quoted, source_name
 
 
 def read_score_files(
-    files: Sequence[Source], columns: Mapping[str, str] | None, notes: Counter[str]
+    files: Sequence[Source], reading: Reading, notes: Counter[str]
 ) -> tuple[pd.DataFrame | None, dict[str, MetricInfo]]:
     """The scores in one table, and what is known of their metrics."""
     tables = []
     infos: dict[str, MetricInfo] = {}
     signed: dict[str, tuple[str, Source]] = {}
     for file in files:
-        table = _read(file, columns, notes)
+        table = _read(file, reading, notes)
         if table is None:
             continue
         tables.append(table)
@@ -52,11 +53,9 @@ def system_figures_beside(files: Sequence[Source]) -> pd.DataFrame | None:
     return pd.concat(tables).groupby("system").first() if tables else None
 
 
-def _read(
-    file: Source, columns: Mapping[str, str] | None, notes: Counter[str]
-) -> pd.DataFrame | None:
+def _read(file: Source, reading: Reading, notes: Counter[str]) -> pd.DataFrame | None:
     try:
-        return read_scores(file, columns=columns, notes=notes)
+        return read_scores(file, notes=notes, **reading)
     except EmptyTableError:
         # A study's export has a file of scores even when nothing was scored.
         if isinstance(file, str | Path) and (Path(file).parent / "study.json").is_file():

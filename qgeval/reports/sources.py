@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from qgeval.reports.references import References, find_references
 from qgeval.reports.score_files import read_score_files, system_figures_beside
 from qgeval.specs.json_files import read_json
 from qgeval.specs.manifest import Collection, Exclusion, Manifest, MetricInfo, Scale, info_by_name
+from qgeval.specs.reading import Reading
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.columnar import rows_error
 from qgeval.tables.columns import fold
@@ -39,6 +40,8 @@ class Sources:
     manifest: Manifest
     # What was assumed, and what the readers left out.
     notes: tuple[str, ...]
+    # Which way was assumed to be better for each metric.
+    direction_notes: tuple[str, ...]
     references: References
     # The scores as they were brought in.
     given_scores: pd.DataFrame | None
@@ -50,24 +53,25 @@ def read_sources(
     ratings: Sequence[Source],
     scores: Source | Sequence[Source] | None,
     items: Source | None,
-    columns: Mapping[str, str] | None,
+    reading: Reading,
     settings: ReportSettings,
 ) -> Sources:
     counted: Counter[str] = Counter()
     notes: list[str] = []
+    directions: list[str] = []
     files = as_files(scores)
     if ratings:
-        rated, manifest = _rated(ratings, columns, settings, notes, counted)
+        rated, manifest = _rated(ratings, reading, settings, notes, counted)
     else:
         rated, manifest = pd.DataFrame(), _unrated(files, settings)
 
-    given, signed = read_score_files(files, columns, counted)
+    given, signed = read_score_files(files, reading, counted)
     listed = None
     if items is not None:
-        listed = items_frame(read_items(items, columns=columns, notes=counted))
+        listed = items_frame(read_items(items, notes=counted, **reading))
     metrics, references, scored = {}, References(), None
     if given is not None:
-        metrics = _metrics(given, manifest.metrics | signed, settings, notes)
+        metrics = _metrics(given, manifest.metrics | signed, settings, directions)
         given = given[[*key_columns(given), *metrics, "file", "row"]]
         references = find_references(given, listed, metrics)
         scored = references.blanked(given)
@@ -76,7 +80,9 @@ def read_sources(
     notes += [f"{text[0].upper()}{text[1:]}: {count:,}." for text, count in counted.items()]
     manifest = manifest.model_copy(update={"metrics": metrics})
     figures = system_figures_beside(files) if listed is None else None
-    return Sources(rated, scored, listed, manifest, tuple(notes), references, given, figures)
+    return Sources(
+        rated, scored, listed, manifest, tuple(notes), tuple(directions), references, given, figures
+    )
 
 
 def check_names(asked: Iterable[str], known: Iterable[str], what: str) -> None:
@@ -89,13 +95,13 @@ def check_names(asked: Iterable[str], known: Iterable[str], what: str) -> None:
 
 def _rated(
     files: Sequence[Source],
-    columns: Mapping[str, str] | None,
+    reading: Reading,
     settings: ReportSettings,
     notes: list[str],
     counted: Counter[str],
 ) -> tuple[pd.DataFrame, Manifest]:
     manifest = _manifest(files)
-    rated = read_ratings(files, columns=columns, notes=counted, given_by=manifest.source)
+    rated = read_ratings(files, notes=counted, given_by=manifest.source, **reading)
     exclusions = _exclusions(rated, manifest, settings)
     rated = _exclude(rated, [exclusion.rater for exclusion in exclusions])
     rated = rated.astype(dict.fromkeys(rated.select_dtypes("str"), "category"))

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from qgeval.specs.base import ONE_OR_MANY, Spec
+from qgeval.specs.base import ONE_OR_MANY
+from qgeval.specs.reading import ReadSettings
 
 
-class StudySources(Spec):
+class StudySources(ReadSettings):
     # Paths are relative to the study file.
     items: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
     scores: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
-    columns: dict[str, str] = {}
     # An existing project's id. Without it, the study gets a project of its own.
     project: int | None = None
 

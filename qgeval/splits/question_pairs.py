@@ -34,7 +34,7 @@ class Pair:
 
 def read_pairs(source: Source) -> list[Pair]:
     pairs = []
-    with open_tables(source, _PAIRS, None, None) as tables:
+    with open_tables(source, _PAIRS, {}, None) as tables:
         for table in tables:
             for number, cells in table.rows():
                 first, second, label = (cells[table.known[n]].strip() for n in _PAIRS.required)

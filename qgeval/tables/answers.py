@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 
+from qgeval.text.tokens import western_digits
+
 
 def locate_answer(context: str, answer: str, hint: int | None = None) -> int | None:
     """The occurrence nearest to `hint`; without one, the first that is not part of a word."""
     if not answer:
         return None
+    if answer not in context:
+        context, answer = western_digits(context), western_digits(answer)
     if hint is None:
         for start in _occurrences(context, answer):
             end = start + len(answer)

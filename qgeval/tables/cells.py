@@ -23,7 +23,11 @@ _FALSE = {"false", "no", "n", "f", "falso", "não", "لا"}
 
 
 class CellError(ValueError):
-    """A cell that cannot be read; the caller knows the file and row."""
+    """A cell or header that cannot be read; the caller knows the file and row."""
+
+    def __init__(self, cause: str, hint: str = "") -> None:
+        super().__init__(cause)
+        self.hint = hint
 
 
 def to_text(value: object) -> str:

@@ -34,8 +34,8 @@ class Column:
     # Whether the file as a whole is written with decimal commas.
     decimal_commas: bool = False
 
-    def error(self, code: int, cause: str) -> TableError:
-        return self.table.error(cause, int(self.rows[np.argmax(self.codes == code)]))
+    def error(self, code: int, cause: str, hint: str = "") -> TableError:
+        return self.table.error(cause, int(self.rows[np.argmax(self.codes == code)]), hint)
 
     def parse(self, parser: Callable[[str], object], dtype: DTypeLike = object) -> NDArray[Any]:
         values = np.empty(len(self.texts), dtype)
@@ -43,7 +43,7 @@ class Column:
             try:
                 values[code] = parser(text)
             except CellError as error:
-                raise self.error(code, str(error)) from None
+                raise self.error(code, str(error), error.hint) from None
         return values[self.codes]
 
     def names(self, needed: NDArray[np.bool_] | bool = False) -> NDArray[Any]:

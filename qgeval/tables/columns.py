@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from unicodedata import combining, normalize
 
-from qgeval.tables.mapping import SHEET, is_pattern, is_skip, names_in
+from qgeval.tables.cells import CellError
+from qgeval.tables.mapping import SHEET, is_pattern, is_question, is_skip, names_in
 
 Synonyms = Mapping[str, Sequence[str]]
 
@@ -28,7 +29,7 @@ _GROUPS: Synonyms = {
 }
 _TEXTS: Synonyms = {
     "context": (
-        *("passage", "paragraph", "text", "contexto", "texto", "passagem", "parágrafo"),
+        *("passage", "paragraph", "text", "contexto", "texto", "trecho", "passagem", "parágrafo"),
         *("السياق", "النص", "الفقرة", "سياق", "نص", "فقرة"),
     ),
     "answer": ("answer_text", "answers", "resposta", "الإجابة", "الجواب"),
@@ -109,10 +110,6 @@ _BOOKKEEPING = re.compile(
 )
 
 
-class ColumnError(ValueError):
-    """A header that cannot be matched; the caller knows the file and row."""
-
-
 def fold(header: str) -> str:
     """`Input ID`, `inputId` and `input_id` are one header."""
     return re.sub(r"[\s_\-\ufeff\u200e\u200f]+", "", normalize("NFC", header)).casefold()
@@ -132,21 +129,21 @@ def check_mapping(mapping: Mapping[str, str]) -> None:
     for ours in mapping:
         if not (ours in OUR_NAMES or ours == SHEET or _fits_any_table(ours)):
             names = ", ".join(sorted(OUR_NAMES))
-            raise ColumnError(
+            raise CellError(
                 f'the column mapping names "{ours}", which is neither a pattern such as '
                 f"{{dataset}}_{{system}} nor one of: {names}, sheet, skip."
             )
     given = Counter(name for ours, theirs in mapping.items() if theirs for name in names_in(ours))
     for name, count in given.items():
         if count > 1:
-            raise ColumnError(f'the column mapping gives "{name}" twice.')
+            raise CellError(f'the column mapping gives "{name}" twice.')
     for theirs, count in Counter(fold(v) for k, v in mapping.items() if is_pattern(k)).items():
         if count > 1:
-            raise ColumnError(f'the column mapping splits "{theirs}" twice.')
+            raise CellError(f'the column mapping splits "{theirs}" twice.')
 
 
 def _fits_any_table(ours: str) -> bool:
-    return is_reference(ours) or is_skip(ours) or is_pattern(ours)
+    return is_reference(ours) or is_skip(ours) or is_question(ours) or is_pattern(ours)
 
 
 def match_columns(
@@ -200,9 +197,9 @@ def check_question(
         return
     for position, cell in enumerate(header):
         if unmarked(cell) in map(unmarked, _GENERATED) and position not in found.values():
-            raise ColumnError(
-                f'either "question" or "{cell}" may hold the generated questions. Say which, '
-                f"such as --column question={cell} --column reference=question."
+            raise CellError(
+                f'either "question" or "{cell}" may hold the generated questions.',
+                f"Say which, such as --column question={cell} --column reference=question.",
             )
 
 

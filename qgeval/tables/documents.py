@@ -1,11 +1,13 @@
 """Reading documents without answers: text files, Markdown files, or a table of articles."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path, PurePath
+from typing import Unpack
 
+from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables import limits
 from qgeval.tables.cells import CellError, to_name
 from qgeval.tables.columns import INPUTS, Layout
@@ -37,18 +39,18 @@ def holds_text(source: Source) -> bool:
 def read_documents(
     sources: Source | Iterable[Source],
     *,
-    columns: Mapping[str, str] | None = None,
     notes: Counter[str] | None = None,
+    **reading: Unpack[Reading],
 ) -> Iterator[Input]:
     """One input for each document; its `input_id` is its `document_id`.
 
-    `columns` and `notes` are those of `read_inputs`.
+    The keywords are those of `read_inputs`.
     """
     notes = Counter() if notes is None else notes
     taken: set[str] = set()
     repeats: Counter[str] = Counter()
     for source in [sources] if isinstance(sources, Source) else sources:
-        for document in _documents(source, columns, notes):
+        for document in _documents(source, reading, notes):
             name = first = document.input_id
             while name in taken:
                 repeats[first] += 1
@@ -59,26 +61,27 @@ def read_documents(
             yield replace(document, input_id=name, document_id=name)
 
 
-def _documents(
-    source: Source, columns: Mapping[str, str] | None, notes: Counter[str]
-) -> Iterator[Input]:
+def _documents(source: Source, reading: Reading, notes: Counter[str]) -> Iterator[Input]:
     if isinstance(source, Frame) or not holds_text(source):
-        with open_tables(source, ARTICLES, columns, notes) as tables:
+        with open_tables(source, ARTICLES, reading, notes) as tables:
             for table in tables:
                 yield from _articles(table)
     elif isinstance(source, Upload) or not _is_folder(source):
-        yield _text_document(source, PurePath(source_name(source)).stem)
+        yield _text_document(source, PurePath(source_name(source)).stem, reading)
     else:
         found = (path for path in Path(source).rglob("*") if _suffix(path) in _TEXT_SUFFIXES)
         if not (paths := sorted(filter(Path.is_file, found))):
             raise TableError(str(source), "holds no .txt or .md file.")
         for path in paths:
-            yield _text_document(path, path.relative_to(source).with_suffix("").as_posix())
+            yield _text_document(path, path.relative_to(source).with_suffix("").as_posix(), reading)
 
 
-def _text_document(source: str | Path | Upload, document_id: str) -> Input:
-    name = source_name(source)
-    with open_bytes(source) as file, open_text(file, name) as reader:
+def _text_document(source: str | Path | Upload, document_id: str, reading: Reading) -> Input:
+    name, options = source_name(source), ReadOptions.of(reading)
+    with (
+        open_bytes(source) as file,
+        open_text(file, name, options.encoding, options.language) as reader,
+    ):
         text = reader.read(limits.TEXT_FILE_CHARACTERS + 1)
     if len(text) > limits.TEXT_FILE_CHARACTERS:
         raise TableError(name, f"is longer than {limits.TEXT_FILE_CHARACTERS:,} characters.")
@@ -113,7 +116,7 @@ def _rows(table: Table) -> Iterator[Input]:
         try:
             document_id = to_name(named, "document_id") or passage_id_of(text)
         except CellError as error:
-            raise table.error(str(error), number) from None
+            raise table.error(str(error), number, error.hint) from None
         yield Input(document_id, text, extra=extra_cells(table, cells))
 
 

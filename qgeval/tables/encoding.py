@@ -1,59 +1,69 @@
 """Bytes to lines of text."""
 
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate
 from typing import BinaryIO, TextIO
 
-from charset_normalizer import from_bytes
+import chardet
+import regex
 
+from qgeval.languages import profile
+from qgeval.specs.base import Language
 from qgeval.tables import limits
 from qgeval.tables.source import TableError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1256"]
-_SAMPLE_BYTES = 1 << 16
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_BLOCK_BYTES = 1 << 16
+# What the letters of Macintosh and DOS files, or of another script, become in a Windows encoding.
+_GARBLED = regex.compile(r"[†‡‰‹›‚„ƒˆ˜¢¤¦¨¬¯¸ŽÐÞ]|\p{L}[¡£¥©™Ò]|\bÒ|\p{Ll}[À-ÖØ-Þ\u0621-\u064a]")
+_MOST_GARBLED = 0.05
+_ENCODING_HINT = (
+    "Name its encoding, such as --encoding macintosh, cp850 (DOS), cp1252 (Windows, Western) or "
+    "cp1256 (Windows, Arabic). Or save it as CSV UTF-8."
+)
 
 
 @contextmanager
-def open_text(file: BinaryIO, name: str) -> Iterator[TextIO]:
-    # Tables look messier than prose, hence the threshold. Valid UTF-8 is never an accident.
-    matches = from_bytes(
-        _sample(file), cp_isolation=_ENCODINGS, threshold=5, preemptive_behaviour=False
-    )
-    match = max(
-        matches, key=lambda m: m.encoding == "utf_8" and m.multi_byte_usage > 0, default=None
-    )
-    if match is None:
-        raise TableError(name, "is not text in a known encoding. Save it as CSV UTF-8.")
+def open_text(
+    file: BinaryIO, name: str, encoding: str | None = None, language: Language | None = None
+) -> Iterator[TextIO]:
+    encoding = encoding or _detect_encoding(file, name, language or "en")
     file.seek(0)
-    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-    text = io.TextIOWrapper(file, encoding, newline="")
+    text = io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf-8" else encoding, newline="")
     try:
         yield text
     except UnicodeError:
-        raise TableError(name, "mixes encodings or is damaged. Save it as CSV UTF-8.") from None
+        cause = f"cannot be read as {encoding}. It is in another encoding, or damaged."
+        raise TableError(name, cause, hint=_ENCODING_HINT) from None
     finally:
         if not file.closed:
             text.detach()
 
 
-def _sample(file: BinaryIO) -> bytes:
-    """A block from where the file stops being plain ASCII, cut between characters."""
-    start = 0
-    for number, block in enumerate(iter(partial(file.read, _SAMPLE_BYTES), b"")):
-        if not block.isascii() and (first := re.search(rb"[\x80-\xff]", block)):
-            start = max(0, number * _SAMPLE_BYTES + first.start() - 32) // 4 * 4
-            break
-    file.seek(start)
-    block = file.read(_SAMPLE_BYTES)
-    end = len(block)
-    if end == _SAMPLE_BYTES:
-        while not block[end - 4 : end].isascii():
-            end -= 4
-    return block[:end]
+def _detect_encoding(file: BinaryIO, name: str, language: Language) -> str:
+    """No detector tells Macintosh and DOS files from Windows ones, so those are refused."""
+    windows = profile(language).windows_encodings
+    start = file.read(limits.ENCODING_BYTES)
+    found = chardet.detect(
+        start,
+        include_encodings=[*_UNICODE, *windows],
+        max_bytes=limits.ENCODING_BYTES,
+        prefer_superset=False,
+        compat_names=False,
+    )
+    # Text with control characters passes for binary.
+    encoding = found["encoding"] or "utf-8"
+    if encoding in windows and _is_garbled(start.decode(encoding, "replace")):
+        raise TableError(name, "is in an encoding that is not certain.", hint=_ENCODING_HINT)
+    return encoding
+
+
+def _is_garbled(text: str) -> bool:
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return len(_GARBLED.findall(text)) > _MOST_GARBLED * beyond_ascii
 
 
 def lines(text: TextIO, name: str) -> Iterator[str]:
@@ -71,7 +81,7 @@ def lines(text: TextIO, name: str) -> Iterator[str]:
 def check_line_count(text: TextIO, name: str) -> None:
     """Refuse at once what `lines` would refuse only when millions of rows are in memory."""
     text.buffer.seek(0)
-    blocks = iter(partial(text.buffer.read, _SAMPLE_BYTES), b"")
+    blocks = iter(partial(text.buffer.read, _BLOCK_BYTES), b"")
     if any(count > limits.ROWS for count in accumulate(block.count(b"\n") for block in blocks)):
         raise _too_many_lines(name)
 

@@ -2,11 +2,13 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import itemgetter
+from typing import Unpack
 from unicodedata import normalize
 
+from qgeval.specs.reading import Reading
 from qgeval.tables.answers import locate_answer
 from qgeval.tables.cells import CellError, is_missing, to_name, to_number, to_texts, to_truth
 from qgeval.tables.columns import INPUTS, is_reference
@@ -29,31 +31,31 @@ _COLUMNS = (
 def read_inputs(
     source: Source,
     *,
-    columns: Mapping[str, str] | None = None,
     notes: Counter[str] | None = None,
+    **reading: Unpack[Reading],
 ) -> Iterator[Input]:
     """The inputs of a file, one by one. A fault raises `TableError` when its row is reached.
 
-    `columns` maps our column names to the file's headers. `notes` counts what was repaired
-    or left out.
+    `notes` counts what was repaired or left out. The other keywords are those of `Reading`, such
+    as `columns`, which maps our column names to the file's headers.
     """
-    return (record for _, _, record in placed_inputs(source, columns, notes))
+    return (record for _, _, record in placed_inputs(source, reading, notes))
 
 
 def placed_inputs(
-    source: Source, columns: Mapping[str, str] | None, notes: Counter[str] | None
+    source: Source, reading: Reading, notes: Counter[str] | None
 ) -> Iterator[tuple[str, int, Input]]:
     """Each input after the name of its sheet and the number of its row."""
     first_rows: dict[str, tuple[Table, int]] = {}
     repeats: Counter[str] = Counter()
-    with open_tables(source, INPUTS, columns, notes) as tables:
+    with open_tables(source, INPUTS, reading, notes) as tables:
         for table in tables:
             reader = InputReader(table)
             for number, cells in table.rows():
                 try:
                     record = reader.read([*cells, ""], extra_cells(table, cells))
                 except CellError as error:
-                    raise table.error(str(error), number) from None
+                    raise table.error(str(error), number, error.hint) from None
                 if record is None:
                     continue
                 key = record.input_id

@@ -6,13 +6,14 @@ from contextlib import ExitStack
 from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
-from typing import get_args
+from typing import Unpack, get_args
 
+from qgeval.specs.reading import Reading
 from qgeval.tables.cells import CellError, to_name, to_rank
 from qgeval.tables.columns import ITEMS
 from qgeval.tables.inputs import InputReader, extra_cells
 from qgeval.tables.records import Item, ItemStatus
-from qgeval.tables.source import Frame, Source, as_files, quoted
+from qgeval.tables.source import Frame, Source, TableError, as_files, quoted
 from qgeval.tables.table import Table, open_tables
 from qgeval.tables.writing import write_table
 
@@ -38,22 +39,22 @@ _STATUSES: dict[str, ItemStatus] = {name: name for name in get_args(ItemStatus)}
 def read_items(
     source: Source | Sequence[Source],
     *,
-    columns: Mapping[str, str] | None = None,
     notes: Counter[str] | None = None,
+    **reading: Unpack[Reading],
 ) -> Iterator[Item]:
     """The items of one or more files, one by one; the options are those of `read_inputs`."""
-    return (item for _, _, item in placed_items(source, columns, notes))
+    return (item for _, _, item in placed_items(source, reading, notes))
 
 
 def placed_items(
-    source: Source | Sequence[Source], columns: Mapping[str, str] | None, notes: Counter[str] | None
+    source: Source | Sequence[Source], reading: Reading, notes: Counter[str] | None
 ) -> Iterator[tuple[str, int, Item]]:
     """Each item after the name of its sheet and the number of its row."""
     # Only hashes and row numbers are remembered, so memory does not grow with the text.
     contexts: dict[tuple[str, str], tuple[int, Table, int]] = {}
     seen: list[tuple[Table, dict[int, int]]] = []
     with ExitStack() as opened:
-        files = (open_tables(file, ITEMS, columns, notes) for file in as_files(source))
+        files = (open_tables(file, ITEMS, reading, notes) for file in as_files(source))
         for table in [table for file in files for table in opened.enter_context(file)]:
             rows: dict[int, int] = {}
             seen.append((table, rows))
@@ -69,7 +70,7 @@ def placed_items(
                 for earlier, earlier_rows in seen:
                     if key in earlier_rows:
                         place = table.place(earlier, earlier_rows[key])
-                        raise table.error(_repeated(item, place, table), number)
+                        raise _repeated(item, place, table, number)
                 rows[key] = number
                 yield table.sheet.name, number, item
 
@@ -113,8 +114,8 @@ def _items(table: Table) -> Iterator[tuple[int, str, Item]]:
             raise CellError("system is empty.")
         if (state := _STATUSES.get(status.strip().lower() or "kept")) is None:
             raise CellError(
-                f"status is {quoted(status)}, not kept, dropped or failed. "
-                "If the column means something else, unmap it: --column status="
+                f"status is {quoted(status)}, not kept, dropped or failed.",
+                "If the column means something else, unmap it: --column status=",
             )
         return system, to_rank(rank), state
 
@@ -125,20 +126,22 @@ def _items(table: Table) -> Iterator[tuple[int, str, Item]]:
             record = inputs.read(cells, {})
             system, rank, status = labels(system, rank, status)
         except CellError as error:
-            raise table.error(str(error), number) from None
+            raise table.error(str(error), number, error.hint) from None
         if record is not None:
             extra = extra_cells(table, cells)
             yield number, passage, Item(record, system, question, rank, status, reason, raw, extra)
 
 
-def _repeated(item: Item, place: str, table: Table) -> str:
-    advice = "Give a system's several questions for one input different ranks."
-    if "system" not in table.known:
-        advice = "If a column names the system, map it: --column system=HEADER."
-    return (
+def _repeated(item: Item, place: str, table: Table, row: int) -> TableError:
+    cause = (
         f"input_id {quoted(item.input.input_id)}, system {quoted(item.system)} and "
-        f"rank {item.rank} are already in {place}. {advice}"
+        f"rank {item.rank} are already in {place}."
     )
+    if "system" not in table.known:
+        hint = "If a column names the system, map it: --column system=HEADER."
+        return table.error(cause, row, hint)
+    advice = "Give a system's several questions for one input different ranks."
+    return table.error(f"{cause} {advice}", row)
 
 
 def _row(item: Item) -> dict[str, object]:

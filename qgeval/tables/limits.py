@@ -15,5 +15,7 @@ TEXT_FILE_CHARACTERS = 10_000_000
 NAME_CHARACTERS = 200
 NESTING = 10
 RANK = 10_000
+# The encoding is told from this much of a file.
+ENCODING_BYTES = 8_000_000
 # The header is looked for among this many rows.
 HEADER_ROWS = 30

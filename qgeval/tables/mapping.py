@@ -25,16 +25,25 @@ def column_mapping(pairs: Iterable[str]) -> dict[str, str]:
 
 
 def free_key(mapping: Mapping[str, str], ours: str) -> str:
-    """The key for a new entry. Only `skip` may be given several times."""
+    """The key for a new entry. Only `skip` and `question` may be given several times."""
     key, number = ours, 1
-    while ours == SKIP and key in mapping:
+    while ours in (SKIP, "question") and key in mapping:
         number += 1
-        key = f"{SKIP}_{number}"
+        key = f"{ours}_{number}"
     return key
 
 
 def is_skip(ours: str) -> bool:
     return re.fullmatch(rf"{SKIP}(_\d+)?", ours) is not None
+
+
+def is_question(ours: str) -> bool:
+    return re.fullmatch(r"question(_\d+)?", ours) is not None
+
+
+def question_columns(mapping: Mapping[str, str]) -> dict[str, str]:
+    """The entries that name a column of questions. Several give a system each."""
+    return {ours: theirs for ours, theirs in mapping.items() if theirs and is_question(ours)}
 
 
 def is_pattern(ours: str) -> bool:

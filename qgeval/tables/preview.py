@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 
+from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables import limits
 from qgeval.tables.columns import Layout, is_bookkeeping, match_columns
 from qgeval.tables.mapping import SKIP, is_pattern, is_skip, names_in
-from qgeval.tables.sheets import Sheet, open_sheets
-from qgeval.tables.source import Source
+from qgeval.tables.sheets import open_sheets
+from qgeval.tables.source import Sheet, Source
+from qgeval.tables.stacking import stacked_columns
 from qgeval.tables.table import header_of, sheets_to_read
 
 _ROWS = 3
@@ -49,9 +51,11 @@ class SheetPreview:
     stand_ins: tuple[str, ...] = ()
 
 
-def preview(source: Source, layout: Layout, mapping: Mapping[str, str]) -> list[SheetPreview]:
+def preview(source: Source, layout: Layout, reading: Reading) -> list[SheetPreview]:
     """Each sheet that a reader would read. Unlike a reader, it does not mind a missing column."""
-    with open_sheets(source, layout, mapping) as sheets:
+    options = ReadOptions.of(reading)
+    mapping = options.columns
+    with open_sheets(source, layout, options) as sheets:
         chosen = sheets_to_read(sheets, layout, mapping, Counter())
         return [_preview(sheet, layout, mapping) for sheet in chosen]
 
@@ -63,6 +67,9 @@ def _preview(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> SheetP
     found = match_columns(header, layout, mapping)
     parts = {name for ours in found if is_pattern(ours) for name in names_in(ours)}
     roles = {place: ours for ours, place in found.items() if ours not in parts}
+    stacked = stacked_columns(sheet, mapping)
+    roles |= {column.position: column.ours for column in stacked}
+    found |= {name: column.position for column in stacked for name in column.parts}
     columns = [
         ColumnPreview(
             _shown(cell),

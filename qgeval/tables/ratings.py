@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import get_args
+from typing import Unpack, get_args
 
 import numpy as np
 import pandas as pd
 
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import RatingSource, Scale
+from qgeval.specs.reading import Reading
 from qgeval.tables.cells import to_truth
 from qgeval.tables.columnar import Column, Columns, refuse_repeats, rows_error
 from qgeval.tables.columns import RATINGS, fold, is_bookkeeping, unmarked
@@ -37,9 +38,9 @@ _KEY = ["input_id", "system", "rank", "rater"]
 def read_ratings(
     sources: Sequence[Source],
     *,
-    columns: Mapping[str, str] | None = None,
     notes: Counter[str] | None = None,
     given_by: RatingSource | None = None,
+    **reading: Unpack[Reading],
 ) -> pd.DataFrame:
     """One row for each rating, with `RATING_COLUMNS`; `file` and `row` say where it stood.
 
@@ -50,7 +51,7 @@ def read_ratings(
     value_parts: list[pd.DataFrame] = []
     offset = 0
     for source in sources:
-        with open_tables(source, RATINGS, columns, notes) as tables:
+        with open_tables(source, RATINGS, reading, notes) as tables:
             for table in tables:
                 rows, values = _read(table, given_by)
                 if "rater" not in table.known:
@@ -94,7 +95,9 @@ def _read(table: Table, given_by: str | None) -> tuple[pd.DataFrame, pd.DataFram
     """The file's rows, and the ratings in them, each with the `place` of its row."""
     long = "criterion" in table.known
     if long and "value" not in table.known:
-        raise table.error('has a criterion but no "value" column. Map it: --column value=HEADER.')
+        raise table.error(
+            'has a criterion but no "value" column.', hint="Map it: --column value=HEADER."
+        )
     further = [name for name in table.further if not is_bookkeeping(name)]
     columns = Columns(table, RATING_COLUMNS, {"source"} & {*further} if long else further)
     if long and given_by and columns.further:

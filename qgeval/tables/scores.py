@@ -1,12 +1,14 @@
 """Reading metrics' scores into one row for each item."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from qgeval.specs.reading import Reading
 from qgeval.tables import limits
 from qgeval.tables.cells import is_missing, to_number
 from qgeval.tables.columnar import Column, Columns, refuse_repeats
@@ -21,11 +23,11 @@ SCORE_KEYS = (*_KEY, "passage_id", "document_id")
 def read_scores(
     source: Source,
     *,
-    columns: Mapping[str, str] | None = None,
     notes: Counter[str] | None = None,
+    **reading: Unpack[Reading],
 ) -> pd.DataFrame:
     """`SCORE_KEYS`, floats for each metric (NaN where there is no score), `file` and `row`."""
-    with open_tables(source, SCORES, columns, notes) as tables:
+    with open_tables(source, SCORES, reading, notes) as tables:
         return merge_scores([_read(table) for table in tables])
 
 

@@ -34,14 +34,33 @@ class Upload:
 Source = str | Path | Upload | Frame
 
 
-class TableError(QgevalError):
-    """A fault in a user's file."""
+@dataclass(frozen=True)
+class Sheet:
+    # Names the sheet in messages.
+    name: str
+    # Stands in for a missing system or rater: the file's stem, or the title of one of its sheets.
+    label: str
+    header: Sequence[str]
+    header_row: int | None
+    rows: Iterator[tuple[int, Sequence[str]]]
+    # Empty for formats other than CSV and TSV.
+    separator: str = ""
+    # Those of all the visible sheets, if it is one of a workbook.
+    titles: Sequence[str] = ()
 
-    def __init__(self, file: str, cause: str, row: int | None = None) -> None:
-        super().__init__(file, cause, row)
-        self.file, self.cause, self.row = file, cause, row
+
+class TableError(QgevalError):
+    """A fault in a user's file. `hint` names a command's option; a page has a control for it."""
+
+    def __init__(self, file: str, cause: str, row: int | None = None, hint: str = "") -> None:
+        super().__init__(file, cause, row, hint)
+        self.file, self.cause, self.row, self.hint = file, cause, row, hint
 
     def __str__(self) -> str:
+        return f"{self.without_hint} {self.hint}".rstrip()
+
+    @property
+    def without_hint(self) -> str:
         where = self.file if self.row is None else f"{self.file}, row {self.row}"
         return f"{where}: {self.cause}"
 

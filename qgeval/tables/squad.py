@@ -9,7 +9,7 @@ from qgeval.tables.cells import CellError, as_typed, check_text
 from qgeval.tables.source import TableError, quoted
 
 _PRINTED_ANSWERS = re.compile(r"""\[?\{["'](text|answer_start)["']:""")
-_NUMPY_ARRAY = re.compile(r"array\((\[.*?\]),\s*dtype=\w+\)", re.DOTALL)
+_NUMPY_ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=[\w'<]+)?\)", re.DOTALL)
 
 
 def squad_records(articles: list[Any], name: str) -> Iterator[dict[str, Any]]:

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables import limits
 from qgeval.tables.cells import CellError, Row, check_text
 from qgeval.tables.columns import (
     ITEMS,
     OUR_NAMES,
-    ColumnError,
     Layout,
     check_mapping,
     check_question,
@@ -21,8 +21,10 @@ from qgeval.tables.columns import (
 )
 from qgeval.tables.formulas import unescape
 from qgeval.tables.mapping import is_pattern, names_in, split_cell
-from qgeval.tables.sheets import Sheet, open_sheets
-from qgeval.tables.source import EmptyTableError, Source, TableError, quoted, source_name
+from qgeval.tables.sheets import open_sheets
+from qgeval.tables.shown_cells import TEXT_COLUMNS, with_text_as_shown
+from qgeval.tables.source import EmptyTableError, Sheet, Source, TableError, quoted, source_name
+from qgeval.tables.stacking import in_long_form
 
 _UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
 
@@ -38,8 +40,8 @@ class Table:
     # Patterns by the position of the column that they split. The parts follow a row's own cells.
     splits: dict[int, str]
 
-    def error(self, cause: str, row: int | None = None) -> TableError:
-        return TableError(self.sheet.name, cause, row)
+    def error(self, cause: str, row: int | None = None, hint: str = "") -> TableError:
+        return TableError(self.sheet.name, cause, row, hint)
 
     def place(self, table: "Table", row: int) -> str:
         """An earlier row, as a message about this table refers to it."""
@@ -49,6 +51,7 @@ class Table:
         """The rows that are not empty, each as wide as the header."""
         width = len(self.header) - sum(len(names_in(one)) for one in self.splits.values())
         header, delimited = self.sheet.header, bool(self.sheet.separator)
+        text_columns = {name: self.known[name] for name in TEXT_COLUMNS if name in self.known}
         characters = 0
         for number, cells in self.sheet.rows:
             # One string to test is far quicker than one for each cell.
@@ -68,8 +71,10 @@ class Table:
                     cells = [unescape(cell) if cell[:1] == "'" else cell for cell in cells]
                 if self.splits:
                     cells = [*cells, *self._parts(cells)]
+                if self.sheet.titles:
+                    cells = with_text_as_shown(cells, text_columns)
             except CellError as error:
-                raise self.error(str(error), number) from None
+                raise self.error(str(error), number, error.hint) from None
             yield number, cells
         if not characters:
             raise EmptyTableError(self.sheet.name, "has a header but no rows.")
@@ -82,11 +87,14 @@ class Table:
             yield from parts
 
     def _fitted(self, cells: Sequence[str], width: int) -> list[str]:
-        if any(map(str.strip, cells[width:])):
-            hint = (
-                f" Quote cells that hold {self.sheet.separator!r}." if self.sheet.separator else ""
+        if any(map(str.strip, cells[width:])) and self.sheet.titles:
+            self.notes["notes beside the table left out"] += 1
+        elif any(map(str.strip, cells[width:])):
+            cause = f"has {len(cells)} cells, but the header has {width}."
+            raise CellError(
+                f"{cause} Quote cells that hold {self.sheet.separator!r}.",
+                "If the file is laid out otherwise, give --separator or --header-row.",
             )
-            raise CellError(f"has {len(cells)} cells, but the header has {width}.{hint}")
         if len(cells) < width:
             self.notes["short rows filled with empty cells"] += 1
         return [*cells[:width], *[""] * (width - len(cells))]
@@ -96,23 +104,28 @@ class Table:
 def open_tables(
     source: Source,
     layout: Layout,
-    mapping: Mapping[str, str] | None,
+    reading: Reading,
     notes: Counter[str] | None,
 ) -> Iterator[list[Table]]:
     """The sheets that hold a table of this layout; there is at least one."""
-    name, mapping = source_name(source), mapping or {}
+    name, options = source_name(source), ReadOptions.of(reading)
+    mapping = options.columns
     notes = Counter() if notes is None else notes
     try:
         check_mapping(mapping)
-    except ColumnError as error:
+    except CellError as error:
         raise TableError(name, str(error)) from None
-    with open_sheets(source, layout, mapping) as sheets:
+    with open_sheets(source, layout, options) as sheets:
         if not sheets:
             raise TableError(name, "is empty.")
         sheets = sheets_to_read(sheets, layout, mapping, notes)
         if len(sheets) == 1:
-            sheets = [replace(sheets[0], label=PurePath(name).stem)]
-        yield [_table(sheet, layout, mapping, notes) for sheet in sheets]
+            sheets = [replace(sheets[0], label=options.system or PurePath(name).stem)]
+        tables = []
+        for sheet in sheets:
+            long_sheet, long_mapping = in_long_form(sheet, mapping)
+            tables.append(_table(long_sheet, layout, long_mapping, notes))
+        yield tables
 
 
 def sheets_to_read(
@@ -137,6 +150,7 @@ def header_of(sheet: Sheet) -> list[str]:
 
 def _missing(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> dict[str, str]:
     """The needed columns that the sheet lacks, each with the header mapped to it, if any."""
+    sheet, mapping = in_long_form(sheet, mapping)
     found = match_columns(sheet.header, layout, mapping)
     used = layout.synonyms.keys() - layout.incidental
     mapped = {name: theirs for ours, theirs in mapping.items() if theirs for name in names_in(ours)}
@@ -150,11 +164,11 @@ def _table(sheet: Sheet, layout: Layout, mapping: Mapping[str, str], notes: Coun
     try:
         _check_header(header)
         for name, theirs in _missing(sheet, layout, mapping).items():
-            raise ColumnError(_lacking(name, theirs, header))
+            raise _lacking(name, theirs, header)
         if layout is ITEMS:
             check_question(header, known, mapping)
-    except (ColumnError, CellError) as error:
-        raise TableError(sheet.name, str(error), sheet.header_row) from None
+    except CellError as error:
+        raise TableError(sheet.name, str(error), sheet.header_row, error.hint) from None
     ours = {fold(name) for name in layout.synonyms}
     further = {}
     for position, cell in enumerate(header):
@@ -174,18 +188,22 @@ def _table(sheet: Sheet, layout: Layout, mapping: Mapping[str, str], notes: Coun
     return Table(sheet, header, known, further, notes, splits)
 
 
-def _lacking(ours: str, theirs: str, header: Sequence[str]) -> str:
+def _lacking(ours: str, theirs: str, header: Sequence[str]) -> CellError:
     shown = ", ".join(map(quoted, header[:20])) + (", ..." if len(header) > 20 else "")
+    listing = f"Its columns are {shown}."
     if theirs:
-        return f"has no column {quoted(theirs)} to read as {ours}. Its columns are {shown}."
+        return CellError(f"has no column {quoted(theirs)} to read as {ours}.", listing)
     advice = f"map it: --column {ours}=HEADER" if ours in OUR_NAMES else "rename it"
-    return f'has no "{ours}" column. Its columns are {shown}. If another is meant, {advice}.'
+    hint = f"{listing} If another is meant, {advice}."
+    if ours == "question":
+        hint += " Repeat that for a column of each system."
+    return CellError(f'has no "{ours}" column.', hint)
 
 
 def _check_header(header: Sequence[str]) -> None:
     if len(header) > limits.COLUMNS:
-        raise ColumnError(f"has more than {limits.COLUMNS:,} columns.")
+        raise CellError(f"has more than {limits.COLUMNS:,} columns.")
     check_text("".join(header), header)
     for cell, count in Counter(cell.casefold() for cell in header if cell).items():
         if count > 1:
-            raise ColumnError(f"has {count} columns named {quoted(cell)}.")
+            raise CellError(f"has {count} columns named {quoted(cell)}.")

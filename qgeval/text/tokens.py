@@ -11,6 +11,7 @@ from qgeval.specs.base import Language
 
 # Byte-order marks, direction marks, soft hyphens and their kind: unseen, yet they split words.
 _INVISIBLE = regex.compile(r"\p{Cf}")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 
 
@@ -19,6 +20,11 @@ def normalise(text: str, language: Language) -> str:
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     optional_marks = profile(language).text.optional_marks
     return re.sub(optional_marks, "", text) if optional_marks else text
+
+
+def western_digits(text: str) -> str:
+    """١٩٥٨ as 1958. Every character keeps its place."""
+    return _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
 
 
 def cased_words(text: str, language: Language) -> list[str]:

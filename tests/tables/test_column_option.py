@@ -2,12 +2,12 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from qgeval.cli.options import columns_option
+from qgeval.cli.options import reading_options
 
 
 @click.command()
-@columns_option
-def show(columns):
+@reading_options
+def show(columns, **_):
     click.echo(columns)
 
 

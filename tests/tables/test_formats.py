@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from qgeval.tables import limits
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.source import TableError
-from qgeval.tables.workbook import size_to_read
+from qgeval.tables.workbook_sizes import size_to_read
 
 PORTUGUESE = "Qual é a população?"
 ARABIC = "متى تأسست ناسا؟"
@@ -42,7 +42,8 @@ def test_short_files_read_the_same_in_every_encoding(upload, text, encoding):
 )
 def test_the_encoding_may_show_only_late_in_a_file(upload, text, encoding):
     content = f"input_id,context\n1,{'plain ' * 30_000}\n2,{text}\n"
-    assert pairs(upload(content, encoding=encoding))[1] == ("2", text)
+    language = "pt" if text == PORTUGUESE else "ar"
+    assert pairs(upload(content, encoding=encoding), language=language)[1] == ("2", text)
 
 
 @pytest.mark.parametrize("shift", range(4))
@@ -171,8 +172,8 @@ def test_errors_in_a_workbook_name_the_sheet_and_its_own_row(workbook):
         ('[{"context": "a"},\n{"context"}]', "is not valid JSON at line 2"),
         ('[{"context": "a"}, 5]', "row 2: is not a record"),
         ('{"data": [{"paragraphs": 3}]}', 'article 1 needs "paragraphs"'),
-        (b"PK\x03\x04 and no more", "is not a readable XLSX workbook"),
-        (b"\xd0\xcf\x11\xe0", "old or password-protected"),
+        (b"PK\x03\x04 and no more", "is not a readable workbook"),
+        (b"\xd0\xcf\x11\xe0", "protected by a password"),
         pytest.param('{"a":' * 20 + "1" + "}" * 20, "nested more than 10", id="deep"),
         pytest.param('{"a":' * 100_000, "nested more than 10", id="very deep"),
         pytest.param(f"context\n{'a' * 1_000_001}", "row 2: a cell is longer", id="long cell"),

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from qgeval.tables import limits
 from qgeval.tables.items import ITEM_COLUMNS, items_frame, read_items, write_items
 from qgeval.tables.records import Input, Item
 from qgeval.tables.source import TableError
@@ -115,7 +116,8 @@ def test_faults_are_named_by_row(upload, row, message):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])
-def test_reading_and_writing_hold_far_less_than_the_file(tmp_path, suffix):
+def test_reading_and_writing_hold_far_less_than_the_file(tmp_path, suffix, monkeypatch):
+    monkeypatch.setattr(limits, "ENCODING_BYTES", 100_000)
     path = tmp_path / f"items.{suffix}"
     tracemalloc.start()
     try:

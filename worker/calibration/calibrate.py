@@ -19,6 +19,7 @@ from qgeval.reports.sources import read_sources
 from qgeval.reports.wording import listed, plural
 from qgeval.specs.calibration import OUT_OF_FOLD, VALIDATION, CalibrationSettings
 from qgeval.specs.manifest import MetricInfo
+from qgeval.specs.reading import pop_reading
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.items import read_items
 from qgeval.tables.scores import SCORE_KEYS
@@ -47,7 +48,6 @@ def calibrate(
     items: Source,
     out: str | Path,
     scores: Source | None = None,
-    columns: Mapping[str, str] | None = None,
     progress: Progress = lambda done, total: None,
     **settings: Any,
 ) -> Calibrated:
@@ -56,15 +56,16 @@ def calibrate(
     `settings` are the fields of `CalibrationSettings`. The folder `out` gets the predictor, which
     `qgeval.score` and `qgeval.train` take as a metric, and the tables that are returned.
     """
+    reading = pop_reading(settings, settings.get("language"))
     models = {role: _lasting(name) for role, name in (settings.pop("models", None) or {}).items()}
     chosen = CalibrationSettings.parse({**settings, "models": models})
     files = [ratings] if isinstance(ratings, Source) else list(ratings)
     sources = read_sources(
-        files, scores, items, columns, ReportSettings.parse({"scale": chosen.scale})
+        files, scores, items, reading, ReportSettings.parse({"scale": chosen.scale})
     )
     # A predictor finds each metric's direction for itself.
-    notes = [note for note in sources.notes if " is better for " not in note]
-    rated = gather(sources, list(read_items(items, columns=columns)), notes)
+    notes = list(sources.notes)
+    rated = gather(sources, list(read_items(items, **reading)), notes)
     if clashes := {*SCORE_KEYS, "note"}.intersection(rated.scales):
         raise QgevalError(f"A criterion cannot be named {min(clashes)}. Rename it in the ratings.")
     language = language_of(sources, rated, chosen.language, notes)

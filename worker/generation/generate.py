@@ -1,7 +1,7 @@
 """Generation from file to file."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path, PurePath
@@ -15,6 +15,7 @@ from qgeval.languages import check_language
 from qgeval.progress import Progress
 from qgeval.specs.base import Language
 from qgeval.specs.generation import GenerationSettings
+from qgeval.specs.reading import pop_reading
 from qgeval.tables.documents import holds_text, read_documents
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.items import items_frame, write_items
@@ -48,7 +49,6 @@ def generate(
     out: str | Path | None = None,
     language: Language = "en",
     system: str | None = None,
-    columns: Mapping[str, str] | None = None,
     progress: Progress = lambda done, total: None,
     **settings: Any,
 ) -> Run:
@@ -58,6 +58,8 @@ def generate(
     documents, and so is a table if `pipeline` is given (`{}` for the defaults). With `out`, items
     stream to that file in flat memory; without, they come back in `Run.items`.
     """
+    check_language(language)
+    reading = pop_reading(settings, language)
     sources = [inputs] if isinstance(inputs, Source) else list(inputs)
     if settings.get("pipeline") is None and any(map(holds_text, sources)):
         settings["pipeline"] = {}
@@ -67,8 +69,8 @@ def generate(
 
     def read(notes: Counter[str]) -> Iterator[Input]:
         if spec.pipeline:
-            return read_documents(sources, columns=columns, notes=notes)
-        return read_inputs(sources[0], columns=columns, notes=notes)
+            return read_documents(sources, notes=notes, **reading)
+        return read_inputs(sources[0], notes=notes, **reading)
 
     # A first pass finds a faulty row before hours are spent on those above it.
     notes: Counter[str] = Counter()

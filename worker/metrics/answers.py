@@ -7,7 +7,7 @@ import regex
 
 from qgeval.languages import profile
 from qgeval.specs.base import Language
-from qgeval.text.tokens import normalise
+from qgeval.text.tokens import normalise, western_digits
 
 _ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _PUNCTUATION = regex.compile(r"\p{P}")
@@ -25,7 +25,8 @@ def answer_f1(found: str, expected: str, language: Language) -> float:
 
 def _tokens(answer: str, language: Language) -> list[str]:
     rules = profile(language).text
-    text = normalise(answer, language).lower().translate(_ASCII_PUNCTUATION)
+    text = western_digits(normalise(answer, language))
+    text = text.lower().translate(_ASCII_PUNCTUATION)
     if not rules.squad_punctuation:
         text = _PUNCTUATION.sub("", text)
     return regex.sub(rules.articles, " ", text).split()

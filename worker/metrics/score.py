@@ -16,6 +16,7 @@ from qgeval.progress import Progress
 from qgeval.specs.base import Language
 from qgeval.specs.calibration import folder_as_metric
 from qgeval.specs.manifest import MetricInfo
+from qgeval.specs.reading import ReadSettings
 from qgeval.specs.scoring import ScoringSettings, split_names
 from qgeval.tables.items import read_items
 from qgeval.tables.records import Item
@@ -55,16 +56,16 @@ def score(
     judge: str = "",
     criteria: Sequence[Any] = (),
     types: bool = False,
-    columns: Mapping[str, str] | None = None,
     cache: bool = True,
     progress: Progress | None = None,
+    **read_settings: Any,
 ) -> Scored:
     """Score the items of files or data frames. A metric is a name, or a calibration's folder.
 
     With `out`, the scores go to that file, their signatures to `<stem>.metrics.json` and the
     systems' figures to `<stem>.systems.csv`. `models` replaces default models by role. `judge`
-    and `criteria` serve the metric "judge". `types` adds each question's type, and `columns`
-    maps our column names to the file's.
+    and `criteria` serve the metric "judge". `types` adds each question's type. The other
+    keywords are those of `ReadSettings`.
     """
     settings = file_settings(
         {
@@ -78,7 +79,8 @@ def score(
     for file in as_files(items):
         if out and isinstance(file, str | Path) and Path(file).resolve() == Path(out).resolve():
             raise QgevalError(f"The scores would overwrite the items in {file}. Name another file.")
-    read = partial(read_items, items, columns=columns)
+    reading = ReadSettings.parse(read_settings).reading(language)
+    read = partial(read_items, items, **reading)
     notes: Counter[str] = Counter()
     # A whole pass first, so that a bad last row does not come after hours of scoring.
     statuses = Counter(item.status for item in read(notes=notes))

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from qgeval.errors import QgevalError
+from qgeval.languages import check_language
 from qgeval.progress import Progress
 from qgeval.specs.base import Language, parse_json
 from qgeval.specs.calibration import folder_as_metric
 from qgeval.specs.metrics import is_calibrated
+from qgeval.specs.reading import pop_reading
 from qgeval.specs.scoring import split_names
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import Splits, split_inputs
@@ -40,7 +42,6 @@ def train(
     out: str | Path,
     language: Language = "en",
     pairs: Source | None = None,
-    columns: Mapping[str, str] | None = None,
     progress: Progress = lambda done, total: None,
     on_point: Callable[[Point], None] = lambda point: None,
     **settings: Any,
@@ -50,6 +51,8 @@ def train(
     `out` gets the best model, curves.csv, training.json and the held-out inputs as test.csv.
     Called again after a stop, it resumes. For QPP, `pairs` may take the place of `data`.
     """
+    check_language(language)
+    reading = pop_reading(settings, language)
     spec = TrainingSettings.parse({"model": str(model), **settings, **_rewards(settings)})
     if (earlier := Path(model).expanduser() / RECORD).is_file():
         record = parse_json(earlier.read_bytes(), str(earlier), Record)
@@ -62,7 +65,7 @@ def train(
     folder = Path(out)
     _check_writable(folder, spec)
     notes: Counter[str] = Counter()
-    inputs = (row for file in sources for row in read_inputs(file, columns=columns, notes=notes))
+    inputs = (row for file in sources for row in read_inputs(file, notes=notes, **reading))
     splits = split_inputs(inputs, spec.split_seed) if sources else None
     trained = train_model(
         splits or Splits((), (), ()),

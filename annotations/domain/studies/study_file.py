@@ -37,6 +37,6 @@ def draft_from_file(user: User, path: Path) -> tuple[Study, list[Imported]]:
     for kind, names in (("items", sources.items), ("scores", sources.scores)):
         if names:
             files = with_side_files([path.parent / name for name in names])
-            settings = {"kind": kind, "columns": sources.columns}
+            settings = {"kind": kind, **sources.read_settings()}
             imports.append(import_files(user, project, files, settings))
     return study, imports

@@ -5,11 +5,22 @@ from collections.abc import Mapping, Sequence
 from django import forms
 
 from annotations.domain.database import digest
+from qgeval.specs.reading import SEPARATORS, ReadSettings
 from qgeval.tables.columns import Layout, fold
 from qgeval.tables.mapping import SHEET, SKIP, free_key, is_pattern, names_in
 from qgeval.tables.preview import ColumnPreview, SheetPreview
 
 _MEANINGS = {"context": "the passage", "question": "to judge", "reference": "by a person"}
+_LAYOUT_FIELDS = {"encoding", "separator", "header_row"}
+_AUTOMATIC = {"": "Find it automatically"}
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "cp1252": "Windows, Western (1252)",
+    "cp1256": "Windows, Arabic (1256)",
+    "mac-roman": "Macintosh",
+    "cp850": "MS-DOS, Western (850)",
+    "cp720": "MS-DOS, Arabic (720)",
+}
 
 
 def field_name(column: ColumnPreview) -> str:
@@ -22,6 +33,29 @@ def alike_sheets(sheets: Sequence[SheetPreview]) -> list[list[SheetPreview]]:
     for sheet in sheets:
         groups.setdefault(tuple(map(field_name, sheet.columns)), []).append(sheet)
     return list(groups.values())
+
+
+def layout_fields(settings: ReadSettings) -> dict[str, forms.Field]:
+    """For when a file's encoding, separator or header was not recognised."""
+    encodings = {settings.encoding: settings.encoding} if settings.encoding else {}
+    separators = {character: name.capitalize() for name, character in SEPARATORS.items()}
+    if settings.separator:
+        separators.setdefault(settings.separator, settings.separator)
+    return {
+        "encoding": forms.ChoiceField(
+            choices=_AUTOMATIC | encodings | _ENCODINGS, initial=settings.encoding, required=False
+        ),
+        "separator": forms.ChoiceField(
+            choices=_AUTOMATIC | separators, initial=settings.separator, required=False
+        ),
+        "header_row": forms.IntegerField(
+            label="Row of the header",
+            help_text="Leave this empty to have it found.",
+            initial=settings.header_row,
+            min_value=1,
+            required=False,
+        ),
+    }
 
 
 def mapping_fields(
@@ -74,6 +108,10 @@ def corrected_mapping(
         form.add_error("pattern", "Name each part in braces, with what stands between the parts.")
     elif data.get("joined"):
         changes[data["joined"]] = ("", data["pattern"])
+    # Several columns may hold questions, one for each system.
+    questions = {one.header for one in columns.values() if one.read_as == "question"}
+    if any("question" in change for change in changes.values()):
+        changes = dict.fromkeys(sorted(questions), ("question", "question")) | changes
     changed = set(map(fold, changes))
     taken = {name for _, new in changes.values() if new != SKIP for name in names_in(new)}
     result = {
@@ -87,9 +125,8 @@ def corrected_mapping(
         if new and result.setdefault(free_key(result, new), header) != header:
             form.add_error(None, f"Only one column can be read as {new}.")
     # Going on without a change settles whether `question` or a `prediction` holds the questions.
-    for column in () if changes else columns.values():
-        if column.read_as == "question":
-            result.setdefault("question", column.header)
+    if questions and not changes and _LAYOUT_FIELDS.isdisjoint(form.changed_data):
+        result.setdefault("question", min(questions))
     return result | ({SHEET: data["sheet"]} if data.get("sheet") else {})
 
 

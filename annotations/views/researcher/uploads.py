@@ -1,7 +1,5 @@
 """A project's inputs, its uploads with their previews, and the download of its items."""
 
-import re
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -33,13 +31,10 @@ from qgeval.tables import limits
 _KINDS = {
     "inputs": ("inputs", ()),
     "documents": ("inputs", ()),
-    "items": ("systems", ()),
+    "items": ("systems", ("system",)),
     "scores": ("scores", ("lower_is_better",)),
     "ratings": ("studies", ("lowest", "highest")),
 }
-# The readers' advice lists the columns and names an option, both of which the page has below.
-_LISTING = re.compile(r' Its columns are ".*(?= If another)')
-_OPTION = re.compile(r"[:,] (such as )?--column .*")
 
 
 class _SeveralFiles(forms.FileInput):
@@ -76,6 +71,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     if summary.result:
         return _leave(request, staged, summary.result, section)
     fields = upload_mapping.mapping_fields(shown.sheets, LAYOUTS[settings.kind], settings.columns)
+    fields |= upload_mapping.layout_fields(settings)
     fields |= spec_fields(ImportSettings, further) if further else {}
     form = build_form(fields, posted(request), settings.model_dump(include=set(further)))
     if form.is_valid():
@@ -100,7 +96,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
         form=form,
         upload=summary,
         section=section,
-        problem=_OPTION.sub(" below.", _LISTING.sub("", shown.problem)),
+        problem=shown.cause or shown.problem,
         groups=upload_mapping.alike_sheets(shown.sheets),
         field_name=upload_mapping.field_name,
         job=job,

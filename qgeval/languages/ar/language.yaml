@@ -1,6 +1,7 @@
 name: Arabic
 script: Arabic
 right_to_left: true
+windows_encodings: [cp1256]
 datasheet_option: 7
 models:
   bertscore: google-bert/bert-base-multilingual-cased

@@ -1,4 +1,5 @@
 name: Portuguese
+windows_encodings: [cp1252]
 datasheet_option: 129
 models:
   bertscore: google-bert/bert-base-multilingual-cased

@@ -59,12 +59,12 @@ def uploading(signed_in, project):
 
 
 def test_unknown_headers_are_mapped_on_the_preview_without_uploading_again(uploading, project):
-    content = "Dados de 2026\nchave;trecho\n007;Qual é a <b>população</b>?\n".encode("cp1252")
+    content = "Dados de 2026\nchave;lido\n007;Qual é a <b>população</b>?\n".encode("cp1252")
     page = uploading("inputs", {"mine.csv": content})
-    assert page.text().endswith('no "context" column. If another is meant, map it below.')
+    assert page.text().endswith('no "context" column. You can correct this below.')
     assert "header in row 2" in page.text("main")
     assert "Qual é a <b>população</b>?" in page.text("table")
-    page.check({"chave": "input_id", "trecho": "context"})
+    page.check({"chave": "input_id", "lido": "context"})
     assert (page.text("*[@id='adds']"), project.inputs.count()) == ("New inputs: 1", 0)
     assert page.finish() == "Imported 1 inputs."
     assert project.inputs.get(key="007").passage.text == "Qual é a <b>população</b>?"
@@ -84,9 +84,9 @@ def test_a_wrong_guess_can_be_moved_undone_or_left_out(uploading, project):
 
 
 def test_the_user_says_which_of_two_columns_holds_the_questions(uploading):
-    content = b"trecho,question,prediction\nText,Gold?,Made?\n"
-    page = uploading("items", {"mine.csv": content}).check({"trecho": "context"})
-    assert page.text().endswith("Say which below.")
+    content = b"lido,question,prediction\nText,Gold?,Made?\n"
+    page = uploading("items", {"mine.csv": content}).check({"lido": "context"})
+    assert page.text().endswith("questions. You can correct this below.")
     assert "New questions: 1" in page.check().text("*[@id='adds']")
 
 
@@ -122,7 +122,7 @@ def test_a_refused_import_names_the_row_and_can_be_corrected(
 
 def test_a_file_that_is_no_table_is_explained_and_can_be_discarded(uploading, signed_in, project):
     page = uploading("items", {"old.xls": b"\xd0\xcf\x11\xe0 and so on"})
-    assert "old.xls: is an old or password-protected workbook" in page.text()
+    assert "old.xls: is not a readable workbook" in page.text()
     form = f"/projects/{project.pk}/upload/items/"
     assert page.address in signed_in.get(form).text
     assert signed_in.post(f"{page.address}discard/").url == form

@@ -15,8 +15,9 @@ from annotations.domain.items.importing.outcome import Imported, Preview
 from annotations.domain.items.importing.plan import Plan
 from annotations.models import Project
 from qgeval.errors import QgevalError
-from qgeval.specs.base import Spec, parse_json
+from qgeval.specs.base import parse_json
 from qgeval.specs.manifest import Manifest, MetricInfo
+from qgeval.specs.reading import ReadSettings
 from qgeval.tables.columns import INPUTS, ITEMS, RATINGS, SCORES
 from qgeval.tables.documents import ARTICLES, holds_text
 from qgeval.tables.preview import SheetPreview, preview
@@ -30,9 +31,14 @@ _MANIFEST, _SIGNATURES = "study.json", ".metrics.json"
 _LONGEST_SIDE_FILE = 10_000_000
 
 
-class ImportSettings(Spec):
+class ImportSettings(ReadSettings):
     kind: Kind
-    columns: dict[str, str] = {}
+    system: str = Field(
+        "",
+        max_length=200,
+        title="Name of the system",
+        description="For a file with no column of systems. By default, the file's name.",
+    )
     lower_is_better: tuple[str, ...] = Field(
         (), title="Metrics for which lower is better", description="One column name a line."
     )
@@ -74,14 +80,17 @@ def preview_files(user: User, project: Project, sources: Sequence[Source], value
 
 
 def make_preview(project: Project, sources: Sequence[Source], settings: ImportSettings) -> Preview:
+    reading = settings.reading(project.language)
     sheets: list[SheetPreview] = []
     for table in tables_among(sources, settings):
         if settings.kind != "documents" or not holds_text(table):
             # The plan meets the same fault, and reports it.
             with suppress(TableError):
-                sheets += preview(table, LAYOUTS[settings.kind], settings.columns)
+                sheets += preview(table, LAYOUTS[settings.kind], reading)
     try:
         adds = make_plan(project, sources, settings).outcome
+    except TableError as error:
+        return Preview(sheets=tuple(sheets), problem=str(error), cause=error.without_hint)
     except QgevalError as error:
         return Preview(sheets=tuple(sheets), problem=str(error))
     return Preview(sheets=tuple(sheets), adds=adds)
@@ -89,11 +98,12 @@ def make_preview(project: Project, sources: Sequence[Source], settings: ImportSe
 
 def make_plan(project: Project, sources: Sequence[Source], settings: ImportSettings) -> Plan:
     """Read and check the files, with nothing locked."""
-    tables, columns = tables_among(sources, settings), settings.columns
+    tables = tables_among(sources, settings)
+    reading = settings.reading(project.language)
     if settings.kind == "items":
-        return ItemsPlan(project, tables, columns)
+        return ItemsPlan(project, tables, reading | {"system": settings.system})
     if settings.kind in ("inputs", "documents"):
-        return InputsPlan(project, settings.kind, tables, columns)
+        return InputsPlan(project, settings.kind, tables, reading)
     # Imported here, since loading pandas takes longer than importing 10,000 items.
     from annotations.domain.items.importing.ratings import RatingsPlan
     from annotations.domain.items.importing.scores import ScoresPlan
@@ -103,10 +113,10 @@ def make_plan(project: Project, sources: Sequence[Source], settings: ImportSetti
         manifest = manifests[0] if manifests else None
         if any(other != manifest for other in manifests):
             raise QgevalError("These ratings come from several studies. Import each on its own.")
-        return RatingsPlan(project, tables, columns, manifest=manifest, scale=settings.scale)
+        return RatingsPlan(project, tables, reading, manifest=manifest, scale=settings.scale)
     signed = _signatures(sources, manifests)
     lower = settings.lower_is_better
-    return ScoresPlan(project, tables, columns, signed=signed, lower_is_better=lower)
+    return ScoresPlan(project, tables, reading, signed=signed, lower_is_better=lower)
 
 
 def tables_among(sources: Sequence[Source], settings: ImportSettings) -> list[Source]:

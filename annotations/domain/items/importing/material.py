@@ -11,29 +11,29 @@ from annotations.domain.items import item_storage
 from annotations.domain.items.importing.outcome import Imported, names_found
 from annotations.domain.items.importing.plan import Plan
 from annotations.models import Input, Project, System
+from qgeval.specs.reading import Reading
 from qgeval.tables import records
 from qgeval.tables.documents import read_documents
 from qgeval.tables.inputs import placed_inputs
 from qgeval.tables.items import placed_items
 from qgeval.tables.source import Source, TableError, quoted, source_name
 
-Columns = Mapping[str, str]
 _ItemKey = tuple[str, str, int]
 _Content = tuple[str, str, str, list[str]]
 
 
 class InputsPlan(Plan):
     def __init__(
-        self, project: Project, kind: str, sources: Sequence[Source], columns: Columns
+        self, project: Project, kind: str, sources: Sequence[Source], reading: Reading
     ) -> None:
         notes: Counter[str] = Counter()
         placed: list[tuple[str, int | None, records.Input]] = []
         for source in sources:
             if kind == "documents":
-                documents = read_documents([source], columns=columns, notes=notes)
+                documents = read_documents([source], notes=notes, **reading)
                 placed += ((source_name(source), None, record) for record in documents)
             else:
-                placed += placed_inputs(source, columns, notes)
+                placed += placed_inputs(source, reading, notes)
         stored = _stored_inputs(project, (record for _, _, record in placed))
         self._new: dict[str, records.Input] = {}
         repeats = _Repeats(notes, "inputs")
@@ -60,14 +60,14 @@ class InputsPlan(Plan):
 class ItemsPlan(Plan):
     """Ready-made questions, with the inputs and systems that the project lacks."""
 
-    def __init__(self, project: Project, sources: Sequence[Source], columns: Columns) -> None:
+    def __init__(self, project: Project, sources: Sequence[Source], reading: Reading) -> None:
         self._notes: Counter[str] = Counter()
         self._repeats = _Repeats(self._notes, "items")
         self._inputs: dict[str, records.Input] = {}
         self._items: dict[_ItemKey, records.Item] = {}
         self._systems: dict[str, None] = {}
         for source in sources:
-            self._add(project, list(placed_items(source, columns, self._notes)))
+            self._add(project, list(placed_items(source, reading, self._notes)))
         found = names_found(systems=self._systems)
         outcome = Imported(what="items", count=len(self._items), notes=self._notes, found=found)
         super().__init__(project, outcome)

@@ -59,3 +59,5 @@ class Preview(Spec):
     # What an import would add, or else why it would be refused.
     adds: Imported | None = None
     problem: str = ""
+    # The problem without a command's options, for a page that has controls in their place.
+    cause: str = ""

@@ -9,11 +9,11 @@ from django.db import transaction
 
 from annotations.domain.database import batches, insert_rows
 from annotations.domain.items.importing.matching import items_of_inputs, match_items
-from annotations.domain.items.importing.material import Columns
 from annotations.domain.items.importing.outcome import Imported, names_found
 from annotations.domain.items.importing.plan import ROWS_AT_ONCE, Plan
 from annotations.models import ImportedResponse, Project, Study, StudyItem
 from qgeval.specs.manifest import Manifest
+from qgeval.specs.reading import Reading
 from qgeval.tables.ratings import check_scales, read_ratings
 from qgeval.tables.source import Source, source_name
 
@@ -29,7 +29,7 @@ class RatingsPlan(Plan):
         self,
         project: Project,
         sources: Sequence[Source],
-        columns: Columns,
+        reading: Reading,
         *,
         manifest: Manifest | None,
         scale: tuple[int, int] | None,
@@ -37,7 +37,7 @@ class RatingsPlan(Plan):
         """`manifest` is an export's study.json. `scale` serves the criteria that it lacks."""
         notes: Counter[str] = Counter()
         source = (manifest or Manifest()).source
-        table = read_ratings(sources, columns=columns, notes=notes, given_by=source)
+        table = read_ratings(sources, notes=notes, given_by=source, **reading)
         criteria = table["criterion"].unique()
         values: dict[str, Any] = {"language": project.language}
         values |= manifest.model_dump(mode="json", exclude_unset=True) if manifest else {}

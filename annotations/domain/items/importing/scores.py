@@ -8,7 +8,6 @@ from django.db import transaction
 
 from annotations.domain.database import batches, digest, listed
 from annotations.domain.items.importing.matching import items_of_inputs, match_items
-from annotations.domain.items.importing.material import Columns
 from annotations.domain.items.importing.outcome import Imported, names_found
 from annotations.domain.items.importing.plan import CHANGED_MEANWHILE, Plan
 from annotations.domain.items.scores import (
@@ -21,6 +20,7 @@ from annotations.domain.items.scores import (
 from annotations.models import Metric, Project
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import MetricInfo, info_by_name
+from qgeval.specs.reading import Reading
 from qgeval.tables.scores import merge_scores, metric_columns, read_scores
 from qgeval.tables.source import Source, TableError, quoted, source_name
 
@@ -32,13 +32,13 @@ class ScoresPlan(Plan):
         self,
         project: Project,
         sources: Sequence[Source],
-        columns: Columns,
+        reading: Reading,
         *,
         signed: Mapping[str, MetricInfo],
         lower_is_better: Collection[str],
     ) -> None:
         notes: Counter[str] = Counter()
-        table = merge_scores([read_scores(one, columns=columns, notes=notes) for one in sources])
+        table = merge_scores([read_scores(one, notes=notes, **reading) for one in sources])
         names, files = metric_columns(table), ", ".join(map(source_name, sources))
         if unknown := sorted(set(lower_is_better) - set(names)):
             raise TableError(files, f"has no metric {quoted(unknown[0])}.")

@@ -29,7 +29,7 @@ from annotations.models.studies import new_key
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Spec
 from qgeval.tables.source import Upload
-from qgeval.tables.workbook import size_to_read
+from qgeval.tables.workbook_sizes import size_to_read
 
 KEPT_FOR = timedelta(days=1)
 _FOLDER = "uploads"

@@ -1,0 +1,97 @@
+"""Stacking a wide sheet, whose headers name systems, raters or items, into a long one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from qgeval.tables.cells import Row
+from qgeval.tables.columns import fold
+from qgeval.tables.mapping import is_pattern, names_in, question_columns, split_cell
+from qgeval.tables.source import Sheet
+
+
+@dataclass(frozen=True)
+class StackedColumn:
+    position: int
+    # Our name for its cells, and what its header says, such as {"system": "T5"}.
+    ours: str
+    parts: dict[str, str]
+
+
+def in_long_form(sheet: Sheet, mapping: Mapping[str, str]) -> tuple[Sheet, Mapping[str, str]]:
+    """The sheet and its mapping, unchanged unless the mapping stacks some of its columns."""
+    columns = stacked_columns(sheet, mapping)
+    if not columns:
+        return sheet, mapping
+    return _stack(sheet, columns), _mapping_after_stacking(mapping)
+
+
+def stacked_columns(sheet: Sheet, mapping: Mapping[str, str]) -> list[StackedColumn]:
+    """Those whose headers fit a pattern such as `Question {system}`, or that are all questions."""
+    patterns = {ours: theirs for ours, theirs in mapping.items() if is_pattern(theirs)}
+    named = {fold(theirs) for theirs in mapping.values()}
+    found = _question_columns(sheet, mapping)
+    for position, header in enumerate(sheet.header):
+        if not header.strip() or fold(header) in named:
+            continue
+        for ours, pattern in patterns.items():
+            values = split_cell(pattern, header)
+            if values and all(values):
+                parts = dict(zip(names_in(pattern), values, strict=True))
+                found.append(StackedColumn(position, ours, parts))
+                break
+    return found
+
+
+def _stack(sheet: Sheet, columns: Sequence[StackedColumn]) -> Sheet:
+    """Each row becomes one for each set of parts. A column with fewer parts serves several."""
+    most_parts = max(len(column.parts) for column in columns)
+    fullest = (tuple(one.parts.items()) for one in columns if len(one.parts) == most_parts)
+    groups = [dict(parts) for parts in dict.fromkeys(fullest)]
+    names = list(dict.fromkeys(column.ours for column in columns))
+    taken = {column.position for column in columns}
+    kept = [position for position in range(len(sheet.header)) if position not in taken]
+    # For each group, the position of each name's column. The last cell of a row is empty.
+    positions = []
+    for parts in groups:
+        own = {one.ours: one.position for one in columns if one.parts.items() <= parts.items()}
+        positions.append(kept + [own.get(name, -1) for name in names])
+
+    def rows() -> Iterator[Row]:
+        width = len(sheet.header)
+        for number, cells in sheet.rows:
+            if cells == sheet.header:
+                continue
+            padded = [*cells, *[""] * (width - len(cells)), ""]
+            # Cells beyond the header stay, so that the row is refused as usual.
+            surplus = cells[width:]
+            for parts, places in zip(groups, positions, strict=True):
+                if any(padded[place].strip() for place in places[len(kept) :]):
+                    yield number, [*(padded[place] for place in places), *parts.values(), *surplus]
+
+    header = [*(sheet.header[position] for position in kept), *names, *groups[0]]
+    return replace(sheet, header=header, rows=rows())
+
+
+def _mapping_after_stacking(mapping: Mapping[str, str]) -> dict[str, str]:
+    """The stacked columns have our own names."""
+    questions = question_columns(mapping)
+    result = {}
+    for ours, theirs in mapping.items():
+        if is_pattern(theirs):
+            result[ours] = ours
+        elif len(questions) > 1 and ours in questions:
+            result["question"] = "question"
+        else:
+            result[ours] = theirs
+    return result
+
+
+def _question_columns(sheet: Sheet, mapping: Mapping[str, str]) -> list[StackedColumn]:
+    """A system is named after its column, or after its sheet if that has only one."""
+    named = {fold(theirs) for theirs in question_columns(mapping).values()}
+    if len(named) < 2:
+        return []
+    found = {place: header for place, header in enumerate(sheet.header) if fold(header) in named}
+    if len(found) == 1:
+        found = dict.fromkeys(found, sheet.label)
+    return [StackedColumn(place, "question", {"system": name}) for place, name in found.items()]
