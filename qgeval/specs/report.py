@@ -5,6 +5,7 @@ from typing import Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from qgeval.specs.base import Spec
+from qgeval.specs.problems import NOUN_AND_PLURAL
 
 Format = Literal["csv", "html", "pdf", "latex", "figures", "xlsx", "json", "bundle"]
 FORMATS: tuple[Format, ...] = get_args(Format)
@@ -62,7 +63,7 @@ class ReportSettings(Spec):
     )
     item_noun: str = Field(
         "question",
-        pattern=r"^[^,]*\w[^,]*(,[^,]*\w[^,]*)?$",
+        pattern=NOUN_AND_PLURAL,
         max_length=80,
         title="What an output is called",
         description='Such as "summary". An irregular plural follows a comma.',

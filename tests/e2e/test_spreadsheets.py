@@ -57,9 +57,16 @@ def downloads(transactional_db):
     files = {}
     for name in ("systems.csv", "report.xlsx"):
         files[name] = browser.get(f"/reports/{report.pk}/{name}").getvalue()
-    with ZipFile(BytesIO(browser.get(f"/studies/{study.pk}/export/").getvalue())) as export:
-        files |= {name: export.read(name) for name in export.namelist() if name.endswith(".csv")}
+    files |= tables_in(browser.get(f"/studies/{study.pk}/export/"))
+    files |= tables_in(browser.get(f"/studies/{study.pk}/export/?format=xlsx"))
+    files |= tables_in(browser.get(f"/projects/{project.pk}/export/?format=xlsx"), "project-")
     return files
+
+
+def tables_in(download, prefix=""):
+    with ZipFile(BytesIO(download.getvalue())) as archive:
+        names = [name for name in archive.namelist() if name.endswith((".csv", ".xlsx"))]
+        return {prefix + name: archive.read(name) for name in names}
 
 
 def opened(files, folder):
@@ -97,3 +104,7 @@ def test_text_stays_text_in_every_download(downloads, tmp_path):
     assert texts(cells["ratings.csv"]) >= {f"'{COMMENT}", "'=2+2", "نظام", "geração"}
     assert texts(cells["systems.csv"]) >= {"'=2+2", "نظام", "geração", "3"}
     assert texts(cells["report.xlsx"]) >= {*SYSTEMS}
+    for workbook in ("items.xlsx", "project-items.xlsx"):
+        assert texts(cells[workbook]) >= {*WORDS, *FORMULAS, *NUMBER_LIKE, *SYSTEMS}
+    assert texts(cells["ratings.xlsx"]) >= {COMMENT, *SYSTEMS}
+    assert texts(cells["project-scores.xlsx"]) >= {*SYSTEMS}
