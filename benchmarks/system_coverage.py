@@ -135,7 +135,9 @@ def coverage_and_width(errors):
     error, low, high = np.moveaxis(np.array(errors), 2, 0)
     narrowest = 2 * np.quantile(np.abs(error), 1 - ALPHA, axis=0)
     covered = (low <= 1e-9) & (high >= -1e-9)
-    return covered.mean(0), (high - low).mean(0) / narrowest
+    # A system that only ever gets the top rating has no error.
+    with np.errstate(divide="ignore"):
+        return covered.mean(0), (high - low).mean(0) / narrowest
 
 
 def simulate(case, studies, rng):
