@@ -1,6 +1,6 @@
 """The tasks. Without the script each is a page; with it, one request each."""
 
-from functools import cache
+from functools import cache, lru_cache
 from math import ceil
 from typing import Any
 
@@ -80,12 +80,24 @@ def _screen(
     study = launched_study(position.study_id)
     entries = _stored_entries(study, screen) if refused is None else refused
     criteria = [study.spec.by_name[name] for name in screen.criteria]
+    hides = criteria[0].hides if criteria else ()
+    if refused is None and not screen.responses:
+        fields = _blank_fields(study, tuple(screen.criteria))
+    else:
+        fields = _macros().criteria_fields(study, criteria, entries, problems or {})
     steps_left = position.length - screen.number + 1
     minutes = ceil(study.minutes * steps_left / position.length)
     html = _macros().screen(
-        study, home, position, screen, criteria, entries, problems or {}, minutes
+        study, home, position, screen, hides, fields, entries, problems or {}, minutes
     )
     return Markup(html)
+
+
+@lru_cache(maxsize=1024)
+def _blank_fields(study: LaunchedStudy, names: tuple[str, ...]) -> Markup:
+    """They are the same for every task, and slow to render."""
+    criteria = [study.spec.by_name[name] for name in names]
+    return Markup(_macros().criteria_fields(study, criteria, {}, {}))
 
 
 def _stored_entries(study: LaunchedStudy, screen: Screen) -> Entries:
