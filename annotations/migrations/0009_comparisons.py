@@ -1,13 +1,17 @@
 """Jobs that compare systems, and names of their own for uploaded scores that others hid."""
 
+from collections.abc import Iterable
 from itertools import count
+from typing import Any
 
 from django.db import migrations, models
 
+from annotations.domain.archives.upgrades import Row, Tables
 
-def _new_names(metrics):
+
+def _new_names(rows: Iterable[Row]) -> dict[int, str]:
     """By id. Each metric is a dictionary of its id, project_id, name and info."""
-    metrics = list(metrics)
+    metrics = list(rows)
     taken = {(one["project_id"], one["name"]) for one in metrics}
     uploaded = [one for one in metrics if one["info"].get("signature") == "uploaded"]
     signed = {(one["project_id"], one["name"]) for one in metrics if one not in uploaded}
@@ -20,13 +24,13 @@ def _new_names(metrics):
     return renamed
 
 
-def rename_hidden_uploads(apps, schema_editor):
+def rename_hidden_uploads(apps: Any, schema_editor: Any) -> None:
     metrics = apps.get_model("annotations", "Metric").objects
     for pk, name in _new_names(metrics.values("id", "project_id", "name", "info")).items():
         metrics.filter(pk=pk).update(name=name)
 
 
-def upgrade_archive(tables):
+def upgrade_archive(tables: Tables) -> None:
     renamed = _new_names(row | {"project_id": 0} for row in tables["Metric"])
     tables.set_column("Metric", "name", lambda row: renamed.get(row["id"], row["name"]))
 

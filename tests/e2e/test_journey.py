@@ -108,12 +108,12 @@ def test_from_passages_to_a_report(full_stack, public_data, new_page, check_page
         check_page(page)
 
         follow(page, "Reports")
-        export = download(page, "Export ratings, items and scores", tmp_path / "export.zip")
+        export = download(page, "Export ratings, items and scores as CSV", tmp_path / "export.zip")
         press(page, "Make report")
         expect(page.frame_locator("iframe").locator("h1")).to_be_visible(timeout=SLOW)
         check_page(page)
         report = download(page, "HTML", tmp_path / "report.html").read_text(encoding="utf-8")
-        page.get_by_text("CSV tables").click()
+        page.get_by_text("Single files").click()
         correlations = pd.read_csv(download(page, "correlations.csv", tmp_path / "found.csv"))
 
     assert "Greedy against beams" in report

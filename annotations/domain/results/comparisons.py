@@ -24,10 +24,10 @@ from annotations.domain.jobs import chunks
 from annotations.domain.jobs.job_control import create_job
 from annotations.domain.jobs.job_folders import publish, remove, workspace
 from annotations.domain.results import export
-from annotations.domain.results.reports import Progress
 from annotations.models import Chunk, Job, Project, Role, ScoreTally
 from annotations.models.studies import new_key
 from qgeval.errors import QgevalError
+from qgeval.progress import Progress
 from qgeval.reports.folder import LISTING
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.report import FORMATS, ReportSettings

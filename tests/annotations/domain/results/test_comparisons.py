@@ -1,11 +1,14 @@
 """The Scores tab, and the comparison of systems behind it."""
 
+from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
+from django.apps import apps
 from django.conf import settings
 from django.urls import reverse
 
@@ -14,6 +17,7 @@ from annotations.domain.items import scores
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.results import comparisons
 from annotations.models import Job
+from qgeval.cli.project import compare, download
 from tests.annotations.views.page_forms import press
 from tests.bot import items_table
 from worker.tasks import run_job
@@ -95,3 +99,18 @@ def test_a_computed_metric_neither_hides_nor_deletes_an_uploaded_one(upload, own
         scores.delete_metric(owner, project, "bleu4")
     (left,) = scores.score_summary(project)
     assert (left["name"], left["means"]) == ("bleu4_uploaded", {"alpha": 35})
+
+
+def test_an_upload_that_an_earlier_release_hid_gets_a_name_of_its_own(project):
+    for name, signature in (("bleu4", "uploaded"), ("bleu4", "v1"), ("mine", "uploaded")):
+        project.metrics.create(name=name, digest=signature, info={"signature": signature})
+    import_module("annotations.migrations.0009_comparisons").rename_hidden_uploads(apps, None)
+    assert list(scores.current_metrics(project)) == ["bleu4_uploaded", "bleu4", "mine"]
+
+
+def test_the_commands_compare_a_project_and_download_it_as_xlsx(upload, project, tmp_path):
+    upload(alpha=[0.4, 0.6], beta=[0.1, 0.3])
+    for command in (compare, download):
+        options = [str(project.pk), "--out", str(tmp_path), "--format", "xlsx"]
+        assert CliRunner().invoke(command, options).exit_code == 0
+    assert sorted(path.stem for path in tmp_path.glob("*.xlsx")) == ["items", "report", "scores"]
