@@ -34,6 +34,7 @@ class Ranking:
     shared_inputs: int
     # The rows of its table of differences that have a test.
     tests: pd.DataFrame
+    digits: int
     lower_is_better: bool = False
     directed: bool = True
     # Whether all systems have just the same inputs.
@@ -86,13 +87,6 @@ class Ranking:
         return set(wins.loc[wins["ahead"].isin(self.leaders[:1]), "behind"])
 
     @cached_property
-    def digits(self) -> int:
-        size, spread = self.values.abs().max(), self.values.max() - self.values.min()
-        if size < 10 and (self.kind != RATING or 0 < spread < _NARROW):
-            return 3
-        return 2 if size < 100 else 1
-
-    @cached_property
     def _wins(self) -> pd.DataFrame:
         clear = self.tests[self.tests["p_adjusted"] < ALPHA]
         first = (clear["estimate"] > 0) != self.lower_is_better
@@ -116,6 +110,7 @@ def criterion_ranking(results: Results, criterion: str) -> Ranking:
         name=criterion,
         title=results.heading(criterion),
         kind=RATING,
+        digits=_rating_digits(results),
         values=values,
         apart=frozenset(values.index).difference(alike),
         shared_inputs=shared.count,
@@ -141,6 +136,7 @@ def _metric_ranking(results: Results, metric: str, rows: pd.DataFrame) -> Rankin
         name=metric,
         title=metric_title(metric),
         kind=rows["level"].iloc[0],
+        digits=_score_digits(rows["mean"].abs().max()),
         values=rows["shared_mean"].fillna(rows["mean"]),
         apart=frozenset(rows.index[rows["shared_mean"].isna()]),
         shared_inputs=rows["shared_inputs"].max(),
@@ -150,6 +146,19 @@ def _metric_ranking(results: Results, metric: str, rows: pd.DataFrame) -> Rankin
         is_complete=rows["shared_mean"].equals(rows["mean"]) and rows["n"].nunique() == 1,
         limits=scope_of(results.scored).limits,
     )
+
+
+def _rating_digits(results: Results) -> int:
+    """The same for every criterion."""
+    means = results.tables["systems"].groupby("criterion")["mean"]
+    spreads = means.max() - means.min()
+    return 3 if spreads.between(0, _NARROW, inclusive="neither").any() else 2
+
+
+def _score_digits(largest: float) -> int:
+    if largest < 10:
+        return 3
+    return 2 if largest < 100 else 1
 
 
 def metric_title(metric: str) -> str:

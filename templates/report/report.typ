@@ -44,7 +44,7 @@
   }
   // Columns of sentences share the page by how much they hold.
   let width(column) = if found.prose and column < words {
-    calc.sqrt(panel.rows.map(row => row.at(column).len() + 1).sum(default: 1)) * 1fr
+    calc.sqrt((panel.header, ..panel.rows).map(row => row.at(column).len() + 1).sum()) * 1fr
   } else { auto }
   // Stacked headings over the figures leave a wide table's names their room.
   let title(column) = if column >= words and columns.len() > 7 {

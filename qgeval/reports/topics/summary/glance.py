@@ -60,9 +60,10 @@ def _limits(rankings: list[Ranking]) -> str:
     if not limited:
         return ""
     limits = max((ranking.limited_to for ranking in limited), key=len)
-    if len(limited) == sum(bool(ranking.behind) for ranking in rankings):
-        return f"Established means shown for {limits}."
-    return f"On {listed(one.title for one in limited)}, established means shown for {limits}."
+    where = ""
+    if len(limited) < sum(bool(ranking.behind) for ranking in rankings):
+        where = f" on {listed(ranking.title for ranking in limited)}"
+    return f"The leads{where} are shown for {limits}, and may not all extend to others."
 
 
 def _best_metric(results: Results, criterion: str) -> list[str]:
