@@ -242,4 +242,4 @@ def test_the_design_pages_set_up_a_search_on_a_draft_of_an_earlier_release(
     me.press("Save", goal="best", margin="0.5", deciding_criteria="syntax")
     me.open(me.address + "workload/").press("Save", ratings_per_item=1, overlap_share="0.1")
     assert "stages planned" in me.text
-    assert "by 0.5 points or more on syntax" in me.press("Launch").text
+    assert "by 0.5 points or more on syntax" in me.press("Launch").press("Yes").text
