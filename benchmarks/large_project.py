@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotations.domain.accounts.projects import create_project
 from annotations.domain.items.importing.imports import import_files
-from annotations.domain.rating import pages, raters
+from annotations.domain.rating import joining, pages
 from annotations.domain.rating.page_order import FIRST_PAGE
 from annotations.domain.studies import launch, lifecycle
 from annotations.models import Step, Study
@@ -49,7 +49,7 @@ def build_project(user, count, folder, note):
 
 @transaction.atomic
 def _fill_place(study, rng):
-    rater = raters.consent(study, raters.Entrant())
+    rater = joining.consent(study, joining.Entrant())
     pages.answer_page(rater, FIRST_PAGE, {})
     steps = Step.objects.filter(assignment__rater=rater)
     # Three statements instead of one for each rating.

@@ -9,7 +9,7 @@ from django.db import connection
 from django.test import Client
 
 from annotations.domain.accounts import users
-from annotations.domain.rating import raters
+from annotations.domain.rating import tokens
 from annotations.domain.results import reports
 from annotations.models import Job, Study
 from benchmarks.large_project import build_project
@@ -60,7 +60,7 @@ class Tour:
             "reports": {"": report.pk},
             "raters": {"": rater.pk},
             "s": {"": self.hosted.slug},
-            "r": {"": raters.token_of(rater.key)},
+            "r": {"": tokens.token_of(rater.key)},
         }
         for route in routes():
             kinds = ids.get(route.removeprefix("api/").split("/")[0], {"": 0})

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from annotations.domain.database import digest
+from annotations.domain.rating.joining import Entrant, TurnedAway
 from annotations.domain.rating.launched import LaunchedStudy, launched_study
-from annotations.domain.rating.raters import Entrant, TurnedAway
 from annotations.models import Rater, Study
 from annotations.panels.prolific import entry as prolific
 

@@ -132,15 +132,15 @@ def invite(study_id: int, names: tuple[str, ...]) -> None:
 def exclude(study_id: int, pseudonym: str, reason: str, undo: bool) -> None:
     """Leave a rater, such as r3, out of the results, and reopen their place."""
     user, found = find_as_operator("Study", study_id)
-    from annotations.domain.rating import raters
+    from annotations.domain.rating import exclusions
 
     rater = next((one for one in found.raters.all() if one.pseudonym == pseudonym), None)
     if rater is None:
         raise click.BadParameter(f"study {study_id} has no rater {pseudonym}.")
     if undo:
-        click.echo(raters.reinstate_rater(user, rater))
+        click.echo(exclusions.reinstate_rater(user, rater))
     else:
-        raters.exclude_rater(user, rater, reason=reason)
+        exclusions.exclude_rater(user, rater, reason=reason)
         click.echo(f"{pseudonym} is excluded.")
 
 

@@ -14,7 +14,7 @@ from annotations.domain.items import systems
 from annotations.domain.items.importing import staging
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import job_control
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions
 from annotations.domain.studies import launch, lifecycle
 from annotations.models import Job, Study
 from annotations.panels.prolific import drafts, listings, payments, quotes, sync
@@ -32,7 +32,7 @@ def add_rows(w):
     lifecycle.move_study(w.owner, w.paused, "pause")
     Study.objects.filter(pk=w.paused.pk).update(open_places=1)
     w.excluded = w.study.raters.get(panel_id="EDITORS-id4")
-    raters.exclude_rater(w.owner, w.excluded, reason="Careless")
+    exclusions.exclude_rater(w.owner, w.excluded, reason="Careless")
     _add_listings(w)
 
 

@@ -14,14 +14,14 @@ from qgeval.cli.platform import start
 def main():
     user = start()
     from annotations.domain.accounts import users
-    from annotations.domain.rating import raters
+    from annotations.domain.rating import tokens
     from annotations.models import Rater, Study
 
     client = Client(headers={"Authorization": f"Token {users.issue_token(user)}"})
     client.defaults["SERVER_NAME"] = "localhost"
     client.force_login(user)
     keys = {
-        "r": [raters.token_of(rater.key) for rater in Rater.objects.all()],
+        "r": [tokens.token_of(rater.key) for rater in Rater.objects.all()],
         "s": [study.slug for study in Study.objects.all()],
     }
     for route in routes():

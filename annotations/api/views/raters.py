@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from annotations.api.base import ObjectView, ObjectViewSet
 from annotations.api.permissions import IsEditor
 from annotations.domain.accounts.access import find_launched
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions, leaving
 from annotations.domain.rating.rater_status import assignment_of
 from annotations.domain.results import dashboard, remarks
 from annotations.domain.results.dashboard import RaterRow
@@ -74,21 +74,21 @@ class RaterViewSet(ObjectViewSet[Rater]):
     def exclude(self, request: Request, pk: int) -> Response:
         """Leaves them out of the results, and reopens their place."""
         rater = self.get_object()
-        raters.exclude_rater(self.user, rater, reason=Exclusion.parse(request.data).reason)
+        exclusions.exclude_rater(self.user, rater, reason=Exclusion.parse(request.data).reason)
         return Response(_describe_rater(self.get_object()))
 
     @extend_schema(responses=RaterRow)
     @action(detail=True, methods=["post"])
     def reinstate(self, request: Request, pk: int) -> Response:
         """Undoes an exclusion, or else the rater's own stop."""
-        raters.reinstate_rater(self.user, self.get_object())
+        exclusions.reinstate_rater(self.user, self.get_object())
         return Response(_describe_rater(self.get_object()))
 
     @extend_schema(responses=RaterRow)
     @action(detail=True, methods=["post"])
     def erase(self, request: Request, pk: int) -> Response:
         """Erases all that they entered, for good."""
-        raters.erase_rater(self.user, self.get_object())
+        leaving.erase_rater(self.user, self.get_object())
         return Response(_describe_rater(self.get_object()))
 
 

@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from annotations.domain.rating import places
 from annotations.domain.rating.entries import Invalid, read_text, read_values
+from annotations.domain.rating.joining import rejoin
 from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.page_order import DONE, RATING, Answers, current_page, following_page
-from annotations.domain.rating.raters import rejoin
 from annotations.models import Assignment, Rater, Release
 from qgeval.responses.criterion import Criterion, Value
 from qgeval.specs.study import StudySpec

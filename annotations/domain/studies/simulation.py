@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotations.domain.accounts.access import require
-from annotations.domain.rating import pages, raters, submitting
+from annotations.domain.rating import joining, pages, submitting
+from annotations.domain.rating.joining import Entrant, TurnedAway
 from annotations.domain.rating.page_order import FIRST_PAGE
-from annotations.domain.rating.raters import Entrant, TurnedAway
 from annotations.domain.rating.steps import ShownTask, view_step
 from annotations.domain.studies import searches
 from annotations.domain.studies.launch import launch_study
@@ -30,7 +30,7 @@ def simulate_study(user: User, draft: Study, opinion: Opinion) -> Study:
     rng = Random(study.spec.seed)
     while True:
         try:
-            rater = raters.consent(study, Entrant(is_simulated=True))
+            rater = joining.consent(study, Entrant(is_simulated=True))
         except TurnedAway:
             if searches.advance(study):
                 continue

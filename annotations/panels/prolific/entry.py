@@ -7,7 +7,7 @@ import jwt
 from django.db.models import F
 
 from annotations.domain.rating import places
-from annotations.domain.rating.raters import Entrant, TurnedAway
+from annotations.domain.rating.joining import Entrant, TurnedAway
 from annotations.domain.studies.lifecycle import entry_link
 from annotations.models import Rater, Study
 from annotations.models.prolific import Listing

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from annotations.domain.rating.entries import Invalid
 from annotations.domain.rating.launched import LaunchedStudy
-from annotations.domain.rating.raters import key_of
+from annotations.domain.rating.tokens import key_of
 from annotations.panels.links import Exit
 
 V = TypeVar("V", bound=Callable[..., HttpResponse])

@@ -5,7 +5,7 @@ from django.core import signing
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from annotations.domain.rating import raters
+from annotations.domain.rating import tokens
 from annotations.models import Rater, Study
 
 # Leads back to work in progress.
@@ -17,7 +17,7 @@ _SECONDS = 30 * 24 * 3600
 
 
 def latest_rater(request: HttpRequest, study: Study) -> Rater | None:
-    key = raters.key_of(request.COOKIES.get(_LATEST_RATER, ""))
+    key = tokens.key_of(request.COOKIES.get(_LATEST_RATER, ""))
     return study.raters.filter(key=key).first() if key else None
 
 
@@ -31,7 +31,7 @@ def earlier_raters(request: HttpRequest, study: Study) -> list[int]:
 def remember(request: HttpRequest, response: HttpResponse, study: Study, rater: Rater) -> None:
     numbers = sorted({*earlier_raters(request, study), rater.number})[-_MOST_REMEMBERED:]
     cookies = {
-        _LATEST_RATER: raters.token_of(rater.key),
+        _LATEST_RATER: tokens.token_of(rater.key),
         _EARLIER_RATERS: signing.dumps(numbers, salt=_salt(study)),
     }
     for name, value in cookies.items():

@@ -10,11 +10,11 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from annotations.domain.accounts.throttling import Visitor
-from annotations.domain.rating import raters
+from annotations.domain.rating import joining, tokens
+from annotations.domain.rating.joining import Entrant, TurnedAway
 from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.page_order import DONE
 from annotations.domain.rating.rater_status import assignment_of, status_of
-from annotations.domain.rating.raters import Entrant, TurnedAway
 from annotations.models import Rater, Study
 from annotations.models.studies import new_key
 from annotations.panels.links import completion_code, exit_for, identify
@@ -49,7 +49,7 @@ def _read_ticket(study: Study, ticket: str) -> tuple[str, Entrant]:
 def _welcome_back(request: HttpRequest, study: Study, entrant: Entrant) -> HttpResponse | None:
     """None for someone who is to be treated as a newcomer."""
     if entrant.panel_id:
-        rater = raters.returning_rater(study, entrant)
+        rater = joining.returning_rater(study, entrant)
         return _go_to_work(request, study, rater) if rater else None
     rater = browser.latest_rater(request, study)
     if rater is None or "new" in request.GET:
@@ -67,7 +67,7 @@ def _admit(request: HttpRequest, study: Study, entrant: Entrant, key: str) -> Ht
     launched = launched_study(study.pk)
     earlier = browser.earlier_raters(request, study)
     if request.method != "POST":
-        raters.check_admission(study, entrant, earlier)
+        joining.check_admission(study, entrant, earlier)
         # The ticket carries what the panel vouched for, and makes a double click one consent.
         ticket = signing.dumps([key, *astuple(entrant)], salt=study.slug)
         return page(launched, "consent", ticket=ticket)
@@ -75,12 +75,12 @@ def _admit(request: HttpRequest, study: Study, entrant: Entrant, key: str) -> Ht
     if "decline" in request.POST and not study.raters.filter(key=key).exists():
         return notice(launched, "no_consent", exit_for(launched, "no_consent", entrant.panel_id))
     network = Visitor(BaseThrottle().get_ident(Request(request))).network
-    rater = raters.consent(study, entrant, key=key, network=network, earlier_raters=earlier)
+    rater = joining.consent(study, entrant, key=key, network=network, earlier_raters=earlier)
     return _go_to_work(request, study, rater)
 
 
 def _go_to_work(request: HttpRequest, study: Study, rater: Rater) -> HttpResponse:
-    response = see(reverse("rater", args=[raters.token_of(rater.key)]))
+    response = see(reverse("rater", args=[tokens.token_of(rater.key)]))
     if not rater.panel_id:
         browser.remember(request, response, study, rater)
     return response

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from annotations.domain.rating import pages, raters
+from annotations.domain.rating import leaving, pages
 from annotations.domain.rating.entries import Invalid
 from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.page_order import DONE, RATING, current_page
@@ -57,11 +57,11 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
     rater, study = _find(token)
     address = reverse("rater", args=[token])
     if "withdraw" in request.POST:
-        raters.withdraw(rater)
+        leaving.withdraw(rater)
     elif "stop" in request.POST:
-        raters.quit_study(rater)
+        leaving.quit_study(rater)
     elif "resume" in request.POST:
-        raters.resume_study(rater)
+        leaving.resume_study(rater)
     elif assignment := assignment_of(rater):
         return page(study, "leave", address, working=assignment.page != DONE)
     return see(address)

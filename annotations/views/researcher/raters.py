@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from annotations.domain.accounts.access import find, find_launched, require
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions, leaving
 from annotations.domain.rating.rater_status import assignment_of, can_resume
 from annotations.domain.results import dashboard, remarks
 from annotations.domain.studies import invitations
@@ -42,12 +42,12 @@ def rater_detail(request: HttpRequest, pk: int) -> HttpResponseBase:
     if "reinstate" in request.POST:
         return act(request, lambda: _reinstate(request, rater), "rater-detail", pk)
     if "erase" in request.POST:
-        return act(request, lambda: raters.erase_rater(user, rater), "rater-detail", pk)
+        return act(request, lambda: leaving.erase_rater(user, rater), "rater-detail", pk)
     reason = forms.CharField(label="Reason", max_length=500, help_text="Reported with the results.")
     form = build_form({"reason": reason}, posted(request))
     if form.is_valid():
         with errors_on(form):
-            raters.exclude_rater(user, rater, reason=form.cleaned_data["reason"])
+            exclusions.exclude_rater(user, rater, reason=form.cleaned_data["reason"])
             return redirect("raters", rater.study_id)
     (row,) = dashboard.describe_raters(rater.study, [rater])
     assignment = assignment_of(rater)
@@ -64,7 +64,7 @@ def rater_detail(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def _reinstate(request: HttpRequest, rater: Rater) -> None:
-    messages.success(request, raters.reinstate_rater(user_of(request), rater))
+    messages.success(request, exclusions.reinstate_rater(user_of(request), rater))
 
 
 def remark_list(request: HttpRequest, pk: int) -> HttpResponse:

@@ -19,7 +19,7 @@ from annotations.domain.archives.stored_files import IncomingFiles
 from annotations.domain.items import scores
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import job_control
-from annotations.domain.rating import raters
+from annotations.domain.rating import leaving, tokens
 from annotations.domain.results.export import write_export
 from annotations.models import Item, Job, Project, Role, Step, Study, Workload
 from qgeval.specs.calibration import read_record
@@ -76,7 +76,7 @@ def test_work_goes_on_in_the_copy_and_leaves_the_original_alone(whole, pack, unp
     assert set(digests.filter(study__project=copy)).isdisjoint(digests.filter(study__project=whole))
 
     study = copy.studies.get(name="Rated", preview_of=None)
-    Bot(study).open(f"/r/{raters.token_of(study.raters.get(number=4).key)}/").finish()
+    Bot(study).open(f"/r/{tokens.token_of(study.raters.get(number=4).key)}/").finish()
     assert study.raters.get(number=4).finished_at
     job = copy.jobs.get(kind="score", state="cancelled")
     job_control.retry_job(guest, job)
@@ -188,7 +188,7 @@ def test_a_stored_archive_is_erased_after(event, owner, project, launched, signe
     if event == "a day":
         Job.objects.update(created_at=F("created_at") - timedelta(days=1))
     else:
-        raters.withdraw(study.raters.get())
+        leaving.withdraw(study.raters.get())
     assert signed_in.get(f"/jobs/{job.pk}/archive.zip").status_code == 404
     moving.prune_archives()
     assert list(storage.glob("archives/*")) == []

@@ -8,7 +8,7 @@ from annotations.domain.items import scores, systems
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import job_control
 from annotations.domain.power_plans import start_plan
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions
 from annotations.domain.results import reports
 from annotations.domain.studies import invitations, launch, lifecycle
 from annotations.models import Job
@@ -52,7 +52,7 @@ def _rated_study(owner, project):
     study = launch.launch_study(owner, lifecycle.create_study(owner, project, design))
     for step in (1, 2, 3):
         Bot(study).start().finish(lambda bot, step=step: 1 + len(bot.seen) * step % 5)
-    raters.exclude_rater(owner, study.raters.get(number=3), reason="Too quick")
+    exclusions.exclude_rater(owner, study.raters.get(number=3), reason="Too quick")
     Bot(study).start().rate(2, _comment="Não sei")
     return study
 

@@ -12,7 +12,7 @@ from annotations.domain.accounts.member_invitations import invite_member
 from annotations.domain.accounts.users import operator
 from annotations.domain.items import scores
 from annotations.domain.jobs import chunks
-from annotations.domain.rating import raters
+from annotations.domain.rating import leaving
 from annotations.models import Assignment, Project, Rater, Step
 from annotations.models.prolific import Listing
 from qgeval.errors import QgevalError
@@ -46,7 +46,7 @@ def test_deleting_takes_all_of_one_project_and_nothing_of_another(
         project_deletion.delete_project(owner, doomed, name="Doomed")
     doomed.studies.update(state="closed")
     Listing.objects.update(status="COMPLETED")
-    raters.quit_study(Rater.objects.get(finished_at=None))
+    leaving.quit_study(Rater.objects.get(finished_at=None))
     project_deletion.delete_project(owner, doomed, name="Doomed")
     assert list(projects_of(operator())) == [project]
     monkeypatch.setattr(project_deletion, "_PURGING_SECONDS", -1)

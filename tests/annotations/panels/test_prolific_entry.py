@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions, leaving
 from annotations.panels.prolific import drafts, listings, quotes, sync, tokens
 from tests.annotations.panels.fake_prolific import PLACEHOLDERS, TOKEN
 from tests.annotations.panels.people import QUIZ, Researcher, attentive
@@ -93,7 +93,7 @@ def test_withdrawing_keeps_the_pay_of_whoever_finished(run, finished, code):
     bot = run.arrive().start()
     if finished:
         bot.finish()
-    raters.withdraw(run.rater(1))
+    leaving.withdraw(run.rater(1))
     assert bot.open(bot.home).code == run.study.codes[code]
 
 
@@ -128,7 +128,7 @@ def test_a_study_runs_with_no_token_and_can_be_linked_afterwards(new_run, fake, 
         "reward": data["reward_cents"],
     }
     bots = [run.take_part(), run.take_part()]
-    raters.exclude_rater(run.owner, run.rater(1), reason="Careless")
+    exclusions.exclude_rater(run.owner, run.rater(1), reason="Careless")
     assert run.data["places_needed"] == 4
     assert ", ".join(bot.submission["participant"] for bot in bots) in signed_in.get(address).text
     assert fake.calls == []

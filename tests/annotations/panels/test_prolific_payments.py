@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.db.models import F
 
-from annotations.domain.rating import places, raters
+from annotations.domain.rating import exclusions, leaving, places
 from annotations.domain.studies import launch, lifecycle
 from annotations.models import Release
 from annotations.models.prolific import Payment, Submission
@@ -114,7 +114,7 @@ def test_places_are_added_for_each_cause_and_once(new_run, fake):
     run.do(launch.add_ratings, count=2)
     assert add_places() == (5, pytest.approx(2))
     run.take_part()
-    raters.exclude_rater(run.owner, run.rater(1), reason="Careless")
+    exclusions.exclude_rater(run.owner, run.rater(1), reason="Careless")
     assert add_places()[0] == 6
     late = run.arrive().start()
     places.release(run.rater(2), Release.EXPIRED)
@@ -132,8 +132,8 @@ def test_places_are_added_for_each_cause_and_once(new_run, fake):
 
 def test_excluded_and_withdrawn_raters_are_paid_once_though_approval_takes_a_while(run, fake):
     people = [run.take_part().submission["participant"] for _ in range(3)]
-    raters.exclude_rater(run.owner, run.rater(1), reason="Careless")
-    raters.withdraw(run.rater(2))
+    exclusions.exclude_rater(run.owner, run.rater(1), reason="Careless")
+    leaving.withdraw(run.rater(2))
     run.buy(quotes.quote_approval)
     assert {row["status"] for row in run.sync().values()} == {"BEING APPROVED"}
     with pytest.raises(QgevalError, match="Nobody is waiting"):
@@ -336,7 +336,7 @@ def test_rejection_needs_a_valid_ground_a_long_message_and_a_confirmation(new_ru
     declined = run.arrive().submit(decline="1")
     for bot in (careless, withdrawn, confused, halfway, absent, declined):
         fake.complete(bot.submission, "NOCODE" if bot is confused else bot.code)
-    raters.withdraw(run.rater(2))
+    leaving.withdraw(run.rater(2))
     rows = run.sync()
     assert [row["ground"] for row in rows.values()] == ["FAILED_CHECK", "", "", "", "NO_DATA", ""]
     message = review.GROUNDS["FAILED_CHECK"].message

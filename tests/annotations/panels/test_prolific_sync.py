@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from annotations.domain.rating import places, raters
+from annotations.domain.rating import exclusions, places
 from annotations.domain.studies import lifecycle
 from annotations.models.prolific import Submission
 from annotations.panels.prolific import client, drafts, listings, quotes, review
@@ -81,7 +81,7 @@ def test_prolific_sends_nobody_while_no_work_is_left(new_run, fake):
     run.do(review.reject, "r1", message="x" * 100, confirmed=True)
     assert run.sync()["r1"]["here"] == "finished"
     assert fake.study["status"] == "PAUSED"
-    raters.exclude_rater(run.owner, run.rater(1), reason="Failed the checks")
+    exclusions.exclude_rater(run.owner, run.rater(1), reason="Failed the checks")
     run.sync()
     assert (fake.study["status"], run.data["places_needed"]) == ("ACTIVE", 1)
 

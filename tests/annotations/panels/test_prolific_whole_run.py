@@ -10,7 +10,7 @@ from django.test import Client
 
 from annotations.domain.accounts.members import set_role
 from annotations.domain.accounts.users import issue_token
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions
 from annotations.domain.results.export import write_export
 from annotations.domain.studies import lifecycle
 from annotations.models import Role
@@ -49,7 +49,7 @@ def test_a_whole_run_through_the_pages(new_run, fake, signed_in, tmp_path, caplo
     me.press("Sync").press("Reject")
     assert "required" in me.press("Reject").text
     me.press("Reject", confirmed="on")
-    raters.exclude_rater(run.owner, run.rater(2), reason="Failed the checks")
+    exclusions.exclude_rater(run.owner, run.rater(2), reason="Failed the checks")
     me.open(me.address + "submissions/r3/return/").press("Send")
     quitter.submission["status"] = "RETURNED"
     me.press("Sync")

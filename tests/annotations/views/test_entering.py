@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from annotations.domain.rating import places, raters
+from annotations.domain.rating import joining, places
 from annotations.domain.studies import invitations
 from annotations.models import Assignment, Rater, Step
 from annotations.models.projects import Allowance
@@ -34,7 +34,7 @@ def test_a_place_with_nothing_rated_is_freed_after_ten_minutes_once_it_is_needed
 
 
 def test_one_network_can_fill_every_place_but_not_join_without_end(launched, monkeypatch):
-    monkeypatch.setattr(raters, "SPARE_CONSENTS", 1)
+    monkeypatch.setattr(joining, "SPARE_CONSENTS", 1)
     study = launched(ratings_per_item=2)
     for _ in range(3):
         bot = Bot(study).submit()

@@ -7,7 +7,7 @@ import pytest
 from lxml import html
 
 from annotations.domain.items.importing.imports import import_files
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions
 from tests.bot import Bot, items_table
 
 PASSAGE = "Long ago. " * 200 + "Is </form> a <b>tag? The answer is number0."
@@ -65,7 +65,7 @@ def test_the_list_is_sorted_by_the_ratings_that_count_now(signed_in, owner, proj
     filters = {"sort": f"{study.pk}:fluency", "order": "highest", "system": "alpha"}
     means = listed(signed_in, project, **filters)
     assert means == ["alpha in2 4.000", "alpha in1 3.500", "alpha in0 3.000"]
-    raters.exclude_rater(owner, study.raters.get(number=2), reason="Always 5")
+    exclusions.exclude_rater(owner, study.raters.get(number=2), reason="Always 5")
     assert listed(signed_in, project, **filters)[-1] == "alpha in0 1.000"
 
 
@@ -84,7 +84,7 @@ def test_a_stale_or_faulty_filter_is_explained(signed_in, project, filters):
 
 
 def test_an_inputs_page_holds_all_that_is_known(signed_in, owner, project, study):
-    raters.exclude_rater(owner, study.raters.get(number=2), reason="Always 5")
+    exclusions.exclude_rater(owner, study.raters.get(number=2), reason="Always 5")
     passage, alpha, beta = cards(signed_in, project, "in0")
     assert passage.startswith(PASSAGE[:-1])
     assert "Hidden reference 0?" in passage

@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions
 from annotations.domain.rating.rater_status import status_of
 from annotations.models import Rater
 from qgeval.errors import QgevalError
@@ -64,10 +64,10 @@ def test_the_researcher_can_undo_a_stop(study, signed_in):
 def test_stopping_and_going_on_do_not_undo_an_exclusion(study, owner):
     bot = stop(Bot(study).start().rate())
     rater = Rater.objects.get()
-    raters.exclude_rater(owner, rater, reason="Careless")
-    assert "had stopped" in raters.reinstate_rater(owner, rater)
+    exclusions.exclude_rater(owner, rater, reason="Careless")
+    assert "had stopped" in exclusions.reinstate_rater(owner, rater)
     assert not study.workloads.get().taken
-    raters.exclude_rater(owner, rater, reason="Careless")
+    exclusions.exclude_rater(owner, rater, reason="Careless")
     bot.submit(resume="").finish()
     assert statuses() == ["excluded"]
 
@@ -75,13 +75,15 @@ def test_stopping_and_going_on_do_not_undo_an_exclusion(study, owner):
 def test_a_reinstated_finisher_counts_again_and_the_newcomer_stays_payable(study, owner):
     Bot(study).start().finish()
     first = Rater.objects.get()
-    raters.exclude_rater(owner, first, reason="Too fast")
+    exclusions.exclude_rater(owner, first, reason="Too fast")
     with pytest.raises(QgevalError, match="excluded already"):
-        raters.exclude_rater(owner, first, reason="From a stale tab")
+        exclusions.exclude_rater(owner, first, reason="From a stale tab")
     newcomer = Bot(study).submit()
-    assert raters.reinstate_rater(owner, first) == "r1 is reinstated. Their ratings count again."
+    assert (
+        exclusions.reinstate_rater(owner, first) == "r1 is reinstated. Their ratings count again."
+    )
     with pytest.raises(QgevalError, match="nothing to undo"):
-        raters.reinstate_rater(owner, first)
+        exclusions.reinstate_rater(owner, first)
     assert newcomer.submit().finish().code
     assert statuses() == ["finished", "late"]
     decisions = Rater.objects.get(pk=first.pk).assignment.decisions
@@ -91,9 +93,9 @@ def test_a_reinstated_finisher_counts_again_and_the_newcomer_stays_payable(study
 def test_reinstating_says_so_when_another_has_finished_the_place(study, owner):
     Bot(study).start().finish()
     first = Rater.objects.get()
-    raters.exclude_rater(owner, first, reason="Too fast")
+    exclusions.exclude_rater(owner, first, reason="Too fast")
     Bot(study).start().finish()
-    assert "Another rater has finished" in raters.reinstate_rater(owner, first)
+    assert "Another rater has finished" in exclusions.reinstate_rater(owner, first)
 
 
 @pytest.mark.parametrize("panel", ["link", "generic"])

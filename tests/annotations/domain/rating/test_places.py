@@ -7,9 +7,9 @@ import pytest
 from django.db import connection
 from django.db.models import F
 
-from annotations.domain.rating import pages, places, raters, submitting
+from annotations.domain.rating import exclusions, joining, leaving, pages, places, submitting
+from annotations.domain.rating.joining import Entrant, TurnedAway
 from annotations.domain.rating.rater_status import status_of
-from annotations.domain.rating.raters import Entrant, TurnedAway
 from annotations.domain.studies import launch, lifecycle
 from annotations.models import Assignment, Rater, Step
 from qgeval.errors import QgevalError
@@ -60,7 +60,7 @@ def test_fifty_simultaneous_arrivals_for_ten_places_give_ten_leases(launched):
 
     def arrive(_):
         try:
-            return raters.consent(study, Entrant()).assignment.workload_id
+            return joining.consent(study, Entrant()).assignment.workload_id
         except TurnedAway as away:
             return away.reason
 
@@ -72,7 +72,7 @@ def test_fifty_simultaneous_arrivals_for_ten_places_give_ten_leases(launched):
 @pytest.mark.django_db(transaction=True)
 def test_one_submission_sent_many_times_at_once_is_stored_once(launched):
     study = launched(criteria=["fluency"])
-    rater = raters.consent(study, Entrant())
+    rater = joining.consent(study, Entrant())
     pages.answer_page(rater, "instructions", {})
     in_parallel(lambda _: submitting.rate(rater.key, 1, {"fluency": "4"}), 8)
     assert Assignment.objects.get().cursor == 2
@@ -182,16 +182,16 @@ def test_exclusion_reopens_the_place_and_is_reversible(launched, owner, tmp_path
     Bot(study).start().finish()
     first = Rater.objects.get()
     with pytest.raises(QgevalError, match="Give a reason"):
-        raters.exclude_rater(owner, first, reason=" ")
-    raters.exclude_rater(owner, first, reason="Too fast")
+        exclusions.exclude_rater(owner, first, reason=" ")
+    exclusions.exclude_rater(owner, first, reason="Too fast")
     assert reasons(study, tmp_path) == {"r1": "rater excluded"}
     assert "Too fast" in (tmp_path / "study.json").read_text()
-    raters.reinstate_rater(owner, first)
+    exclusions.reinstate_rater(owner, first)
     assert reasons(study, tmp_path) == {"r1": ""}
 
-    raters.exclude_rater(owner, first, reason="On second thought")
+    exclusions.exclude_rater(owner, first, reason="On second thought")
     Bot(study).start().finish()
-    raters.reinstate_rater(owner, first)
+    exclusions.reinstate_rater(owner, first)
     assert reasons(study, tmp_path) == {"r1": "places already refilled", "r2": ""}
     decisions = Assignment.objects.get(rater=first).decisions
     assert [what for _, _, what, _ in decisions] == ["excluded", "reinstated"] * 2
@@ -223,7 +223,7 @@ def test_no_sequence_of_events_leaves_an_item_over_or_under(launched, owner, tmp
     rng, joined = Random(seed), []
 
     def arrive(_=None):
-        joined.append(raters.consent(study, Entrant()))
+        joined.append(joining.consent(study, Entrant()))
         pages.answer_page(joined[-1], "instructions", {})
 
     def work(rater):
@@ -232,11 +232,11 @@ def test_no_sequence_of_events_leaves_an_item_over_or_under(launched, owner, tmp
         pages.answer_page(rater, "feedback", {})
 
     events = [
-        *(arrive, arrive, arrive, work, work, raters.quit_study, raters.withdraw),
-        raters.resume_study,
+        *(arrive, arrive, arrive, work, work, leaving.quit_study, leaving.withdraw),
+        leaving.resume_study,
         lambda _: time_passes(),
-        lambda rater: raters.exclude_rater(owner, rater, reason="Why not"),
-        lambda rater: raters.reinstate_rater(owner, rater),
+        lambda rater: exclusions.exclude_rater(owner, rater, reason="Why not"),
+        lambda rater: exclusions.reinstate_rater(owner, rater),
     ]
     arrive()
     for _ in range(60):

@@ -10,7 +10,7 @@ from annotations.domain.accounts.projects import create_project
 from annotations.domain.items import scores
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import chunks
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions, leaving
 from annotations.domain.results import calibrations, reports
 from annotations.domain.studies import launch, lifecycle
 from annotations.domain.training import trainings
@@ -129,11 +129,11 @@ def test_only_its_project_and_the_operators_folders_can_be_named(
 def test_an_exclusion_outdates_it_and_a_withdrawal_erases_it(crowd, owner, project, signed_in):
     study, page = crowd.study, f"/calibrations/{crowd.pk}/"
     assert sorted(path.name for path in stored(crowd)) == sorted(FILES)
-    raters.exclude_rater(owner, study.raters.get(number=1), reason="Careless")
+    exclusions.exclude_rater(owner, study.raters.get(number=1), reason="Careless")
     assert "out of date" in signed_in.get(page).text
 
     waiting = calibrations.start_calibration(owner, study, QUICK)
-    raters.withdraw(study.raters.get(number=1))
+    leaving.withdraw(study.raters.get(number=1))
     # It had not begun, and would have left the excluded rater out in any case.
     assert Job.objects.get(pk=waiting.job_id).is_active
     assert not stored(crowd)
@@ -148,7 +148,7 @@ def test_a_passer_by_who_withdraws_erases_and_stops_no_learned_metric(crowd, own
     launch.add_ratings(owner, crowd.study, count=1)
     Bot(crowd.study).start().rate()
     waiting = calibrations.start_calibration(owner, crowd.study, QUICK)
-    raters.withdraw(crowd.study.raters.latest("number"))
+    leaving.withdraw(crowd.study.raters.latest("number"))
     crowd.refresh_from_db()
     waiting.refresh_from_db()
     assert crowd.result
@@ -162,7 +162,7 @@ def test_a_withdrawal_after_the_last_fit_leaves_no_file(crowd, owner, monkeypatc
     def withdraw_at_the_end(chunk, done, total):
         report(chunk, done, total)
         if done == total:
-            raters.withdraw(crowd.study.raters.get(number=1))
+            leaving.withdraw(crowd.study.raters.get(number=1))
 
     monkeypatch.setattr(chunks, "report_progress", withdraw_at_the_end)
     run_job(late.job_id)

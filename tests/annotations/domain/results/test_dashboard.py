@@ -1,4 +1,4 @@
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions
 from annotations.domain.results import dashboard
 from tests.bot import Bot, items_table
 
@@ -15,7 +15,7 @@ def test_raters_are_compared_only_with_those_who_count(launched, owner):
     Bot(study).start().rate(1)
     assert agreement_by_rater(study) == {"r1": 0.5, "r2": 0.5, "r3": 0, "r4": 1 / 3}
 
-    raters.exclude_rater(owner, study.raters.get(number=3), reason="Careless")
+    exclusions.exclude_rater(owner, study.raters.get(number=3), reason="Careless")
     assert agreement_by_rater(study) == {"r1": 1, "r2": 1, "r3": 0, "r4": 0}
     (alone,) = dashboard.describe_raters(study, [study.raters.get(number=1)])
     assert alone["agreement"] == 1

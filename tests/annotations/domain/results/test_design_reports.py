@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from annotations.domain.items.importing.imports import import_files
-from annotations.domain.rating import raters
+from annotations.domain.rating import exclusions
 from annotations.domain.results import reports
 from annotations.domain.results.export import write_export
 from qgeval.cli.analyze import analyze
@@ -87,7 +87,7 @@ def test_agreement_rests_on_the_overlap_alone(scored, owner, tmp_path):
 def test_a_look_that_was_taken_again_is_disclosed(launched, owner, signed_in, tmp_path):
     study = launched(three_systems(), **SEARCH)
     run_to_the_end(study)
-    raters.exclude_rater(owner, study.raters.get(number=1), reason="Too quick")
+    exclusions.exclude_rater(owner, study.raters.get(number=1), reason="Too quick")
     assert run_to_the_end(study, opinion).repeated_looks == 1
     assert "An interim analysis was repeated" in signed_in.get(f"/studies/{study.pk}/").text
     findings = reports.write_report(study, QUICK, tmp_path).findings

@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from annotations.domain import power_plans
 from annotations.domain.jobs import chunks, job_folders
-from annotations.domain.rating import raters
+from annotations.domain.rating import leaving
 from annotations.domain.results import reports
 from annotations.domain.studies import estimates, launch, lifecycle
 from annotations.models import Report
@@ -41,7 +41,7 @@ def stored(report):
 def test_a_withdrawal_leaves_no_file_and_stops_reports_in_the_making(report, owner, signed_in):
     waiting = reports.start_report(owner, report.study, QUICK)
     assert stored(report)
-    raters.withdraw(report.study.raters.get(number=1))
+    leaving.withdraw(report.study.raters.get(number=1))
     run_job(waiting.job_id)
     assert not stored(report)
     assert [one.files for one in Report.objects.all()] == [[], []]
@@ -65,7 +65,7 @@ def killed_while_storing(owner, study, monkeypatch):
 
 def test_a_withdrawal_reaches_what_a_killed_worker_left(report, owner, monkeypatch):
     made, _ = killed_while_storing(owner, report.study, monkeypatch)
-    raters.withdraw(report.study.raters.get(number=1))
+    leaving.withdraw(report.study.raters.get(number=1))
     assert not stored(made)
 
 
@@ -80,7 +80,7 @@ def test_the_next_attempt_keeps_nothing_of_a_killed_one(report, owner, monkeypat
 @pytest.mark.parametrize("work", [Bot.rate, Bot.finish])
 def test_a_report_made_before_a_rater_came_outlives_their_withdrawal(report, work):
     work(Bot(report.study, "?participantId=PANEL3").start())
-    raters.withdraw(report.study.raters.get(number=3))
+    leaving.withdraw(report.study.raters.get(number=3))
     after = Report.objects.get()
     assert (after.files, after.outdated) == (report.files, False)
     assert len(stored(report)) == len(report.files)
@@ -90,7 +90,7 @@ def test_ratings_that_never_counted_take_only_the_bundle_with_them(report, owner
     Bot(report.study, "?participantId=PANEL3").start().rate(_comment="Passing by")
     later = reports.start_report(owner, report.study, QUICK)
     run_job(later.job_id)
-    raters.withdraw(report.study.raters.get(number=3))
+    leaving.withdraw(report.study.raters.get(number=3))
     later.refresh_from_db()
     assert set(report.files) - set(later.files) == {"bundle.zip"}
     assert len(stored(later)) == len(later.files)
@@ -99,7 +99,7 @@ def test_ratings_that_never_counted_take_only_the_bundle_with_them(report, owner
 
 def test_a_visitor_who_rated_nothing_erases_no_report(report):
     Bot(report.study, "?participantId=PANEL3").start()
-    raters.withdraw(report.study.raters.get(number=3))
+    leaving.withdraw(report.study.raters.get(number=3))
     assert len(stored(report)) == len(Report.objects.get().files) > 0
 
 

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 from lxml import html
 
-from annotations.domain.rating import raters
-from annotations.domain.rating.raters import Entrant, TurnedAway
+from annotations.domain.rating import exclusions, joining
+from annotations.domain.rating.joining import Entrant, TurnedAway
 from annotations.domain.results import dashboard
 from annotations.domain.studies import launch, lifecycle, searches, simulation
 from annotations.domain.studies.interim_ratings import interim_ratings
@@ -151,14 +151,14 @@ def test_an_exclusion_unsettles_the_answer_until_the_place_is_refilled(launched,
     before = run_to_the_end(study, lambda bot: 4 if "way 0" in bot.heading else 2)
     assert before.winner == "alpha"
     rater = study.raters.get(number=1)
-    raters.exclude_rater(owner, rater, reason="Too quick")
+    exclusions.exclude_rater(owner, rater, reason="Too quick")
     assert search_of(study).winner is None
     assert "Checking the result again" in shown(signed_in, study)
     assert not advance(study)
-    raters.reinstate_rater(owner, rater)
+    exclusions.reinstate_rater(owner, rater)
     assert search_of(study) == before
 
-    raters.exclude_rater(owner, rater, reason="Too quick")
+    exclusions.exclude_rater(owner, rater, reason="Too quick")
     assert fill_places(study, lambda bot: 1 if "way 0" in bot.heading else 5) == BUSY
     assert advance(study)
     looked_twice, reopened = study.stages.order_by("number")[len(before.looks) - 1 :]
@@ -171,7 +171,7 @@ def test_a_look_is_dropped_if_a_rater_is_excluded_while_it_is_taken(launched, ow
     fill_places(study)
 
     def interrupted(*args):
-        raters.exclude_rater(owner, study.raters.first(), reason="Careless")
+        exclusions.exclude_rater(owner, study.raters.first(), reason="Careless")
         return interim_ratings(*args)
 
     monkeypatch.setattr(searches, "interim_ratings", interrupted)
@@ -197,7 +197,7 @@ def test_schedulers_and_arrivals_at_once_open_one_stage_and_turn_nobody_away_for
 
     def act(number):
         try:
-            return advance(study) if number < 4 else raters.consent(study, Entrant()) and "in"
+            return advance(study) if number < 4 else joining.consent(study, Entrant()) and "in"
         except TurnedAway as away:
             return away.reason
 

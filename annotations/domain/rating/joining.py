@@ -1,24 +1,19 @@
-"""Joining a study, and leaving it or being left out of it."""
+"""Letting someone into a study, and giving them a place and its steps."""
 
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from random import Random
 
-from django.contrib.auth.models import User
-from django.core import signing
 from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
 from annotations.domain.accounts import throttling
-from annotations.domain.accounts.access import require
 from annotations.domain.database import insert_rows
 from annotations.domain.rating import places
-from annotations.domain.rating.derived_results import erase_results_holding, outdate_reports
 from annotations.domain.rating.launched import launched_study
-from annotations.domain.rating.page_order import DONE, FIRST_PAGE, RATING, page_to_resume
-from annotations.domain.rating.rater_status import can_resume, has_stopped, status_of
+from annotations.domain.rating.page_order import DONE, FIRST_PAGE, RATING
 from annotations.domain.rating.screens import plan_screens
 from annotations.domain.rating.search_state import may_need_more_raters
 from annotations.models import Assignment, Rater, Release, Step, Study, Workload
@@ -27,14 +22,6 @@ from qgeval.errors import QgevalError
 
 # In a quarter of an hour, one network may take every place and this many more.
 SPARE_CONSENTS = 60
-_SALT = "qgeval.rater"
-_AFTER_REINSTATING = {
-    "finished": "Their ratings count again.",
-    "late": "Another rater has finished their place, so their ratings count only if it is freed.",
-    "working": "They have a place again, and can go on from their own address.",
-    "expired": "They can go on and be paid, but their ratings count only if their place is freed.",
-    "quit": "They had stopped, and their ratings count only if they come back and finish.",
-}
 
 
 class TurnedAway(Exception):
@@ -51,17 +38,6 @@ class Entrant:
     panel_id: str = ""
     submission_id: str = ""
     is_simulated: bool = False
-
-
-def token_of(key: str) -> str:
-    return signing.Signer(salt=_SALT, sep=".").sign(key)
-
-
-def key_of(token: str) -> str | None:
-    try:
-        return signing.Signer(salt=_SALT, sep=".").unsign(token)
-    except signing.BadSignature:
-        return None
 
 
 def returning_rater(study: Study, entrant: Entrant) -> Rater | None:
@@ -122,89 +98,6 @@ def rejoin(rater: Rater) -> None:
         places.hold(assignment, workload)
         assignment.steps.all().delete()
         _store_steps(assignment, workload)
-
-
-@transaction.atomic
-def quit_study(rater: Rater) -> None:
-    assignment = places.lock_assignment(rater)
-    if assignment is None or assignment.page == DONE:
-        return
-    if assignment.cursor > assignment.length:
-        places.finish(rater)
-    elif assignment.released in ("", Release.EXPIRED):
-        places.release(rater, Release.QUIT)
-    Assignment.objects.filter(pk=assignment.pk).update(page=DONE)
-
-
-@transaction.atomic
-def resume_study(rater: Rater) -> None:
-    """Undo a stop. The rater goes on like one whose lease ran out."""
-    assignment = places.lock_assignment(rater)
-    if assignment is None or not can_resume(assignment):
-        return
-    page = page_to_resume(launched_study(rater.study_id).spec, assignment)
-    Assignment.objects.filter(pk=assignment.pk).update(page=page)
-    if assignment.released == Release.QUIT:
-        places.release(rater, Release.EXPIRED)
-        rejoin(rater)
-
-
-@transaction.atomic
-def withdraw(rater: Rater) -> None:
-    """Erase all that the rater entered. The record needed to pay them stays."""
-    assignment = places.lock_assignment(rater)
-    if assignment is None:
-        return
-    erase_results_holding(assignment)
-    places.release(rater, Release.QUIT)
-    Assignment.objects.filter(rater=rater).delete()
-    Rater.objects.filter(pk=rater.pk).update(withdrawn_at=timezone.now())
-
-
-def erase_rater(user: User, rater: Rater) -> None:
-    """Withdraw on behalf of a rater who asked for it by other means."""
-    require(user, rater.study.project)
-    withdraw(rater)
-
-
-@transaction.atomic
-def exclude_rater(user: User, rater: Rater, *, reason: str) -> None:
-    """Leave the rater out of the results and reopen their place. Their pay is not affected."""
-    if not reason.strip():
-        raise QgevalError("Give a reason for the exclusion; it is reported with the results.")
-    assignment = _decide(user, rater, "excluded", reason.strip())
-    if assignment.released == Release.EXCLUDED:
-        raise QgevalError(f"{rater.pseudonym} is excluded already.")
-    if assignment.released not in ("", Release.EXPIRED, Release.QUIT):
-        raise QgevalError(f"The ratings of {rater.pseudonym} do not count as it is.")
-    places.release(rater, Release.EXCLUDED)
-
-
-@transaction.atomic
-def reinstate_rater(user: User, rater: Rater) -> str:
-    """Undo an exclusion, or else the rater's own stop. Returns a sentence on what came of it."""
-    assignment = _decide(user, rater, "reinstated", "")
-    if assignment.released == Release.EXCLUDED and has_stopped(assignment):
-        places.release(rater, Release.QUIT)
-    elif assignment.released == Release.EXCLUDED:
-        places.restore(rater)
-    elif can_resume(assignment):
-        resume_study(rater)
-    else:
-        raise QgevalError(f"{rater.pseudonym} is not excluded, so there is nothing to undo.")
-    status = status_of(Rater.objects.get(pk=rater.pk))
-    return f"{rater.pseudonym} is reinstated. {_AFTER_REINSTATING[status]}"
-
-
-def _decide(user: User, rater: Rater, what: str, why: str) -> Assignment:
-    require(user, rater.study.project)
-    if (assignment := places.lock_assignment(rater)) is None:
-        raise QgevalError(f"{rater.pseudonym} has withdrawn.")
-    assignment.exclusion = why
-    assignment.decisions.append([timezone.now().isoformat(), user.get_username(), what, why])
-    assignment.save(update_fields=["exclusion", "decisions"])
-    outdate_reports(rater.study_id)
-    return assignment
 
 
 def _check_entrant(study: Study, entrant: Entrant) -> None:
