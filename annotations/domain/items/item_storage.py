@@ -46,14 +46,14 @@ def store_passages(project: Project, inputs: Sequence[records.Input]) -> list[in
     return [ids[keys[one]] for one in passages]
 
 
-def store_inputs(project: Project, inputs: Sequence[records.Input], *, home: Project) -> None:
+def store_inputs(project: Project, inputs: Sequence[records.Input], *, target: Project) -> None:
     """The passages go to the project, where nothing shows them until an input or item does."""
     passages = store_passages(project, inputs)
     insert_rows(
         Input,
         ("project_id", "key", *_GROUNDING),
         (
-            (home.pk, record.input_id, *_grounding(passage, record, record.extra))
+            (target.pk, record.input_id, *_grounding(passage, record, record.extra))
             for passage, record in zip(passages, inputs, strict=True)
         ),
     )

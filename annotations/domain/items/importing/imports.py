@@ -10,9 +10,9 @@ from django.db import transaction
 from pydantic import Field, model_validator
 
 from annotations.domain.accounts.access import require
-from annotations.domain.items.importing.material import InputsPlan, ItemsPlan
+from annotations.domain.items.importing.material import PendingInputs, PendingItems
 from annotations.domain.items.importing.outcome import Imported, Preview
-from annotations.domain.items.importing.plan import Plan
+from annotations.domain.items.importing.pending import PendingImport
 from annotations.models import Project
 from qgeval.errors import QgevalError
 from qgeval.specs.base import parse_json
@@ -68,8 +68,8 @@ def import_files(user: User, project: Project, sources: Sequence[Source], values
     An export's study.json, or the signatures that `qgeval score` writes, may be among them.
     """
     require(user, project)
-    plan = make_plan(project, sources, ImportSettings.parse(values))
-    with plan.prepared() as add, transaction.atomic():
+    pending = read_and_check(project, sources, ImportSettings.parse(values))
+    with pending.prepared() as add, transaction.atomic():
         return add()
 
 
@@ -84,11 +84,11 @@ def make_preview(project: Project, sources: Sequence[Source], settings: ImportSe
     sheets: list[SheetPreview] = []
     for table in tables_among(sources, settings):
         if settings.kind != "documents" or not holds_text(table):
-            # The plan meets the same fault, and reports it.
+            # `read_and_check` meets the same fault, and reports it.
             with suppress(TableError):
                 sheets += preview(table, LAYOUTS[settings.kind], reading)
     try:
-        adds = make_plan(project, sources, settings).outcome
+        adds = read_and_check(project, sources, settings).outcome
     except TableError as error:
         return Preview(sheets=tuple(sheets), problem=str(error), cause=error.without_hint)
     except QgevalError as error:
@@ -96,27 +96,29 @@ def make_preview(project: Project, sources: Sequence[Source], settings: ImportSe
     return Preview(sheets=tuple(sheets), adds=adds)
 
 
-def make_plan(project: Project, sources: Sequence[Source], settings: ImportSettings) -> Plan:
+def read_and_check(
+    project: Project, sources: Sequence[Source], settings: ImportSettings
+) -> PendingImport:
     """Read and check the files, with nothing locked."""
     tables = tables_among(sources, settings)
     reading = settings.reading(project.language)
     if settings.kind == "items":
-        return ItemsPlan(project, tables, reading | {"system": settings.system})
+        return PendingItems(project, tables, reading | {"system": settings.system})
     if settings.kind in ("inputs", "documents"):
-        return InputsPlan(project, settings.kind, tables, reading)
+        return PendingInputs(project, settings.kind, tables, reading)
     # Imported here, since loading pandas takes longer than importing 10,000 items.
-    from annotations.domain.items.importing.ratings import RatingsPlan
-    from annotations.domain.items.importing.scores import ScoresPlan
+    from annotations.domain.items.importing.ratings import PendingRatings
+    from annotations.domain.items.importing.scores import PendingScores
 
     manifests = _side_files(sources, _MANIFEST, Manifest)
     if settings.kind == "ratings":
         manifest = manifests[0] if manifests else None
         if any(other != manifest for other in manifests):
             raise QgevalError("These ratings come from several studies. Import each on its own.")
-        return RatingsPlan(project, tables, reading, manifest=manifest, scale=settings.scale)
+        return PendingRatings(project, tables, reading, manifest=manifest, scale=settings.scale)
     signed = _signatures(sources, manifests)
     lower = settings.lower_is_better
-    return ScoresPlan(project, tables, reading, signed=signed, lower_is_better=lower)
+    return PendingScores(project, tables, reading, signed=signed, lower_is_better=lower)
 
 
 def tables_among(sources: Sequence[Source], settings: ImportSettings) -> list[Source]:

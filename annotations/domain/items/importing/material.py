@@ -9,7 +9,7 @@ from django.db import transaction
 from annotations.domain.database import batches, locked
 from annotations.domain.items import item_storage
 from annotations.domain.items.importing.outcome import Imported, names_found
-from annotations.domain.items.importing.plan import Plan
+from annotations.domain.items.importing.pending import PendingImport
 from annotations.models import Input, Project, System
 from qgeval.specs.reading import Reading
 from qgeval.tables import records
@@ -22,7 +22,7 @@ _ItemKey = tuple[str, str, int]
 _Content = tuple[str, str, str, list[str]]
 
 
-class InputsPlan(Plan):
+class PendingInputs(PendingImport):
     def __init__(
         self, project: Project, kind: str, sources: Sequence[Source], reading: Reading
     ) -> None:
@@ -50,14 +50,14 @@ class InputsPlan(Plan):
                 repeats.note(file, row)
         super().__init__(project, Imported(what=kind, count=len(self._new), notes=notes))
 
-    def load(self, home: Project) -> Iterator[int]:
-        return _load_inputs(self.project, home, self._new)
+    def load(self, target: Project) -> Iterator[int]:
+        return _load_inputs(self.project, target, self._new)
 
-    def move_in(self, home: Project) -> None:
-        home.inputs.update(project=self.project)
+    def transfer_from(self, hidden: Project) -> None:
+        hidden.inputs.update(project=self.project)
 
 
-class ItemsPlan(Plan):
+class PendingItems(PendingImport):
     """Ready-made questions, with the inputs and systems that the project lacks."""
 
     def __init__(self, project: Project, sources: Sequence[Source], reading: Reading) -> None:
@@ -72,14 +72,14 @@ class ItemsPlan(Plan):
         outcome = Imported(what="items", count=len(self._items), notes=self._notes, found=found)
         super().__init__(project, outcome)
 
-    def load(self, home: Project) -> Iterator[int]:
-        for _ in _load_inputs(self.project, home, self._inputs):
+    def load(self, target: Project) -> Iterator[int]:
+        for _ in _load_inputs(self.project, target, self._inputs):
             yield 0
         systems = {
-            name: home.systems.get_or_create(name=name, kind=System.Kind.UPLOAD)[0].pk
+            name: target.systems.get_or_create(name=name, kind=System.Kind.UPLOAD)[0].pk
             for name in self._systems
         }
-        inputs = Input.objects.filter(project__in={self.project, home}).values_list("key", "pk")
+        inputs = Input.objects.filter(project__in={self.project, target}).values_list("key", "pk")
         input_ids: dict[str, int] = {}
         for keys in batches(list({key[0] for key in self._items})):
             input_ids.update(inputs.filter(key__in=keys))
@@ -89,12 +89,12 @@ class ItemsPlan(Plan):
                 item_storage.store_items(project, items, input_ids=input_ids, system_ids=systems)
             yield len(items)
 
-    def move_in(self, home: Project) -> None:
-        home.inputs.update(project=self.project)
+    def transfer_from(self, hidden: Project) -> None:
+        hidden.inputs.update(project=self.project)
         names = self.project.systems.filter(kind=System.Kind.UPLOAD).values("name")
-        for system in home.systems.filter(name__in=names):
+        for system in hidden.systems.filter(name__in=names):
             system.items.update(system=self.project.systems.get(name=system.name))
-        home.systems.exclude(name__in=names).update(project=self.project)
+        hidden.systems.exclude(name__in=names).update(project=self.project)
 
     def _add(self, project: Project, placed: Sequence[tuple[str, int, records.Item]]) -> None:
         """Take what is new in one file."""
@@ -138,11 +138,11 @@ class _Repeats:
 
 
 def _load_inputs(
-    project: Project, home: Project, inputs: Mapping[str, records.Input]
+    project: Project, target: Project, inputs: Mapping[str, records.Input]
 ) -> Iterator[int]:
     for some in batches(list(inputs.values())):
         with transaction.atomic(savepoint=False):
-            item_storage.store_inputs(locked(project), some, home=home)
+            item_storage.store_inputs(locked(project), some, target=target)
         yield len(some)
 
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from annotations.domain.database import batches, insert_rows
 from annotations.domain.items.importing.matching import items_of_inputs, match_items
 from annotations.domain.items.importing.outcome import Imported, names_found
-from annotations.domain.items.importing.plan import ROWS_AT_ONCE, Plan
+from annotations.domain.items.importing.pending import ROWS_AT_ONCE, PendingImport
 from annotations.models import ImportedResponse, Project, Study, StudyItem
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.reading import Reading
@@ -24,7 +24,7 @@ _STORED = {
 }
 
 
-class RatingsPlan(Plan):
+class PendingRatings(PendingImport):
     def __init__(
         self,
         project: Project,
@@ -60,8 +60,8 @@ class RatingsPlan(Plan):
         outcome = Imported(what="ratings", count=len(table), notes=notes, found=found)
         super().__init__(project, outcome)
 
-    def load(self, home: Project) -> Iterator[int]:
-        study = home.studies.create(
+    def load(self, target: Project) -> Iterator[int]:
+        study = target.studies.create(
             name=self._name,
             state=Study.State.IMPORTED,
             source=self._manifest.source,
@@ -82,5 +82,5 @@ class RatingsPlan(Plan):
                 insert_rows(ImportedResponse, ("study_id", *_STORED.values()), rows)
             yield len(rows)
 
-    def move_in(self, home: Project) -> None:
-        home.studies.update(project=self.project)
+    def transfer_from(self, hidden: Project) -> None:
+        hidden.studies.update(project=self.project)

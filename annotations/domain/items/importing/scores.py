@@ -9,7 +9,7 @@ from django.db import transaction
 from annotations.domain.database import batches, digest, listed
 from annotations.domain.items.importing.matching import items_of_inputs, match_items
 from annotations.domain.items.importing.outcome import Imported, names_found
-from annotations.domain.items.importing.plan import CHANGED_MEANWHILE, Plan
+from annotations.domain.items.importing.pending import CHANGED_MEANWHILE, PendingImport
 from annotations.domain.items.scores import (
     UNSIGNED,
     current_metrics,
@@ -25,7 +25,7 @@ from qgeval.tables.scores import merge_scores, metric_columns, read_scores
 from qgeval.tables.source import Source, TableError, quoted, source_name
 
 
-class ScoresPlan(Plan):
+class PendingScores(PendingImport):
     """A new value replaces an earlier one for the same item, metric and signature."""
 
     def __init__(
@@ -61,22 +61,22 @@ class ScoresPlan(Plan):
         outcome = Imported(what="scores", count=count, notes=+notes, found=found)
         super().__init__(project, outcome)
 
-    def load(self, home: Project) -> Iterator[int]:
+    def load(self, target: Project) -> Iterator[int]:
         for name, info in self._infos.items():
             scores = self._scores(name)
             new = len(scores)
-            if home != self.project and name in self._earlier:
+            if target != self.project and name in self._earlier:
                 # The hidden metric will take the earlier one's place, so it needs its other scores.
                 rows = self._earlier[name].scores.values_list("item", "value", "note")
                 scores = {pk: (value, note) for pk, value, note in rows.iterator()} | scores
             for ids in batches(list(scores)) or [[]]:
                 part = {pk: scores[pk] for pk in ids}
                 with transaction.atomic():
-                    store_scores(home, name, info, part)
+                    store_scores(target, name, info, part)
                 yield min(len(ids), new)
                 new -= min(len(ids), new)
 
-    def move_in(self, home: Project) -> None:
+    def transfer_from(self, hidden: Project) -> None:
         earlier = self._same_metrics(self.project)
         if _versions(earlier) != _versions(self._earlier):
             raise QgevalError(CHANGED_MEANWHILE)
@@ -84,8 +84,8 @@ class ScoresPlan(Plan):
             if info.signature != UNSIGNED:
                 rename_uploaded(self.project, name)
         replaced = [metric.pk for metric in earlier.values()]
-        Metric.objects.filter(pk__in=replaced).update(project=home, digest="")
-        home.metrics.exclude(pk__in=replaced).update(project=self.project)
+        Metric.objects.filter(pk__in=replaced).update(project=hidden, digest="")
+        hidden.metrics.exclude(pk__in=replaced).update(project=self.project)
 
     def _scores(self, name: str) -> dict[int, tuple[float | None, str]]:
         values = self._table[name].to_numpy()

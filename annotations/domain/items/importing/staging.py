@@ -16,12 +16,12 @@ from annotations.domain.accounts.access import NotFound, require
 from annotations.domain.database import locked
 from annotations.domain.items.importing.imports import (
     ImportSettings,
-    make_plan,
     make_preview,
+    read_and_check,
     tables_among,
 )
 from annotations.domain.items.importing.outcome import Imported, Preview
-from annotations.domain.items.importing.plan import RowsDone
+from annotations.domain.items.importing.pending import RowsDone
 from annotations.domain.jobs import chunks
 from annotations.domain.jobs.job_control import acting_editor, create_job, stop
 from annotations.models import Chunk, Job, Project, StagedUpload
@@ -171,8 +171,8 @@ def _import(
     """`last` opens the transaction that adds everything and records that it did."""
     try:
         with _opened(upload) as files:
-            plan = make_plan(upload.project, files, ImportSettings.parse(upload.settings))
-        with plan.prepared(progress) as add, last():
+            pending = read_and_check(upload.project, files, ImportSettings.parse(upload.settings))
+        with pending.prepared(progress) as add, last():
             if _current(upload, lock=True).result is None:
                 result = add().model_dump(mode="json")
                 StagedUpload.objects.filter(pk=upload.pk).update(result=result, preview=None)

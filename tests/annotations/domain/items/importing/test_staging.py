@@ -12,8 +12,8 @@ from django.utils import timezone
 from annotations.domain.accounts.access import projects_of
 from annotations.domain.accounts.projects import create_project
 from annotations.domain.items import item_storage, scores
-from annotations.domain.items.importing import plan, ratings, staging
-from annotations.domain.items.importing.imports import ImportSettings, import_files, make_plan
+from annotations.domain.items.importing import pending, ratings, staging
+from annotations.domain.items.importing.imports import ImportSettings, import_files, read_and_check
 from annotations.domain.items.systems import delete_system
 from annotations.domain.jobs import chunks, job_control
 from annotations.domain.project_deletion import delete_project, purge_deleted
@@ -50,7 +50,7 @@ def stage(owner, project, add_items):
 def large(monkeypatch):
     """Makes a few rows take the way of millions."""
     monkeypatch.setitem(staging._SMALL_BYTES, "ratings", 0)
-    monkeypatch.setattr(plan, "ROWS_AT_ONCE", 1)
+    monkeypatch.setattr(pending, "ROWS_AT_ONCE", 1)
     monkeypatch.setattr(ratings, "ROWS_AT_ONCE", 1)
 
 
@@ -117,7 +117,7 @@ def test_a_large_import_is_unseen_and_holds_no_lock_until_it_is_whole(
         Project.objects.filter(pk=project.pk).update(name="Written meanwhile")
         return ImportedResponse.objects.count(), project.studies.count(), projects_of(owner).count()
 
-    ready = make_plan(project, [file(RATINGS)], ImportSettings(kind="ratings"))
+    ready = read_and_check(project, [file(RATINGS)], ImportSettings(kind="ratings"))
     with ready.prepared(lambda done: seen.append(in_another_connection(look))):
         pass
     assert seen[-2:] == [(3, 0, 1), (4, 0, 1)]
@@ -165,7 +165,7 @@ def test_many_scores_replace_and_join_earlier_ones_as_few_do(add_items, large, o
 def test_scores_stored_during_a_large_import_are_not_lost(add_items, large, owner, project):
     add_items()
     settings, rows = {"kind": "scores"}, "input_id,system,m\nin0,alpha,1\n"
-    ready = make_plan(project, [file(f"{rows}in0,beta,2\n")], ImportSettings(**settings))
+    ready = read_and_check(project, [file(f"{rows}in0,beta,2\n")], ImportSettings(**settings))
     with ready.prepared() as add:
         import_files(owner, project, [file(rows.replace("in0", "in3"))], settings)
         with pytest.raises(QgevalError, match="changed during the import"), transaction.atomic():
@@ -176,7 +176,7 @@ def test_scores_stored_during_a_large_import_are_not_lost(add_items, large, owne
 def test_of_two_imports_that_race_the_second_adds_nothing(project):
     rows = "input_id,context,system,question\n1,Text,a,Why?\n"
     first, second = (
-        make_plan(project, [file(text)], ImportSettings(kind="items"))
+        read_and_check(project, [file(text)], ImportSettings(kind="items"))
         for text in (rows, rows.replace("Why", "Who") + "2,More,b,How?\n")
     )
     with first.prepared() as add, transaction.atomic():
@@ -201,8 +201,8 @@ def test_many_items_are_unseen_until_whole_and_then_as_if_they_were_few(
     for table in (first, all_):
         import_files(owner, few, [table], {"kind": "items"})
     add_items(first)
-    monkeypatch.setattr(plan, "ROWS_AT_ONCE", 1)
-    with make_plan(project, [all_], ImportSettings(kind="items")).prepared():
+    monkeypatch.setattr(pending, "ROWS_AT_ONCE", 1)
+    with read_and_check(project, [all_], ImportSettings(kind="items")).prepared():
         assert (project.inputs.count(), project.systems.count(), len(items_in(project))) == (
             2,
             2,
@@ -222,7 +222,7 @@ def test_an_import_that_falls_silent_is_purged_within_minutes_and_cannot_finish(
     add_items, large, owner, project
 ):
     add_items()
-    with make_plan(project, [file(RATINGS)], ImportSettings(kind="ratings")).prepared() as add:
+    with read_and_check(project, [file(RATINGS)], ImportSettings(kind="ratings")).prepared() as add:
         purge_deleted()
         assert ImportedResponse.objects.count() == 4
         Project.objects.update(purge_at=F("purge_at") - timedelta(minutes=3))
@@ -236,7 +236,7 @@ def test_an_import_that_falls_silent_is_purged_within_minutes_and_cannot_finish(
 @pytest.mark.django_db(transaction=True)
 def test_a_project_is_purged_along_with_what_an_import_left(add_items, large, owner, project):
     add_items()
-    with make_plan(project, [file(RATINGS)], ImportSettings(kind="ratings")).prepared():
+    with read_and_check(project, [file(RATINGS)], ImportSettings(kind="ratings")).prepared():
         delete_project(owner, project, name=project.name)
     purge_deleted()
     assert not Project.objects.exists()

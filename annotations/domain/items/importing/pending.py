@@ -25,8 +25,8 @@ CHANGED_MEANWHILE = "The project changed during the import, so nothing was added
 LEASE = timedelta(minutes=2)
 
 
-class Plan(ABC):
-    """Made with nothing locked. If the project changes meanwhile, its constraints refuse it.
+class PendingImport(ABC):
+    """Read with nothing locked. If the project changes meanwhile, its constraints refuse it.
 
     Many rows are loaded into a hidden project in short transactions, and moved in one.
     """
@@ -35,43 +35,44 @@ class Plan(ABC):
         self.project, self.outcome = project, outcome
 
     @abstractmethod
-    def load(self, home: Project) -> Iterator[int]:
-        """Write the rows under `home`, a transaction at a time, and yield how many each took."""
+    def load(self, target: Project) -> Iterator[int]:
+        """Write the rows under `target`, a transaction at a time, and yield how many each took."""
 
     @abstractmethod
-    def move_in(self, home: Project) -> None: ...
+    def transfer_from(self, hidden: Project) -> None:
+        """Move the rows that were loaded into a hidden project to the real one."""
 
     @contextmanager
     def prepared(self, progress: RowsDone | None = None) -> Iterator[Callable[[], Imported]]:
         """Yields the step that adds everything, to be called in one transaction."""
-        home: Project | None = None
+        hidden: Project | None = None
 
         def last_step() -> Imported:
             locked(self.project)
-            if home is None:
+            if hidden is None:
                 deque(self.load(self.project), maxlen=0)
             else:
-                _renew(home)
-                self.move_in(home)
+                _renew_lease(hidden)
+                self.transfer_from(hidden)
             return self.outcome
 
         try:
             if self.outcome.count > ROWS_AT_ONCE and not connection.in_atomic_block:
                 # It counts as deleted, so the scheduler purges what is left, after a crash too.
-                home = Project.objects.create(name="Import", purge_at=timezone.now() + LEASE)
-                for done in accumulate(with_pauses(self.load(home))):
-                    _renew(home)
+                hidden = Project.objects.create(name="Import", purge_at=timezone.now() + LEASE)
+                for done in accumulate(with_pauses(self.load(hidden))):
+                    _renew_lease(hidden)
                     if progress:
                         progress(done)
             yield last_step
         except (IntegrityError, Project.DoesNotExist):
             raise QgevalError(CHANGED_MEANWHILE) from None
         finally:
-            if home:
-                Project.objects.filter(pk=home.pk).update(purge_at=timezone.now())
+            if hidden:
+                Project.objects.filter(pk=hidden.pk).update(purge_at=timezone.now())
 
 
-def _renew(home: Project) -> None:
+def _renew_lease(hidden: Project) -> None:
     now = timezone.now()
-    if not Project.objects.filter(pk=home.pk, purge_at__gt=now).update(purge_at=now + LEASE):
+    if not Project.objects.filter(pk=hidden.pk, purge_at__gt=now).update(purge_at=now + LEASE):
         raise QgevalError("The import stood still for too long, so nothing was added. Try again.")
