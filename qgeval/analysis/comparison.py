@@ -17,6 +17,7 @@ from qgeval.analysis.coefficients import (
 )
 from qgeval.analysis.correlations import effective_clusters
 from qgeval.analysis.data import Design, Floats, Level, midranks, varies
+from qgeval.analysis.intervals import stretch
 from qgeval.analysis.max_t import step_down
 from qgeval.analysis.resampling import Counts, Resamples, no_resamples
 
@@ -111,6 +112,10 @@ class _Difference:
             errors /= min(attenuation(side, self.resamples)[row] for side in sides)
         return float(draws[0]), errors
 
+    def clusters(self, row: int) -> float:
+        sides = self.first, self.second
+        return min(float(effective_clusters(one, self.level, self.resamples)[row]) for one in sides)
+
     def standardised(self, row: int) -> Floats:
         """The difference's size in standard errors, then that of each resample's error."""
         observed, errors = self.with_errors(row)
@@ -119,9 +124,7 @@ class _Difference:
             return np.zeros(1 + len(errors))
         standard_error = max(_ROUNDING, float(np.sqrt(np.mean(defined**2))))
         # A standard error that rests on few clusters is too small, and itself uncertain.
-        sides = self.first, self.second
-        clusters = min(effective_clusters(side, self.level, self.resamples)[row] for side in sides)
-        df = max(_SHARE_OF_CLUSTERS * clusters - 1, 1)
+        df = max(_SHARE_OF_CLUSTERS * self.clusters(row) - 1, 1)
         t = abs(observed) / standard_error * np.sqrt(df / (df + 1))
         z = -special.ndtri(special.stdtr(df, -t))
         return np.append(z, np.nan_to_num(np.abs(errors) / standard_error))
@@ -144,6 +147,9 @@ def _compare_two(
     found = []
     for row in range(3):
         observed, errors = difference.with_errors(row)
+        if level == "system" and np.isfinite(observed):
+            # Permutations are too lenient here, so the bootstrap must allow for few clusters.
+            errors = errors * stretch(difference.clusters(row))
         permutation_p = _tail(observed, permuted[row])
         p = float(np.maximum(permutation_p, _tail(observed, errors)))
         if np.isnan(p):
