@@ -60,10 +60,10 @@ def from_pilots(world, option, achieved, rng, **settings):
 def ranking(rng, _data):
     for world in FRESH:
         difference = round(world.truth[0][0] - world.truth[0][1], 3)
-        brief = informed(world, rng, (0, 1), raters=world.raters)
-        unnamed = replace(brief, noise=informed(world, rng).noise)
+        basis = informed(world, rng, (0, 1), raters=world.raters)
+        unnamed = replace(basis, noise=informed(world, rng).noise)
         for keys in (CHEAP, CUSTOMARY):
-            design = Candidate(brief, **keys)
+            design = Candidate(basis, **keys)
             option = design.option(design.inputs_for(difference), difference)
             found = achieved_power(world, option.keys, STUDIES, rng)[0, 1]
             row = {"Case": world.name, "Design": option.design, "Inputs": option.inputs}

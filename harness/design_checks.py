@@ -22,17 +22,20 @@ def spec_for(scale, **settings):
 
 
 def check_intervals(ratings, truth, systems, found, analyses=1):
-    """Notes in `found` which of the report's intervals hold the truth, and any false difference."""
+    """Notes in `found` which of the report's intervals hold the truth, and any false difference.
+
+    The truth is what all raters would give, so these are the claims about other raters.
+    """
     some = ratings[np.isin(ratings.design.system[ratings.item], systems)]
-    for system, mean in system_means(some, analyses).items():
+    for system, mean in system_means(some, analyses, raters_fixed=False).items():
         found["mean", system].append(mean.low <= truth[system] <= mean.high)
     pairs = system_differences(some, analyses)
     gaps = [truth[pair.first] - truth[pair.second] for pair in pairs]
     for pair, gap in zip(pairs, gaps, strict=True):
-        found["difference"].append(pair.difference.low <= gap <= pair.difference.high)
+        found["difference"].append(pair.other_raters.low <= gap <= pair.other_raters.high)
     if nulls := [pair for pair, gap in zip(pairs, gaps, strict=True) if gap == 0]:
-        found["two"] += [pair.p < ALPHA for pair in nulls]
-        found["any"].append(any(pair.p_adjusted < ALPHA for pair in nulls))
+        found["two"] += [pair.other_raters.p < ALPHA for pair in nulls]
+        found["any"].append(any(pair.other_raters.p_adjusted < ALPHA for pair in nulls))
 
 
 def search(draw, stages, truth, found, rng):

@@ -12,7 +12,7 @@ from qgeval.analysis.correlations import corrected_correlation
 from qgeval.analysis.reliability import Noise
 from qgeval.analysis.resampling import Resamples, draw_counts
 from qgeval.analysis.systems import system_differences
-from qgeval.power.brief import Brief
+from qgeval.power.basis import PlanBasis
 from qgeval.power.candidate import Candidate
 from qgeval.power.material import Material
 from qgeval.power.pilot import Pilot
@@ -44,19 +44,19 @@ def candidate(world, pilot, keys, scores=None, **settings):
     """For a prediction on one design, where `plan` would work on them all."""
     spec, material = StudySpec.parse(study_keys(world)), Material.assumed(len(world.systems))
     sources = read_pilot([pilot], scores=scores, scale=(1, world.points))
-    return Candidate(Brief.of(PlanSettings(**settings), spec, material, sources), **keys)
+    return Candidate(PlanBasis.of(PlanSettings(**settings), spec, material, sources), **keys)
 
 
 def informed(world, rng, pair=(), **settings):
-    """A brief from a pilot so large that hardly any luck is left. It skips the tables."""
+    """A plan's basis, from a pilot so large that hardly any luck is left. It skips the tables."""
     systems, times = len(world.systems), HUGE_PILOT // LARGE_PILOT
     task, rater = dealt(LARGE_PILOT, systems, StudySpec(name="Pilot", questions_per_rater=30), rng)
     rows = [(one + np.arange(times)[:, None] * (one.max() + 1)).ravel() for one in (task, rater)]
     value = world.rate(world.questions(HUGE_PILOT, rng), *rows, rng)
     noise = Pilot(as_ratings(world, HUGE_PILOT, *rows, value), pair).fit()
     spec = StudySpec.parse(study_keys(world))
-    brief = Brief.of(PlanSettings(**settings), spec, Material.assumed(systems), None)
-    return replace(brief, noise=noise)
+    basis = PlanBasis.of(PlanSettings(**settings), spec, Material.assumed(systems), None)
+    return replace(basis, noise=noise)
 
 
 def studies(world, keys, count, rng):
@@ -119,7 +119,7 @@ def half_widths(world, ratings, scores, inputs, count, rng):
     """Predicted with the pilot's scores, and with only the correlation that they showed."""
     for keys in (CHEAP, CUSTOMARY):
         scored = candidate(world, ratings, keys, scores, goal="correlations")
-        expected = scored.brief.metric.correlation
+        expected = scored.basis.metric.correlation
         blind = candidate(world, ratings, keys, goal="correlations", correlation=expected)
         option = scored.option(inputs, None)
         row = {"Case": world.name, "Design": option.design}

@@ -17,7 +17,7 @@ from annotations.domain.results.export import has_ratings, write_export
 from annotations.domain.studies import lifecycle
 from annotations.models import Chunk, Job, Role, Study, StudyPlan
 from qgeval.errors import QgevalError
-from qgeval.power.plan import Plan
+from qgeval.power.plan import PowerPlan
 from qgeval.specs.base import SpecError
 from qgeval.specs.plan import PlanSettings
 from qgeval.specs.study import StudySpec
@@ -55,8 +55,8 @@ def last_plan(user: User, study: Study) -> StudyPlan | None:
     return StudyPlan.objects.filter(study=study).select_related("job").first()
 
 
-def result_of(plan: StudyPlan | None) -> Plan | None:
-    return Plan.model_validate(plan.result) if plan and plan.result else None
+def result_of(plan: StudyPlan | None) -> PowerPlan | None:
+    return PowerPlan.model_validate(plan.result) if plan and plan.result else None
 
 
 def is_stale(plan: StudyPlan, study: Study) -> bool:
@@ -69,7 +69,7 @@ def is_stale(plan: StudyPlan, study: Study) -> bool:
 
 def run_plan(chunk: Chunk) -> None:
     # The simulation's libraries are slow to load, and only a worker needs them.
-    from qgeval.power.brief import Brief
+    from qgeval.power.basis import PlanBasis
     from qgeval.power.material import Material
     from qgeval.power.plan_files import read_pilot
     from qgeval.power.planner import make_plan
@@ -85,8 +85,8 @@ def run_plan(chunk: Chunk) -> None:
         "input", "system", "rank"
     )
     found = Material.of((item for _, item in item_storage.item_records(items)), spec)
-    brief = Brief.of(PlanSettings.parse(chunk.job.settings), spec, found, pilot)
-    result = make_plan(brief, partial(chunks.report_progress, chunk))
+    basis = PlanBasis.of(PlanSettings.parse(chunk.job.settings), spec, found, pilot)
+    result = make_plan(basis, partial(chunks.report_progress, chunk))
     with chunks.finishing(chunk):
         StudyPlan.objects.filter(pk=plan.pk).update(result=result.model_dump(mode="json"))
 

@@ -11,8 +11,8 @@ from statistics import fmean
 
 import numpy as np
 
+from qgeval.power.basis import FEWEST_INPUTS, PlanBasis
 from qgeval.power.best import SimulatedSearch, searches
-from qgeval.power.brief import FEWEST_INPUTS, Brief
 from qgeval.power.correlation import half_widths
 from qgeval.power.layout import Layout
 from qgeval.power.noise import Noise
@@ -36,28 +36,28 @@ Simulation = Callable[[Noise, np.random.Generator], Iterator[Trial]]
 
 
 class Candidate:
-    def __init__(self, brief: Brief, **keys: float) -> None:
-        self.brief, self.settings = brief, brief.settings
-        self.spec = brief.spec.model_copy(update={"overlap_ratings": 2, **keys})
+    def __init__(self, basis: PlanBasis, **keys: float) -> None:
+        self.basis, self.settings = basis, basis.settings
+        self.spec = basis.spec.model_copy(update={"overlap_ratings": 2, **keys})
         self.target = 0.5 if self.settings.goal == "correlations" else self.settings.power
         self._layouts: dict[int, Layout] = {}
         self._widths: dict[int, Iterator[float]] = {}
         self._trials: dict[tuple[int, float], Trials] = {}
 
     @classmethod
-    def of(cls, brief: Brief, option: Option) -> "Candidate":
-        return cls(brief, **{key: option.keys[key] for key in _DESIGN_KEYS})
+    def of(cls, basis: PlanBasis, option: Option) -> "Candidate":
+        return cls(basis, **{key: option.keys[key] for key in _DESIGN_KEYS})
 
     def reaches(self, inputs: int, precision: float) -> bool:
         return self._is_staffed(inputs) and self.trials(inputs, precision).reaches(self.target)
 
     def inputs_for(self, precision: float) -> int | None:
-        sizes = self._sizes(self.brief.most_inputs)
+        sizes = self._sizes(self.basis.most_inputs)
         at = _first(sizes, partial(self.reaches, precision=precision))
         return sizes[at] if at < len(sizes) else None
 
     def precision_at(self, inputs: int) -> float | None:
-        widest = self.brief.widest
+        widest = self.basis.widest
         steps = sorted({float(f"{step:.2g}") for step in self._steps(widest / 500, widest * 0.9)})
         at = bisect_left(steps, True, key=lambda precision: self.reaches(inputs, precision))
         return steps[at] if at < len(steps) else None
@@ -67,12 +67,12 @@ class Candidate:
 
         A search for the best may get as far as the money for two systems goes.
         """
-        brief = self.brief
-        share = 2 / len(brief.material.systems) if self.settings.goal == "best" else 1
+        basis = self.basis
+        share = 2 / len(basis.material.systems) if self.settings.goal == "best" else 1
 
         def is_too_many(inputs: int) -> bool:
             layout = self.layout(inputs)
-            cost = brief.cost(len(layout.workloads) * share, layout.minutes)
+            cost = basis.cost(len(layout.workloads) * share, layout.minutes)
             return cost > budget or not self._is_staffed(inputs)
 
         sizes = self._sizes(most)
@@ -81,7 +81,7 @@ class Candidate:
 
     def option(self, inputs: int, precision: float | None) -> Option:
         """Without a precision, it finds the finest that so many inputs reach."""
-        brief, goal, layout = self.brief, self.settings.goal, self.layout(inputs)
+        basis, goal, layout = self.basis, self.settings.goal, self.layout(inputs)
         if precision is None or goal == "correlations":
             precision = self.precision_at(inputs)
         spec, minutes, power = layout.spec, layout.minutes, None if goal == "correlations" else 0.0
@@ -104,8 +104,8 @@ class Candidate:
             passages=len({task.passage for task in layout.sample.tasks}),
             raters=raters,
             ratings=ratings,
-            cost=brief.cost(raters, minutes),
-            highest_cost=brief.cost(most_raters, minutes),
+            cost=basis.cost(raters, minutes),
+            highest_cost=basis.cost(most_raters, minutes),
             minutes=minutes,
             precision=precision,
             power=power,
@@ -114,7 +114,7 @@ class Candidate:
 
     def power_range(self, option: Option) -> tuple[float, float] | None:
         """The study is simulated anew on what each repetition of the pilot would have shown."""
-        noise, pilot = self.brief.noise, self.brief.pilot
+        noise, pilot = self.basis.noise, self.basis.pilot
         if not (pilot and option.precision and option.power):
             return None
         rng, shares = np.random.default_rng(self.settings.seed), []
@@ -122,14 +122,14 @@ class Candidate:
         simulate = self._simulation(option.inputs, option.precision)
         for other in islice(pilot.repeated(noise, rng), _REPEATED_PILOTS):
             # A search's power averages over the likely fields, of which only one is true.
-            field = noise.likely_thresholds(len(self.brief.material.systems), rng)
+            field = noise.likely_thresholds(len(self.basis.material.systems), rng)
             settled = replace(noise, variances=other.variances, systems=field, doubt=0.0)
             trials = simulate(settled if self.settings.goal == "best" else other, rng)
             shares.append(fmean(trial.met for trial in islice(trials, count)))
         return likely_range(option.power, option.studies, shares, count)
 
     def studies(self, inputs: int) -> int:
-        goal, material = self.settings.goal, self.brief.material
+        goal, material = self.settings.goal, self.basis.material
         simulated = 2 / len(material.systems) if goal == "ranking" else 1
         ratings = inputs * material.items_per_input * simulated * self.spec.ratings_per_item
         return in_batches(STUDIES[goal] * np.clip(_QUICK / ratings, _LEAST_SHARE, 1))
@@ -141,26 +141,26 @@ class Candidate:
 
     def layout(self, inputs: int) -> Layout:
         if inputs not in self._layouts:
-            sample, rng = self.brief.material.sample(inputs, self.spec.seed)
+            sample, rng = self.basis.material.sample(inputs, self.spec.seed)
             self._layouts[inputs] = Layout.deal(sample, self.spec, self.settings.raters, rng)
         return self._layouts[inputs]
 
     def trials(self, inputs: int, precision: float) -> Trials:
         if (key := (inputs, precision)) not in self._trials:
             rng = np.random.default_rng(self.settings.seed)
-            source = self._simulation(*key)(self.brief.noise, rng)
+            source = self._simulation(*key)(self.basis.noise, rng)
             self._trials[key] = Trials(source, self.studies(inputs))
         return self._trials[key]
 
     def _simulation(self, inputs: int, precision: float) -> Simulation:
-        brief, settings = self.brief, self.settings
+        basis, settings = self.basis, self.settings
         if settings.goal == "best":
             search = self._search(inputs, precision)
-            each = brief.cost(1, search.minutes)
+            each = basis.cost(1, search.minutes)
             affordable = settings.budget / each if settings.budget and each else inf
             return partial(searches, search, affordable)
         if settings.goal == "ranking":
-            return partial(detections, self.layout(inputs), len(brief.material.systems), precision)
+            return partial(detections, self.layout(inputs), len(basis.material.systems), precision)
         return partial(self._intervals, inputs, precision)
 
     def _intervals(
@@ -169,13 +169,13 @@ class Candidate:
         """The same studies serve every precision."""
         layout = self.layout(inputs)
         if inputs not in self._widths:
-            widths = half_widths(layout.rows(noise.scale), noise, self.brief.metric, rng)
+            widths = half_widths(layout.rows(noise.scale), noise, self.basis.metric, rng)
             self._widths[inputs] = tee(widths, 1)[0]
         size = len(layout.workloads), layout.ratings
         return (Trial(width <= precision, *size) for width in copy(self._widths[inputs]))
 
     def _search(self, inputs: int, margin: float) -> SimulatedSearch:
-        sample, rng = self.brief.material.sample(inputs, self.spec.seed)
+        sample, rng = self.basis.material.sample(inputs, self.spec.seed)
         return SimulatedSearch.deal(sample, self.spec.model_copy(update={"margin": margin}), rng)
 
     def _is_staffed(self, inputs: int) -> bool:
@@ -183,8 +183,8 @@ class Candidate:
         return not most or len(self.layout(inputs).workloads) <= most
 
     def _sizes(self, most: int) -> list[int]:
-        sizes = {round(size) for size in self._steps(FEWEST_INPUTS, self.brief.most_inputs)}
-        sizes |= {most, self.brief.material.available or most}
+        sizes = {round(size) for size in self._steps(FEWEST_INPUTS, self.basis.most_inputs)}
+        sizes |= {most, self.basis.material.available or most}
         return sorted(size for size in sizes if size <= most)
 
     def _steps(self, least: float, most: float) -> list[float]:

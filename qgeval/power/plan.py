@@ -41,7 +41,7 @@ class Option(Spec):
     lacks: str = ""
 
 
-class Plan(Spec):
+class PowerPlan(Spec):
     goal: Goal
     currency: str
     answer: str

@@ -1,16 +1,15 @@
 """Planning a study from files, with no database."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from qgeval.errors import QgevalError
-from qgeval.power.brief import Brief
+from qgeval.power.basis import PlanBasis
 from qgeval.power.material import Material
-from qgeval.power.plan import Plan
+from qgeval.power.plan import PowerPlan
 from qgeval.power.planner import make_plan
-from qgeval.progress import Progress
 from qgeval.reports.sources import Sources, read_sources
 from qgeval.responses.kinds import DEFAULT_KIND
 from qgeval.responses.scale import MOST_POINTS
@@ -37,9 +36,9 @@ def plan(
     study: str | Path | Mapping[str, Any] | None = None,
     items: Source | None = None,
     systems: int | None = None,
-    progress: Progress | None = None,
+    progress: Callable[[int, int], None] | None = None,
     **settings: Any,
-) -> Plan:
+) -> PowerPlan:
     """How large a study must be, what it costs, and which design is cheapest.
 
     Ask for a `difference`, a `margin` or a `half_width`, or give a `goal` and a `budget`; the other
@@ -66,7 +65,7 @@ def plan(
         if not 1 <= systems <= _MOST_SYSTEMS:
             raise QgevalError(f"Plan for 1 to {_MOST_SYSTEMS} systems.")
         material = Material.assumed(systems)
-    return make_plan(Brief.of(_asked(settings, spec), spec, material, earlier), progress)
+    return make_plan(PlanBasis.of(_asked(settings, spec), spec, material, earlier), progress)
 
 
 def read_pilot(

@@ -6,7 +6,7 @@ import numpy as np
 
 from qgeval.allocation.timing import workload_seconds
 from qgeval.analysis.scope import ENOUGH_RATERS
-from qgeval.power.brief import Brief
+from qgeval.power.basis import PlanBasis
 from qgeval.power.correlation import SHARED_ERROR
 from qgeval.power.material import ASSUMED_CHARACTERS
 from qgeval.power.plan import Option, chance
@@ -24,15 +24,15 @@ _PARTS = {
 _MOST_SHARES = 11
 
 
-def answer(option: Option, brief: Brief) -> str:
-    goal, about = brief.settings.goal, "about " * (brief.settings.goal == "best")
-    falls_short = brief.settings.precision and not brief.is_met_by(option)
+def answer(option: Option, basis: PlanBasis) -> str:
+    goal, about = basis.settings.goal, "about " * (basis.settings.goal == "best")
+    falls_short = basis.settings.precision and not basis.is_met_by(option)
     rate = "The nearest is to rate" if falls_short or not option.precision else "Rate"
     passages = f" on {plural(option.passages, 'passage')}" * (option.passages != option.inputs)
     study = (
         f"{rate} the questions for {'up to ' * (goal == 'best')}{plural(option.inputs, 'input')}"
         f"{passages}, with {option.design}. That takes "
-        f"{about}{plural(option.raters, 'rater')} and {about}{_money(option.cost, brief)}"
+        f"{about}{plural(option.raters, 'rater')} and {about}{_money(option.cost, basis)}"
     )
     if option.precision is None:
         return f"{study}, and is too small to answer the question."
@@ -41,50 +41,50 @@ def answer(option: Option, brief: Brief) -> str:
     odds = f"{study}, and has {_a(chance(option.power))} chance of"
     if goal == "best":
         return f"{odds} finding a system within {option.precision:g} of the best."
-    pair = listed(brief.settings.pair) if brief.settings.pair else "two systems"
+    pair = listed(basis.settings.pair) if basis.settings.pair else "two systems"
     return f"{odds} detecting a difference of {option.precision:g} between {pair}."
 
 
-def out_of_reach(brief: Brief) -> str:
-    raters = brief.settings.raters
+def out_of_reach(basis: PlanBasis) -> str:
+    raters = basis.settings.raters
     panel = f" with {raters} raters, whose own preferences do not average out" if raters else ""
-    return f"Not even {brief.most_inputs:,} inputs would do what you asked{panel}."
+    return f"Not even {basis.most_inputs:,} inputs would do what you asked{panel}."
 
 
 def notes(
-    options: Sequence[Option], brief: Brief, instead: float | None, left_out: bool
+    options: Sequence[Option], basis: PlanBasis, instead: float | None, left_out: bool
 ) -> Iterator[str]:
     """`instead` is the precision that the first option has, if it lacks the one asked for.
 
     `left_out` is whether some designs could not do what was asked at any size.
     """
-    settings, available, chosen = brief.settings, brief.material.available, options[0]
-    cheapest = min(options, key=lambda option: (not brief.is_met_by(option), option.cost))
+    settings, available, chosen = basis.settings, basis.material.available, options[0]
+    cheapest = min(options, key=lambda option: (not basis.is_met_by(option), option.cost))
     too_few = f"There are too few inputs: only {available or 0:,}."
-    if settings.precision and not settings.inputs and not brief.is_met_by(chosen):
-        if brief.is_met_by(cheapest):
+    if settings.precision and not settings.inputs and not basis.is_met_by(chosen):
+        if basis.is_met_by(cheapest):
             limits = [too_few] * ("inputs" in cheapest.lacks)
             limits += ["The budget is too small."] * ("money" in cheapest.lacks)
             yield (
                 f"{' '.join(limits)} What you asked for takes "
-                f"{plural(cheapest.inputs, 'input')} and {_money(cheapest.cost, brief)}."
+                f"{plural(cheapest.inputs, 'input')} and {_money(cheapest.cost, basis)}."
             )
         else:
-            yield out_of_reach(brief)
+            yield out_of_reach(basis)
     elif "inputs" in chosen.lacks:
         yield f"{too_few} Add more before you launch."
     elif "inputs" in cheapest.lacks and cheapest.cost < chosen.cost:
         yield (
             f"With {cheapest.inputs:,} inputs instead of the {available:,} that there are, "
-            f"another design would do this for {_money(cheapest.cost, brief)}."
+            f"another design would do this for {_money(cheapest.cost, basis)}."
         )
     elif settings.budget and not settings.precision and chosen.inputs == available:
         yield "This uses all the inputs that there are."
-    elif settings.budget and not settings.precision and chosen.inputs == brief.most_inputs:
+    elif settings.budget and not settings.precision and chosen.inputs == basis.most_inputs:
         yield "The budget would pay for more, but no larger study can be planned."
     if left_out:
         yield (
-            f"Designs that need more than {brief.most_inputs:,} inputs cannot be planned, "
+            f"Designs that need more than {basis.most_inputs:,} inputs cannot be planned, "
             "and are left out."
         )
     if instead:
@@ -94,7 +94,7 @@ def notes(
         over = settings.budget and chosen.highest_cost > settings.budget
         yield (
             "The search stops once it has its answer. If it never drops a system, it costs "
-            f"{_money(chosen.highest_cost, brief)}."
+            f"{_money(chosen.highest_cost, basis)}."
             + " It does not know your budget: close the study when that is spent."
             * bool(over)
         )
@@ -109,14 +109,14 @@ def notes(
             f"A pilot is only a sample, so the true chance may be from {low} to {high}. "
             "A larger pilot narrows this."
         )
-    elif not brief.pilot:
+    elif not basis.pilot:
         yield "Without a pilot this is a rough guide: real criteria vary in their own ways."
 
 
-def assumptions(chosen: Option, brief: Brief) -> Iterator[str]:
-    settings, spec, noise, material = brief.settings, brief.spec, brief.noise, brief.material
+def assumptions(chosen: Option, basis: PlanBasis) -> Iterator[str]:
+    settings, spec, noise, material = basis.settings, basis.spec, basis.noise, basis.material
     systems = len(material.systems)
-    yield brief.source
+    yield basis.source
     mean = float(noise.values @ noise.shares)
     spread = np.sqrt((noise.values - mean) ** 2 @ noise.shares)
     shares = [f"{v:g} ({s:.0%})" for v, s in zip(noise.values, noise.shares, strict=True)]
@@ -146,7 +146,7 @@ def assumptions(chosen: Option, brief: Brief) -> Iterator[str]:
             else f"{systems_means}, which takes longest."
         )
     else:
-        metric = brief.metric
+        metric = basis.metric
         yield (
             f"The metric's item-level Pearson correlation, corrected for unreliability, is "
             f"{metric.correlation:.2f}, over {plural(systems, 'system')}. "
@@ -166,14 +166,14 @@ def assumptions(chosen: Option, brief: Brief) -> Iterator[str]:
     criteria = plural(len(spec.criteria), "criterion", "criteria")
     yield (
         f"A question takes {each:g} seconds for {criteria}, "
-        f"besides reading and checks. Pay is {_money(spec.recruiting.pay_per_hour, brief)} an "
-        f"hour, and fees add {brief.fee:g}%. Raters who must be replaced cost extra."
+        f"besides reading and checks. Pay is {_money(spec.recruiting.pay_per_hour, basis)} an "
+        f"hour, and fees add {basis.fee:g}%. Raters who must be replaced cost extra."
     )
     yield f"The recommended design's figures come from {chosen.studies:,} simulated studies."
 
 
-def _money(amount: float, brief: Brief) -> str:
-    return f"{amount:,.2f} {brief.spec.recruiting.currency}"
+def _money(amount: float, basis: PlanBasis) -> str:
+    return f"{amount:,.2f} {basis.spec.recruiting.currency}"
 
 
 def _a(share: str) -> str:

@@ -29,7 +29,7 @@ def test_independent_studies_have_the_predicted_power(world, inputs, rng):
 
 def test_simulating_only_the_pair_agrees_with_a_report_on_all_systems(rng):
     design = Candidate(check.informed(TOP_TWO, rng, (0, 1)), **check.CHEAP)
-    noise, rows = design.brief.noise, design.layout(200).rows((1, 5))
+    noise, rows = design.basis.noise, design.layout(200).rows((1, 5))
     field = np.r_[noise.apart(noise.named, 0.27), noise.thresholds(5)[:3]]
     simulator = Simulator(noise, rows)
     studies = (replace(rows, value=simulator.draw(field, rng)[0]) for _ in range(1500))

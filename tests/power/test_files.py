@@ -9,7 +9,7 @@ import qgeval
 from harness.plan_worlds import World
 from qgeval.cli import main
 from qgeval.errors import QgevalError
-from qgeval.power import brief
+from qgeval.power import basis
 from qgeval.specs.study import StudySpec
 from tests.bot import items_table
 
@@ -112,7 +112,7 @@ def test_a_search_on_systems_that_share_no_passages_is_refused():
 
 
 def test_the_limit_on_a_studys_size_is_named_where_it_binds(monkeypatch):
-    monkeypatch.setattr(brief, "_MOST_ITEMS", 160)
+    monkeypatch.setattr(basis, "_MOST_ITEMS", 160)
     assert "would pay for more" in qgeval.plan(budget=1e6).notes[0]
     assert "more than 80 inputs cannot be planned" in qgeval.plan(difference=0.45).notes[0]
 

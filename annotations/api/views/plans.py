@@ -21,7 +21,7 @@ from annotations.domain.descriptions import (
     shaped,
 )
 from annotations.models import Study, StudyPlan
-from qgeval.power.plan import Plan
+from qgeval.power.plan import PowerPlan
 from qgeval.specs.base import Spec
 from qgeval.specs.plan import PlanSettings
 
@@ -44,7 +44,7 @@ class PlanData(TypedDict):
     settings: Annotated[Data, shaped(PlanSettings)]
     pilot: int | None
     job: JobData
-    result: Plan | None
+    result: PowerPlan | None
 
 
 class PlanView(ObjectView[Study]):

@@ -4,7 +4,7 @@ from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.wording import wording_of
 from annotations.models import Study, StudyPlan
 from annotations.models.prolific import Listing
-from qgeval.power.plan import Plan
+from qgeval.power.plan import PowerPlan
 from qgeval.specs.manifest import Collection, PowerAnalysis
 from qgeval.specs.study import StudySpec
 
@@ -38,7 +38,7 @@ def _power_analysis(study: Study) -> PowerAnalysis | None:
     stored = StudyPlan.objects.filter(study=study, result__isnull=False).first()
     if stored is None:
         return None
-    plan, now = Plan.model_validate(stored.result), study.spec.model_dump(mode="json")
+    plan, now = PowerPlan.model_validate(stored.result), study.spec.model_dump(mode="json")
     then = StudySpec.parse(stored.basis).model_dump(mode="json", include=set(_ASSUMED))
     for option in plan.options:
         if option.precision and option.lacks != "inputs" and now | then | option.keys == now:

@@ -23,7 +23,7 @@ _MOST_ITEMS = 50_000
 
 
 @dataclass(frozen=True)
-class Brief:
+class PlanBasis:
     settings: PlanSettings
     spec: StudySpec
     material: Material
@@ -36,7 +36,7 @@ class Brief:
     @classmethod
     def of(
         cls, settings: PlanSettings, spec: StudySpec, material: Material, pilot: Sources | None
-    ) -> "Brief":
+    ) -> "PlanBasis":
         deciding = (settings.criterion,) if settings.criterion in spec.by_name else None
         changes = {"goal": settings.goal, "deciding_criteria": deciding or spec.deciding_criteria}
         # Any margin will do to check the rest of a search's settings.
