@@ -127,7 +127,7 @@ def test_a_pilot_on_another_scale_is_refused(pilot):
     [
         ({}, "Say what to plan for"),
         ({"difference": 4}, "span 4 points"),
-        ({"difference": 0}, "greater than 0"),
+        ({"difference": 0}, "above 0"),
         ({"difference": 1, "margin": 1}, "one goal"),
         ({"difference": 1, "systems": 1}, "at least two"),
         ({"difference": 1, "criterion": "beauty"}, "no criterion"),
