@@ -62,8 +62,8 @@ def test_copies_of_a_rival_cost_nothing_and_other_rivals_do(metrics):
     assert 0.002 < alone.p == alone.p_adjusted < 0.05
     among_copies = compare(good, *[rival] * 10)[0]
     among_others = compare(good, *(with_noise(good, 0.35, seed) for seed in range(10)))[0]
-    assert among_copies.p_adjusted < 1.5 * alone.p
-    assert among_others.p_adjusted > 3 * alone.p
+    assert among_copies.p_adjusted == compare(good, rival, rival)[0].p_adjusted < 0.05
+    assert among_others.p_adjusted > 3 * among_copies.p_adjusted
 
 
 def test_a_rescaled_metric_ties_with_itself(metrics):
