@@ -150,5 +150,7 @@ class Report(models.Model):
     # Where the files lie in Django's storage.
     folder = models.TextField(default="")
     files = models.JSONField(default=list)
+    # A `RatersRead`. None while the job reads the ratings, and for results of earlier releases.
+    raters_read = models.JSONField(null=True)
     # Set when a rater is excluded, reinstated or withdraws afterwards.
     outdated = models.BooleanField(default=False)

@@ -66,6 +66,8 @@ class Calibration(models.Model):
     key = models.CharField(max_length=24, default=new_key)
     # A `Findings`, from when the job ends until a rater's withdrawal erases the metric.
     result = models.JSONField(null=True)
+    # A `RatersRead`. None while the job reads the ratings, and for results of earlier releases.
+    raters_read = models.JSONField(null=True)
     # Whether the ratings that count have changed by a decision or a withdrawal since it began.
     outdated = models.BooleanField(default=False)
 

@@ -1,26 +1,50 @@
 """Reports and learned metrics hold a study's ratings, so they are outdated or erased with them."""
 
-from datetime import datetime
+from typing import TypeVar
 
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from typing_extensions import TypedDict
 
 from annotations.domain.accounts.access import require
 from annotations.domain.database import locked
 from annotations.domain.jobs.job_folders import erase
-from annotations.models import Assignment, Calibration, Job, Report
-from qgeval.specs.calibration import FILES
+from annotations.models import Assignment, Calibration, Job, Release, Report, Step
+
+Result = TypeVar("Result", Report, Calibration)
 
 # The one file of a report that also holds the ratings that do not count.
 _BUNDLE = "bundle.zip"
 
 
+class RatersRead(TypedDict):
+    """Whose data a job was given, by the raters' numbers, which outlast an import or a restore."""
+
+    counting: list[int]
+    excluded: list[int]
+    with_ratings: list[int]
+
+
+NOBODY = RatersRead(counting=[], excluded=[], with_ratings=[])
+
+
+def raters_in_export(study_id: int) -> RatersRead:
+    """Call in the snapshot in which the study is exported."""
+    everyone = Assignment.objects.filter(rater__study=study_id)
+    answered = Step.objects.filter(assignment=OuterRef("pk"), answered_at__isnull=False)
+    return RatersRead(
+        counting=_numbers(everyone.filter(released="", rater__finished_at__isnull=False)),
+        excluded=_numbers(everyone.filter(released=Release.EXCLUDED)),
+        with_ratings=_numbers(everyone.filter(Exists(answered))),
+    )
+
+
 @transaction.atomic
 def delete_report(user: User, report: Report) -> None:
     require(user, locked(report.study).project)
-    _lock(report)
-    _erase_report(report)
+    _erase_report(_locked_with_job(report))
     report.job.delete()
 
 
@@ -33,47 +57,44 @@ def outdate_reports(study_id: int) -> None:
 def erase_results_holding(assignment: Assignment) -> None:
     """Call before a rater's work is erased. Results that hold none of it stay."""
     rater = assignment.rater
-    first_step = assignment.steps.exclude(answered_at=None).order_by("answered_at").first()
-    if first_step is None or first_step.answered_at is None:
-        return
-    for report in Report.objects.filter(study=rater.study_id).select_related("job"):
-        _lock(report)
-        has_read_them = _may_have_read_since(report, first_step.answered_at)
+    if_unknown = _at_most_read(assignment)
+    for report in map(_locked_with_job, Report.objects.filter(study=rater.study_id)):
+        read = report.raters_read or if_unknown
         # A report names those who are excluded, and gives the reason.
-        if _may_count_in(report, assignment) or (has_read_them and assignment.decisions):
+        if rater.number in read["counting"] + read["excluded"] or _broke_off(report):
             _erase_report(report)
-        elif has_read_them:
+        elif rater.number in read["with_ratings"]:
             _erase_raw_ratings(report)
-    for calibration in Calibration.objects.filter(study=rater.study_id).select_related("job"):
-        _lock(calibration)
-        # A job that broke off may have left all the study's ratings in its folder.
-        broke_off = calibration.job.state in (Job.State.FAILED, Job.State.CANCELLED)
-        if _may_count_in(calibration, assignment) or broke_off:
+    for calibration in map(_locked_with_job, Calibration.objects.filter(study=rater.study_id)):
+        read = calibration.raters_read or if_unknown
+        if rater.number in read["counting"] or _broke_off(calibration):
             _erase_calibration(calibration)
 
 
-def _lock(result: Report | Calibration) -> None:
-    # The job may be finishing, and its folder may be newer than this row.
+def _numbers(assignments: QuerySet[Assignment]) -> list[int]:
+    return sorted(assignments.values_list("rater__number", flat=True))
+
+
+def _at_most_read(assignment: Assignment) -> RatersRead:
+    """All that a job can have read of this rater, at any time."""
+    own = [assignment.rater.number]
+    return RatersRead(
+        counting=own if assignment.rater.finished_at else [],
+        excluded=own if assignment.decisions else [],
+        with_ratings=own if assignment.cursor > 1 else [],
+    )
+
+
+def _locked_with_job(result: Result) -> Result:
+    """As it is now. Its job can neither begin to read nor finish until the transaction ends."""
     locked(result.job)
-    result.refresh_from_db()
+    return locked(result)
 
 
-def _may_count_in(result: Report | Calibration, assignment: Assignment) -> bool:
-    finished_at = assignment.rater.finished_at
-    # Whatever stops a finished rater from counting marks the results made until then as outdated.
-    if finished_at is None or (assignment.released and not result.outdated):
-        return False
-    return result.job.is_active or _may_have_read_since(result, finished_at)
-
-
-def _may_have_read_since(result: Report | Calibration, moment: datetime) -> bool:
-    """A job reads the ratings before it writes its files, so their time is the latest possible."""
-    if result.job.state != Job.State.DONE:
-        return result.job.state != Job.State.QUEUED
-    names = result.files if isinstance(result, Report) else FILES
-    paths = (f"{result.folder}/{name}" for name in names)
-    stored = filter(default_storage.exists, paths)
-    return any(default_storage.get_modified_time(path) >= moment for path in stored)
+def _broke_off(result: Report | Calibration) -> bool:
+    """Such a job may have left the study's whole export in its folder."""
+    has_begun = result.raters_read != NOBODY
+    return has_begun and result.job.state not in (Job.State.RUNNING, Job.State.DONE)
 
 
 def _erase_report(report: Report) -> None:

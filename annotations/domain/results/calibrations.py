@@ -16,7 +16,8 @@ from annotations.domain.items.model_names import resolve_models
 from annotations.domain.jobs import chunks
 from annotations.domain.jobs.job_control import create_job
 from annotations.domain.jobs.job_folders import publish, workspace
-from annotations.domain.results.export import has_ratings, write_export
+from annotations.domain.rating.derived_results import NOBODY
+from annotations.domain.results.export import export_for, has_ratings
 from annotations.models import Calibration, Chunk, Job, Project, Role, Study
 from qgeval.errors import QgevalError
 from qgeval.specs.calibration import FILES, CalibrationSettings, check_features
@@ -43,20 +44,19 @@ def start_calibration(user: User, study: Study, values: Mapping[str, Any]) -> Ca
         settings=settings.model_dump(mode="json"),
         chunks=[[]],
     )
-    return study.calibrations.create(project=project, job=job, name=study.name)
+    return study.calibrations.create(project=project, job=job, name=study.name, raters_read=NOBODY)
 
 
 def run_calibration(chunk: Chunk) -> None:
     """All is written in the calibration's folder, where a withdrawal finds it."""
     row = Calibration.objects.filter(job=chunk.job_id)
-    row.update(outdated=False)
     calibration = row.get()
     if calibration.study is None:
         raise QgevalError("The study has been deleted.")
     settings = _resolved(calibration.project, CalibrationSettings.parse(chunk.job.settings))
     folder = Path(default_storage.path(calibration.folder))
     with workspace(folder) as work:
-        write_export(calibration.study, work)
+        export_for(calibration, calibration.study, work)
         learned = qgeval.calibrate(
             work / "ratings.csv",
             items=work / "items.csv",

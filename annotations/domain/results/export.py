@@ -18,13 +18,24 @@ from annotations.domain.items import item_storage
 from annotations.domain.items.scores import current_metrics, info_of
 from annotations.domain.items.systems import item_counts
 from annotations.domain.rating import places
+from annotations.domain.rating.derived_results import RatersRead, raters_in_export
 from annotations.domain.rating.rater_status import assignment_of, status_of
 from annotations.domain.results.collection import collection_of
 from annotations.domain.results.downloads import Files, TableFormat, in_format
 from annotations.domain.results.item_rows import Row, items_csv, scores_csv
 from annotations.domain.results.rating_rows import ratings_csv
 from annotations.domain.studies.searches import search_of
-from annotations.models import Assignment, Item, Project, Release, Role, Study, Task
+from annotations.models import (
+    Assignment,
+    Calibration,
+    Item,
+    Project,
+    Release,
+    Report,
+    Role,
+    Study,
+    Task,
+)
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import Manifest, MetricInfo
 from qgeval.specs.study import PRIVATE_SETTINGS
@@ -45,6 +56,7 @@ class Exported:
     source: str
     counting: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
+    raters: RatersRead | None = None
 
     def __str__(self) -> str:
         reasons = ", ".join(f"{reason}: {count:,}" for reason, count in self.left_out.items())
@@ -87,6 +99,14 @@ def write_export(study: Study, out: Path, table_format: TableFormat = "csv") -> 
     return exported
 
 
+def export_for(result: Report | Calibration, study: Study, out: Path) -> None:
+    """Write the export that a job works from, and record whose withdrawal must erase its result."""
+    row = type(result).objects.filter(pk=result.pk)
+    row.update(raters_read=None, outdated=False)
+    exported = write_export(study, out)
+    row.update(raters_read=exported.raters)
+
+
 def write_files(files: Files, out: Path) -> None:
     with closing(files):
         for name, chunks in files:
@@ -102,6 +122,7 @@ def _require_exportable(user: User, study: Study) -> None:
 def _study_files(study: Study, exported: Exported) -> Files:
     with snapshot():
         study = Study.objects.get(pk=study.pk)
+        exported.raters = raters_in_export(study.pk)
         yield "items.csv", items_csv(_items(study))
         yield "ratings.csv", ratings_csv(study, exported.left_out)
         exported.counting = exported.left_out.pop("", 0)

@@ -17,7 +17,8 @@ from annotations.domain.jobs import chunks
 from annotations.domain.jobs.job_control import create_job
 from annotations.domain.jobs.job_folders import publish, workspace
 from annotations.domain.rating import places
-from annotations.domain.results.export import has_ratings, write_export
+from annotations.domain.rating.derived_results import NOBODY
+from annotations.domain.results.export import export_for, has_ratings, write_export
 from annotations.models import Chunk, Job, Report, Role, Study
 from annotations.models.studies import new_key
 from qgeval.errors import QgevalError
@@ -46,7 +47,7 @@ def start_report(user: User, study: Study, values: Any) -> Report:
         settings=settings.model_dump(mode="json"),
         chunks=[[]],
     )
-    return study.reports.create(job=job)
+    return study.reports.create(job=job, raters_read=NOBODY)
 
 
 def report_choices(study: Study) -> dict[str, list[str]]:
@@ -77,16 +78,19 @@ def _some_raters(study: Study) -> list[str]:
 def write_report(
     study: Study, settings: ReportSettings, out: Path, progress: Progress | None = None
 ) -> "AnalysisReport":
+    _require_ratings(study)
     with TemporaryDirectory() as data:
+        write_export(study, Path(data))
         return _analyze(study, settings, Path(data), out, progress)
 
 
 def run_report(chunk: Chunk) -> None:
     row = Report.objects.filter(job=chunk.job_id)
     row.filter(folder="").update(folder=f"reports/{new_key()}")
-    row.update(outdated=False)
     report, settings = row.get(), ReportSettings.parse(chunk.job.settings)
+    _require_ratings(report.study)
     with workspace(Path(default_storage.path(report.folder))) as work:
+        export_for(report, report.study, work)
         out = work / "report"
         _analyze(report.study, settings, work, out, partial(chunks.report_progress, chunk))
         (out / LISTING).unlink()
@@ -99,8 +103,6 @@ def run_report(chunk: Chunk) -> None:
 def _analyze(
     study: Study, settings: ReportSettings, data: Path, out: Path, progress: Progress | None
 ) -> "AnalysisReport":
-    _require_ratings(study)
-    write_export(study, data)
     return qgeval.analyze(
         data / "ratings.csv",
         items=data / "items.csv",

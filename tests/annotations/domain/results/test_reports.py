@@ -1,3 +1,4 @@
+import os
 import re
 import sys
 from contextlib import nullcontext
@@ -12,8 +13,8 @@ from django.urls import reverse
 
 from annotations.domain import power_plans
 from annotations.domain.jobs import chunks, job_folders
-from annotations.domain.rating import leaving
-from annotations.domain.results import reports
+from annotations.domain.rating import exclusions, leaving
+from annotations.domain.results import export, reports
 from annotations.domain.studies import estimates, launch, lifecycle
 from annotations.models import Report
 from qgeval.power.candidate import STUDIES
@@ -38,14 +39,62 @@ def stored(report):
     return [path for path in Path(settings.MEDIA_ROOT, report.folder).rglob("*") if path.is_file()]
 
 
-def test_a_withdrawal_leaves_no_file_and_stops_reports_in_the_making(report, owner, signed_in):
+def test_a_withdrawal_leaves_no_file_and_a_waiting_report_leaves_them_out(report, owner, signed_in):
     waiting = reports.start_report(owner, report.study, QUICK)
     assert stored(report)
     leaving.withdraw(report.study.raters.get(number=1))
     run_job(waiting.job_id)
+    waiting.refresh_from_db()
     assert not stored(report)
-    assert [one.files for one in Report.objects.all()] == [[], []]
     assert "files were erased" in signed_in.get(reverse("report", args=[report.pk])).text
+    assert waiting.files
+    assert waiting.raters_read == {"counting": [2], "excluded": [], "with_ratings": [2]}
+
+
+@pytest.mark.parametrize(("number", "files_dated", "is_kept"), [(1, 0, False), (3, 4e9, True)])
+def test_the_dates_of_restored_files_do_not_decide_what_is_erased(
+    report, number, files_dated, is_kept
+):
+    Bot(report.study, "?participantId=PANEL3").start().finish()
+    for path in stored(report):
+        os.utime(path, (files_dated, files_dated))
+    leaving.withdraw(report.study.raters.get(number=number))
+    assert len(stored(report)) == (len(report.files) if is_kept else 0)
+
+
+def test_a_report_of_an_earlier_release_loses_all_that_may_hold_a_rater(report):
+    Report.objects.update(raters_read=None)
+    Bot(report.study, "?participantId=VISITOR").start()
+    for number, files_left in ((3, len(report.files)), (1, 0)):
+        leaving.withdraw(report.study.raters.get(number=number))
+        assert len(stored(report)) == files_left
+
+
+def test_a_report_that_names_an_excluded_rater_goes_with_them(report, owner):
+    Bot(report.study, "?participantId=PANEL3").start()
+    excluded = report.study.raters.get(number=3)
+    exclusions.exclude_rater(owner, excluded, reason="A colleague")
+    later = reports.start_report(owner, report.study, QUICK)
+    run_job(later.job_id)
+    later.refresh_from_db()
+    leaving.withdraw(excluded)
+    assert stored(report)
+    assert not stored(later)
+
+
+def test_a_withdrawal_while_the_ratings_are_read_stops_the_report(report, owner, monkeypatch):
+    write_export = export.write_export
+
+    def withdraw_meanwhile(study, out):
+        exported = write_export(study, out)
+        leaving.withdraw(study.raters.get(number=1))
+        return exported
+
+    monkeypatch.setattr(export, "write_export", withdraw_meanwhile)
+    late = reports.start_report(owner, report.study, QUICK)
+    run_job(late.job_id)
+    late.refresh_from_db()
+    assert (stored(late), late.files, late.job.state) == ([], [], "cancelled")
 
 
 def killed_while_storing(owner, study, monkeypatch):
