@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from annotations.domain.accounts import throttling
@@ -112,9 +112,9 @@ def _check_entrant(study: Study, entrant: Entrant) -> None:
 
 
 def _questions_given_to(study: Study, rater_numbers: Collection[int]) -> set[int]:
-    """Those who left without finishing are passed over, so that they shut nobody out."""
+    """Those who lost their place without finishing are passed over, and shut nobody out."""
     assignments = Assignment.objects.filter(rater__study=study, rater__number__in=rater_numbers)
-    staying = assignments.exclude(page=DONE, rater__finished_at=None)
+    staying = assignments.filter(Q(released="") | Q(rater__finished_at__isnull=False))
     return {pk for ids in staying.values_list("workload__task_ids", flat=True) for pk in ids}
 
 

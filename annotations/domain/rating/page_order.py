@@ -28,10 +28,11 @@ def page_to_resume(spec: StudySpec, assignment: Assignment) -> str:
     if assignment.cursor > 1:
         return RATING
     last_page, _, _ = assignment.answers[-1]
-    answers: Answers = [
-        [question, answer] for page, question, answer in assignment.answers if page == last_page
-    ]
-    return following_page(spec, last_page, answers)
+    return following_page(spec, last_page, answers_on(assignment, last_page))
+
+
+def answers_on(assignment: Assignment, page: str) -> Answers:
+    return [[question, answer] for name, question, answer in assignment.answers if name == page]
 
 
 def _all_pages(spec: StudySpec) -> list[str]:

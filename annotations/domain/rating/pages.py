@@ -2,18 +2,30 @@
 
 from collections.abc import Mapping
 
+from django.db import transaction
 from django.utils import timezone
 
 from annotations.domain.rating import places
 from annotations.domain.rating.entries import Invalid, read_text, read_values
 from annotations.domain.rating.joining import rejoin
 from annotations.domain.rating.launched import launched_study
-from annotations.domain.rating.page_order import DONE, RATING, Answers, current_page, following_page
+from annotations.domain.rating.page_order import (
+    DONE,
+    RATING,
+    Answers,
+    answers_on,
+    current_page,
+    following_page,
+)
+from annotations.domain.rating.steps import OutOfReach
 from annotations.models import Assignment, Rater, Release
 from qgeval.responses.criterion import Criterion, Value
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_parts import Example, QuizQuestion, SurveyQuestion
 from qgeval.tables.records import Reason
+
+# Texts from one rater, who may have the last page open in several tabs.
+MOST_FEEDBACK = 5
 
 
 def practice_criteria(spec: StudySpec, example: Example) -> list[Criterion]:
@@ -29,9 +41,10 @@ def practice_responses(assignment: Assignment, number: int) -> dict[str, Value]:
 
 
 def answer_page(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
-    """Store the answers and move on. A page that was already left behind changes nothing."""
+    """Store the answers and move on. Raises `OutOfReach` if they come too late to be stored."""
     assignment = Assignment.objects.select_related("rater").filter(rater=rater).first()
     if assignment is None or page != current_page(assignment) or page in (RATING, DONE):
+        _answer_late(rater, page, entries)
         return
     spec = launched_study(rater.study_id).spec
     answers = _read(spec, page, entries)
@@ -46,8 +59,34 @@ def answer_page(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
         page=following,
         active_at=timezone.now(),
     )
-    if moved and page == "comprehension-2" and following == DONE:
+    if not moved:
+        _answer_late(rater, page, entries)
+    elif page == "comprehension-2" and following == DONE:
         places.release(rater, Release.FAILED_COMPREHENSION)
+
+
+@transaction.atomic
+def _answer_late(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
+    """For a page that was left behind. Only feedback is still added; a double click is harmless."""
+    if not any(text.strip() for name, text in entries.items() if name != "_page"):
+        return
+    assignment = places.lock_assignment(rater)
+    if assignment is None:
+        raise OutOfReach
+    stored = answers_on(assignment, page)
+    takes_feedback = page == "feedback" and assignment.rater.finished_at is not None
+    if not stored and not takes_feedback:
+        raise OutOfReach
+    try:
+        answers = _read(launched_study(rater.study_id).spec, page, entries)
+    except Invalid:
+        raise OutOfReach from None
+    if all(answer in stored for answer in answers):
+        return
+    if not takes_feedback or len(stored) >= MOST_FEEDBACK:
+        raise OutOfReach
+    assignment.answers += [[page, *answer] for answer in answers]
+    assignment.save(update_fields=["answers"])
 
 
 def _read(spec: StudySpec, page: str, entries: Mapping[str, str]) -> Answers:

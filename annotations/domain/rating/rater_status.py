@@ -21,10 +21,16 @@ def status_of(rater: Rater) -> str:
     return assignment.released.replace("_", " ")
 
 
+def has_left(rater: Rater) -> bool:
+    """By finishing, stopping, withdrawing or failing the comprehension check."""
+    assignment = assignment_of(rater)
+    return assignment is None or assignment.page == DONE
+
+
 def has_stopped(assignment: Assignment) -> bool:
     """Whether the rater chose to leave before the end."""
-    has_left = assignment.page == DONE and assignment.rater.finished_at is None
-    return has_left and assignment.released != Release.FAILED_COMPREHENSION
+    left_early = assignment.page == DONE and assignment.rater.finished_at is None
+    return left_early and assignment.released != Release.FAILED_COMPREHENSION
 
 
 def can_resume(assignment: Assignment) -> bool:

@@ -44,7 +44,7 @@ class _Row(NamedTuple):
 
 
 class OutOfReach(Exception):
-    """The step is locked or not yet reached, or the rater is not at the tasks."""
+    """The step or page is locked, left behind or not yet reached."""
 
 
 class Position(NamedTuple):

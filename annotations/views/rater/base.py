@@ -1,18 +1,23 @@
 """What the raters' views share. They use no session, and need no cookie."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from annotations.domain.rating.entries import Invalid
-from annotations.domain.rating.launched import LaunchedStudy
+from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.tokens import key_of
+from annotations.models import Rater
 from annotations.panels.links import Exit
+from annotations.views.rater import browser
 
 V = TypeVar("V", bound=Callable[..., HttpResponse])
 
@@ -20,6 +25,23 @@ V = TypeVar("V", bound=Callable[..., HttpResponse])
 def rater_view(view: V) -> V:
     # The secret is in the address, so another site cannot forge a request.
     return login_not_required(csrf_exempt(require_http_methods(["GET", "HEAD", "POST"])(view)))
+
+
+def own_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """A page under a rater's own address, unless someone else has joined in this browser since."""
+
+    @wraps(view)
+    def unless_barred(request: HttpRequest, token: str, **arguments: int) -> HttpResponse:
+        if not browser.is_barred(request, token):
+            return view(request, token, **arguments)
+        rater = get_object_or_404(Rater, key=verified_key(token))
+        response = page(launched_study(rater.study_id), "barred")
+        # As the script expects of a refusal.
+        response.status_code = 409
+        response["Location"] = reverse("rater", args=[token])
+        return response
+
+    return rater_view(unless_barred)
 
 
 def verified_key(token: str) -> str:

@@ -1,10 +1,11 @@
-"""What a browser remembers of a plain link. A study can be done without either cookie."""
+"""What a browser remembers of those who joined in it. A study can be done without cookies."""
 
 from django.conf import settings
 from django.core import signing
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from annotations.domain.database import digest
 from annotations.domain.rating import tokens
 from annotations.models import Rater, Study
 
@@ -29,21 +30,44 @@ def earlier_raters(request: HttpRequest, study: Study) -> list[int]:
 
 
 def remember(request: HttpRequest, response: HttpResponse, study: Study, rater: Rater) -> None:
-    numbers = sorted({*earlier_raters(request, study), rater.number})[-_MOST_REMEMBERED:]
-    cookies = {
-        _LATEST_RATER: tokens.token_of(rater.key),
-        _EARLIER_RATERS: signing.dumps(numbers, salt=_salt(study)),
-    }
-    for name, value in cookies.items():
-        response.set_cookie(
-            name,
-            value,
-            max_age=_SECONDS,
-            path=reverse("enter", args=[study.slug]),
-            secure=settings.SESSION_COOKIE_SECURE,
-            httponly=True,
-            samesite="Lax",
-        )
+    """The browser is now this rater's, and no longer that of the one before."""
+    previous = latest_rater(request, study)
+    if previous and previous != rater:
+        bar(response, previous)
+    token = tokens.token_of(rater.key)
+    if is_barred(request, token):
+        response.delete_cookie(_barring_cookie(token), path=reverse("rater", args=[token]))
+    link = reverse("enter", args=[study.slug])
+    _set_cookie(response, _LATEST_RATER, token, link)
+    if not rater.panel_id:
+        numbers = sorted({*earlier_raters(request, study), rater.number})[-_MOST_REMEMBERED:]
+        _set_cookie(response, _EARLIER_RATERS, signing.dumps(numbers, salt=_salt(study)), link)
+
+
+def bar(response: HttpResponse, rater: Rater) -> None:
+    """Keep the next person out of this rater's pages, which are in the browser's history."""
+    token = tokens.token_of(rater.key)
+    _set_cookie(response, _barring_cookie(token), "yes", reverse("rater", args=[token]))
+
+
+def is_barred(request: HttpRequest, token: str) -> bool:
+    return bool(request.COOKIES.get(_barring_cookie(token)))
+
+
+def _barring_cookie(token: str) -> str:
+    return f"qgeval_barred_{digest(token)[:8]}"
+
+
+def _set_cookie(response: HttpResponse, name: str, value: str, path: str) -> None:
+    response.set_cookie(
+        name,
+        value,
+        max_age=_SECONDS,
+        path=path,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
 
 
 def _salt(study: Study) -> str:

@@ -13,8 +13,7 @@ from annotations.domain.accounts.throttling import Visitor
 from annotations.domain.rating import joining, tokens
 from annotations.domain.rating.joining import Entrant, TurnedAway
 from annotations.domain.rating.launched import launched_study
-from annotations.domain.rating.page_order import DONE
-from annotations.domain.rating.rater_status import assignment_of, status_of
+from annotations.domain.rating.rater_status import has_left, status_of
 from annotations.models import Rater, Study
 from annotations.models.studies import new_key
 from annotations.panels.links import completion_code, exit_for, identify
@@ -26,13 +25,23 @@ from annotations.views.rater.base import notice, page, rater_view, see
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
     studies = Study.objects.defer("settings").filter(launched_at__isnull=False)
     study = get_object_or_404(studies, slug=slug)
+    response = _answer_visitor(request, study)
+    if "new" in request.GET:
+        previous = browser.latest_rater(request, study)
+        # One who is still at work may have clicked by mistake, and is barred only by a consent.
+        if previous and has_left(previous) and not previous.panel_id:
+            browser.bar(response, previous)
+    return response
+
+
+def _answer_visitor(request: HttpRequest, study: Study) -> HttpResponse:
     launched, entrant = launched_study(study.pk), Entrant()
     try:
         if request.method == "POST":
             key, entrant = _read_ticket(study, request.POST.get("ticket", ""))
-        else:
-            key, entrant = new_key(), identify(study, request.GET.dict())
-        return _welcome_back(request, study, entrant) or _admit(request, study, entrant, key)
+            return _welcome_back(request, study, entrant) or _admit(request, study, entrant, key)
+        entrant = identify(study, request.GET.dict())
+        return _welcome_back(request, study, entrant) or _ask_for_consent(request, study, entrant)
     except TurnedAway as away:
         outcome = "refused" if away.reason == "refused" else "no_work"
         return notice(launched, away.reason, exit_for(launched, outcome, entrant.panel_id))
@@ -54,8 +63,7 @@ def _welcome_back(request: HttpRequest, study: Study, entrant: Entrant) -> HttpR
     rater = browser.latest_rater(request, study)
     if rater is None or "new" in request.GET:
         return None
-    assignment = assignment_of(rater)
-    if assignment and assignment.page != DONE:
+    if not has_left(rater):
         return _go_to_work(request, study, rater)
     # The computer may be shared, so the address of someone who has left is not given out again.
     if rater.finished_at or status_of(rater) == "failed comprehension":
@@ -63,16 +71,22 @@ def _welcome_back(request: HttpRequest, study: Study, entrant: Entrant) -> HttpR
     return None
 
 
+def _ask_for_consent(request: HttpRequest, study: Study, entrant: Entrant) -> HttpResponse:
+    joining.check_admission(study, entrant, browser.earlier_raters(request, study))
+    # The ticket carries what the panel vouched for, and makes a double click one consent.
+    ticket = signing.dumps([new_key(), *astuple(entrant)], salt=study.slug)
+    return page(launched_study(study.pk), "consent", ticket=ticket)
+
+
 def _admit(request: HttpRequest, study: Study, entrant: Entrant, key: str) -> HttpResponse:
-    launched = launched_study(study.pk)
     earlier = browser.earlier_raters(request, study)
-    if request.method != "POST":
-        joining.check_admission(study, entrant, earlier)
-        # The ticket carries what the panel vouched for, and makes a double click one consent.
-        ticket = signing.dumps([key, *astuple(entrant)], salt=study.slug)
-        return page(launched, "consent", ticket=ticket)
+    known = study.raters.filter(key=key).first()
+    if known and (has_left(known) or known.number in earlier[:-1]):
+        # This consent page was an earlier person's, and came from the browser's history.
+        return see(f"{request.path}?new")
     # To decline on a page that was already agreed to would not undo the consent.
-    if "decline" in request.POST and not study.raters.filter(key=key).exists():
+    if "decline" in request.POST and not known:
+        launched = launched_study(study.pk)
         return notice(launched, "no_consent", exit_for(launched, "no_consent", entrant.panel_id))
     network = Visitor(BaseThrottle().get_ident(Request(request))).network
     rater = joining.consent(study, entrant, key=key, network=network, earlier_raters=earlier)
@@ -81,6 +95,5 @@ def _admit(request: HttpRequest, study: Study, entrant: Entrant, key: str) -> Ht
 
 def _go_to_work(request: HttpRequest, study: Study, rater: Rater) -> HttpResponse:
     response = see(reverse("rater", args=[tokens.token_of(rater.key)]))
-    if not rater.panel_id:
-        browser.remember(request, response, study, rater)
+    browser.remember(request, response, study, rater)
     return response

@@ -11,21 +11,22 @@ from annotations.domain.rating.entries import Invalid
 from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.page_order import DONE, RATING, current_page
 from annotations.domain.rating.rater_status import assignment_of, can_resume, outcome_of
+from annotations.domain.rating.steps import OutOfReach
 from annotations.models import Assignment, Rater
 from annotations.panels.links import exit_for
 from annotations.views.rater.base import (
     entries_of,
     note_of,
     notice,
+    own_page,
     page,
-    rater_view,
     see,
     verified_key,
 )
 from qgeval.tables.answers import locate_answer
 
 
-@rater_view
+@own_page
 def home(request: HttpRequest, token: str) -> HttpResponse:
     rater, study = _find(token)
     entries, invalid = entries_of(request), None
@@ -33,6 +34,8 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
         try:
             pages.answer_page(rater, entries.get("_page", ""), entries)
             return see(request.path)
+        except OutOfReach:
+            return see(f"{request.path}?note=out_of_date")
         except Invalid as error:
             invalid = error
     assignment, note = assignment_of(rater), note_of(request)
@@ -47,12 +50,12 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
     return page(study, template, request.path, invalid, **context)
 
 
-@rater_view
+@own_page
 def instructions(request: HttpRequest, token: str) -> HttpResponse:
     return page(_find(token)[1], "instructions", reverse("rater", args=[token]), name="")
 
 
-@rater_view
+@own_page
 def leave(request: HttpRequest, token: str) -> HttpResponse:
     rater, study = _find(token)
     address = reverse("rater", args=[token])
@@ -79,7 +82,7 @@ def _last_page(study: LaunchedStudy, rater: Rater, address: str, note: str) -> H
     way_out = exit_for(study, outcome, rater.panel_id, rater)
     assignment = assignment_of(rater)
     if assignment is None:
-        return notice(study, reason, way_out)
+        return notice(study, reason, way_out, note=note)
     return notice(study, reason, way_out, address, note=note, can_resume=can_resume(assignment))
 
 

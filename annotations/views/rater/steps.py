@@ -12,14 +12,14 @@ from annotations.domain.rating import submitting
 from annotations.domain.rating.entries import Invalid, as_entries
 from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.steps import OutOfReach, Position, Screen, View, view_step
-from annotations.views.rater.base import entries_of, note_of, page, rater_view, see, verified_key
+from annotations.views.rater.base import entries_of, note_of, own_page, page, see, verified_key
 from qgeval.responses.criterion import Entries
 
 # Sent by the script: the last screen that it holds.
 HAVE = "HTTP_X_HAVE_SCREEN"
 
 
-@rater_view
+@own_page
 def step(request: HttpRequest, token: str, number: int) -> HttpResponse:
     key = verified_key(token)
     have = request.META.get(HAVE, "")

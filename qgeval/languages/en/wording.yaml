@@ -79,6 +79,8 @@ took_part_title: You have already taken part
 took_part: This study is only for people who have not taken part in it or in an earlier one.
 once: Each person may take part only once.
 someone_else: I am someone else
+barred_title: This page belongs to someone else
+barred: Someone else has used this browser for the study since this page was opened, so it no longer opens here. If the page is yours, open its address in a private window or another browser. Nothing that was saved is lost.
 same_browser_title: No new questions for this browser
 same_browser: The questions that are left were already given to someone in this browser. If that was not you, please use another device or browser.
 leave: Stop or withdraw

@@ -79,6 +79,8 @@ took_part_title: Você já participou
 took_part: Este estudo é apenas para quem não participou dele nem de um anterior.
 once: Cada pessoa só pode participar uma vez.
 someone_else: Sou outra pessoa
+barred_title: Esta página é de outra pessoa
+barred: Outra pessoa usou este navegador para o estudo depois que esta página foi aberta, por isso ela já não abre aqui. Se a página é sua, abra o endereço dela numa janela privada ou em outro navegador. Nada do que foi salvo se perdeu.
 same_browser_title: Não há perguntas novas para este navegador
 same_browser: As perguntas que restam já foram dadas a alguém neste navegador. Se não foi você, use outro aparelho ou navegador.
 leave: Parar ou retirar-se

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-import pytest
 from django.db.models import F
 
 from annotations.domain.rating import joining, places
@@ -71,17 +70,6 @@ def test_a_consent_page_kept_open_does_not_get_round_that(launched):
     bot.open(address).start().finish()
     assert "No new questions" in bot.client.post(address, stale).text
     assert Rater.objects.count() == 1
-
-
-@pytest.mark.parametrize("action", ["stop", "withdraw"])
-def test_the_next_person_at_a_computer_starts_afresh(launched, action):
-    study = launched(ratings_per_item=1)
-    bot = Bot(study, cookies=True).start().rate()
-    first = bot.home
-    bot.open(f"{first}leave/").submit(**{action: ""})
-    bot.seen.clear()
-    assert bot.open(f"/s/{study.slug}/").start().criteria
-    assert first not in "".join(bot.seen)
 
 
 def test_the_link_gives_a_finisher_their_code_but_nobody_their_address(launched):

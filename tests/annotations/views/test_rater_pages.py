@@ -9,7 +9,7 @@ from annotations.models import Assignment, Rater, Step
 from qgeval.errors import QgevalError
 from qgeval.languages import LANGUAGE_TAGS
 from qgeval.specs.criteria import presets
-from tests.bot import Bot, exported
+from tests.bot import Bot, exported, items_table
 from worker.tasks import run_job
 
 QUIZ = [{"question": "Use what?", "options": ["The passage", "Memory"], "correct": "The passage"}]
@@ -164,3 +164,33 @@ def test_each_language_has_all_the_wording_and_presets(language):
 
     assert placeholders(default_wording(language)) == placeholders(default_wording("en"))
     assert lengths(presets(language)) == lengths(presets("en"))
+
+
+def send_again(bot, page, **entries):
+    """From a tab that still shows an earlier page."""
+    bot.address, bot.page = bot.home, page
+    return bot.submit(**entries)
+
+
+def test_feedback_from_a_stale_tab_is_kept_and_a_double_click_adds_nothing(launched, tmp_path):
+    study = launched(items_table(1), criteria=["fluency"])
+    bot = Bot(study).start().rate().rate()
+    last_page = bot.page
+    bot.submit()
+    for text in ("Too long", "Too long", "", "And one typo"):
+        assert "out of date" not in send_again(bot, last_page, feedback=text).text
+    rows = exported(study, tmp_path, "answers.csv")
+    assert [row["answer"] for row in rows[1:]] == ["Too long", "And one typo"]
+    for number in range(5):
+        send_again(bot, last_page, feedback=f"More {number}")
+    assert "out of date" in bot.text
+    bot.open(f"{bot.home}leave/").submit(withdraw="")
+    assert "out of date" in send_again(bot, last_page, feedback="Late").text
+
+
+def test_other_answers_from_a_stale_tab_are_refused_with_a_word(launched):
+    bot = Bot(launched(questionnaire=[{"question": "Your age?"}])).start()
+    questionnaire = bot.page
+    bot.submit(q1="30")
+    assert "out of date" not in send_again(bot, questionnaire, q1="30").text
+    assert "out of date" in send_again(bot, questionnaire, q1="31").text
