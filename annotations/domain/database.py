@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import OperationalError, connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Model
 from django.db.models.expressions import RawSQL
 
@@ -19,6 +20,22 @@ T = TypeVar("T")
 LOOKUP_BATCH = 10_000
 _ROWS_A_STATEMENT = 100
 _TURN_SECONDS, _PAUSE_SECONDS = 0.3, 0.11
+
+
+def detect_pooler(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """Allow cursors and prepared statements that outlive a transaction, unless a pooler is between.
+
+    A pooler such as PgBouncer may give each transaction another server process. It therefore
+    greets its clients with a made-up process id, by which it can be told from the server.
+    """
+    if connection.vendor != "postgresql":
+        return
+    driver = connection.connection
+    (server_process,) = driver.execute("SELECT pg_backend_pid()").fetchone()
+    is_pooled = server_process != driver.info.backend_pid
+    connection.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] = is_pooled
+    # Only `run_statement` is then prepared, since Django's own cursor never is.
+    driver.prepare_threshold = None if is_pooled else 0
 
 
 def insert_rows(
@@ -59,10 +76,12 @@ def run_statement(sql: str, parameters: Sequence[object]) -> Any:
 
 def _run(sql: str, parameters: Sequence[object]) -> Any:
     connection.ensure_connection()
-    if connection.vendor == "sqlite":
-        sql = sql.replace("%s", "?")
     with connection.wrap_database_errors:
-        return connection.connection.execute(sql, parameters)
+        if connection.vendor == "sqlite":
+            return connection.connection.execute(sql.replace("%s", "?"), parameters)
+        # The driver's cursor prepares the statement, which takes longer to plan than to run.
+        cursor = connection.Database.Cursor(connection.connection)  # type: ignore[attr-defined]
+        return cursor.execute(sql, parameters)
 
 
 def batches(values: list[T], size: int = LOOKUP_BATCH) -> list[list[T]]:
@@ -107,7 +126,7 @@ def snapshot() -> Iterator[None]:
 
 
 def with_pauses(transactions: Iterable[T]) -> Iterator[T]:
-    """SQLite keeps no queue: a waiting writer looks ten times a second, and must find it free."""
+    """SQLite keeps no queue: a waiting writer tries ten times a second, and must find it free."""
     resumed = time.monotonic()
     for outcome in transactions:
         yield outcome

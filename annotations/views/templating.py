@@ -11,7 +11,8 @@ from django.templatetags.static import static
 from django.urls import reverse
 from jinja2 import Environment, StrictUndefined
 
-_ARABIC_WORD = re.compile(r"[\u0620-\u064a\u066e-\u06d3]\S*")
+from qgeval.languages import profile
+from qgeval.text.scripts import right_to_left_words
 
 
 def environment(**options: Any) -> Environment:
@@ -20,6 +21,7 @@ def environment(**options: Any) -> Environment:
     jinja.globals |= {"url": _url, "static": _static, "get_messages": get_messages}
     jinja.filters |= {
         "direction": direction,
+        "page_direction": _page_direction,
         "paragraphs": _paragraphs,
         "number": _number,
         "percent": _percent,
@@ -30,8 +32,16 @@ def environment(**options: Any) -> Environment:
 
 def direction(text: str, language: str = "") -> str:
     """By the words, not the first letter as `dir=auto` goes: Arabic may open with a Latin name."""
-    arabic = len(_ARABIC_WORD.findall(text))
-    return "rtl" if arabic and (language == "ar" or 2 * arabic >= len(text.split())) else "ltr"
+    count = right_to_left_words(text)
+    if not count:
+        return "ltr"
+    if language and profile(language).right_to_left:
+        return "rtl"
+    return "rtl" if 2 * count >= len(text.split()) else "ltr"
+
+
+def _page_direction(language: str) -> str:
+    return "rtl" if profile(language).right_to_left else "ltr"
 
 
 def _url(name: str, *args: object) -> str:

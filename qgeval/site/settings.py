@@ -97,8 +97,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 else:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
-    # A cursor that outlives its transaction is lost behind a pooler such as PgBouncer.
-    DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = os.environ.get("QGEVAL_POOLER") == "1"
+    # Until `detect_pooler` finds that the connection goes straight to the server.
+    DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -8,12 +8,19 @@ from qgeval.languages import LANGUAGE_TAGS, profile
 from qgeval.specs.base import Language
 
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_RIGHT_TO_LEFT_WORD = regex.compile(_RIGHT_TO_LEFT.pattern + r"(?<=\p{L})\S*")
 _LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 
 
 def is_right_to_left(text: str) -> bool:
     """By most of its letters. Browsers go by the first, but Arabic may open with "NASA"."""
     return len(_RIGHT_TO_LEFT.findall(text)) > len(_LEFT_TO_RIGHT.findall(text))
+
+
+def right_to_left_words(text: str) -> int:
+    if text.isascii():
+        return 0
+    return len(_RIGHT_TO_LEFT_WORD.findall(text))
 
 
 def language_by_script(text: str, stated: Language) -> Language:

@@ -62,7 +62,7 @@ def test_raters_finish_a_study_and_it_is_exported(tmp_path):
         await asyncio.gather(*(do_workload(stack.port, study["link"]) for _ in range(4)))
 
     with fresh_database(SERVER) as database, pgbouncer(database, tmp_path) as pooled:
-        stack = Stack(tmp_path, DATABASE_URL=pooled, QGEVAL_POOLER="1")
+        stack = Stack(tmp_path, DATABASE_URL=pooled)
         study = stack.launch(questions_table(20), ratings_per_item=2, questions_per_rater=10)
         with stack.serving_pages():
             asyncio.run(crowd())

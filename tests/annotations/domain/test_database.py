@@ -1,6 +1,8 @@
 import pytest
+from django.contrib.contenttypes.models import ContentType
+from django.db import connection
 
-from annotations.domain.database import listed
+from annotations.domain.database import listed, run_statement
 from annotations.models import Item
 
 
@@ -15,3 +17,15 @@ def test_listed_ids_select_and_exclude_exactly_their_rows(add_items, count, alon
     rows, chosen = Item.objects.order_by("pk"), listed([*ids[:count], *absent], alone=alone)
     assert [row.pk for row in rows.filter(pk__in=chosen)] == ids[:count]
     assert [row.pk for row in rows.exclude(pk__in=chosen)] == ids[count:]
+
+
+@pytest.mark.usefixtures("db")
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="needs PostgreSQL")
+def test_without_a_pooler_statements_are_prepared_and_rows_are_streamed():
+    sql = "SELECT statement FROM pg_prepared_statements"
+    run_statement(sql, [])
+    assert (sql,) in run_statement(sql, []).fetchall()
+    rows = ContentType.objects.iterator(chunk_size=1)
+    next(rows)
+    assert run_statement("SELECT name FROM pg_cursors WHERE name LIKE %s", ["_django%"]).fetchall()
+    rows.close()

@@ -221,6 +221,7 @@ def test_an_arabic_study_is_right_to_left_and_stores_the_same_numbers(launched, 
     assert bot.page.xpath("/html/@dir | //main//h1/@dir") == ["rtl", "rtl"]
     assert bot.page.xpath("//label[span='طبيعي تمامًا']/input/@value") == ["5"]
     assert direction(question) == "rtl"
+    assert direction("מה בירת צרפת?") == "rtl"
     assert direction("What does the word سلام mean in English?") == "ltr"
 
 
