@@ -172,4 +172,6 @@ def path_values(route, world, row=None):
         row = row or RULES[route][1]
         files = {"report": "bundle.zip", "calibration": "calibration.json"}
         values |= {"pk": getattr(world, row).pk, "name": files.get(row, "r1")}
+    if "/comparison/" in route:
+        values["name"] = "report.xlsx"
     return {name: values[name] for name in re.findall(r"<(\w+)>", route) if name in values}

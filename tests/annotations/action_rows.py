@@ -15,19 +15,20 @@ from annotations.domain.items.importing import staging
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import job_control
 from annotations.domain.rating import exclusions
+from annotations.domain.results import comparisons
 from annotations.domain.studies import launch, lifecycle
-from annotations.models import Job, Study
+from annotations.models import Study
 from annotations.panels.prolific import drafts, listings, payments, quotes, sync
 from qgeval.errors import QgevalError
 from qgeval.tables.source import Upload
 from tests.bot import Bot, items_table
+from worker.tasks import run_job
 
 
 def add_rows(w):
     _add_projects(w)
     _add_material(w)
-    # Scoring ended with a comparison, so that asking for one would change nothing.
-    w.project.jobs.filter(kind=Job.Kind.COMPARE).delete()
+    _add_comparisons(w)
     w.paused = launch.launch_study(w.owner, lifecycle.clone_study(w.owner, w.study))
     lifecycle.move_study(w.owner, w.paused, "pause")
     Study.objects.filter(pk=w.paused.pk).update(open_places=1)
@@ -41,6 +42,16 @@ def _add_projects(w):
     host = users.add_user("host")
     _, link = member_invitations.invite_member(host, create_project(host, {"name": "Other"}), {})
     w.join_token = link.split("/")[-2]
+
+
+def _add_comparisons(w):
+    """One that is finished, and a project that has yet to ask for one."""
+    run_job(comparisons.start_comparison(w.owner, w.project).job.pk)
+    w.scored = create_project(w.owner, {"name": "Scored"})
+    items = items_table(1)
+    import_files(w.owner, w.scored, [items], {"kind": "items"})
+    scores = items[["input_id", "system"]].assign(mine=0.5)
+    import_files(w.owner, w.scored, [scores], {"kind": "scores"})
 
 
 def _add_material(w):

@@ -136,7 +136,7 @@ ACTIONS = [
         page="projects/<pk>/scores/new/",
         form={"metrics": "bleu4"},
     ),
-    Action("POST projects/<pk>/comparison/"),
+    Action("POST projects/<pk>/comparison/", on="scored"),
     Action(
         "POST projects/<pk>/scores/cost/",
         {"metrics": ["judge"], "judge": "google/flan-t5-small"},

@@ -26,7 +26,7 @@ from tests.annotations.actions import ACTIONS, Action, filled
 from tests.annotations.undoing import Checkpoint
 
 THOROUGH = int(os.environ.get("QGEVAL_TEST_FUZZ") or 0)
-QUERIES_THAT_NAME_ROWS = {"api/projects/<pk>/items/", "api/projects/<pk>/comparison/<name>"}
+QUERIES_THAT_NAME_ROWS = {"api/projects/<pk>/items/"}
 CALLS = {
     (method, route)
     for route, (needs, _) in RULES.items()
