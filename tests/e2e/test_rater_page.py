@@ -156,6 +156,7 @@ def test_conditional_scales_appear_as_they_are_earned_and_a_pass_is_locked(stack
     page = start(new_page(stack.launch(items_table(1, "ab"), criteria=criteria)["link"]))
     for number, key in ((1, "10"), (2, "0")):
         at_screen(page, number)
+        expect(page.locator(".scale").get_by_text("press + for 10")).to_be_visible()
         page.keyboard.type(key)
         assert chosen(page) == key
         page.keyboard.press("Enter")
@@ -193,6 +194,27 @@ def test_a_correction_made_offline_after_the_last_question_counts(stack, study, 
     with page.expect_response(lambda response: response.request.method == "POST"):
         page.goto(study["link"], wait_until="commit")
     assert finish_and_read(page, stack, study) == ["33333", "33333", "33333", "51333"]
+
+
+def test_feedback_survives_going_back_and_the_next_person_cannot_erase_it(study, new_page):
+    page = start(new_page(study["link"]))
+    for number in range(1, 5):
+        at_screen(page, number)
+        page.keyboard.type("33333\n")
+    page.locator("#feedback").fill("A typo")
+    page.get_by_role("link", name="Back").click()
+    at_screen(page, 4)
+    page.keyboard.press("Enter")
+    expect(page.locator("#feedback")).to_have_value("A typo")
+    page.get_by_role("button", name="Finish").click()
+    expect(page.locator("#completion-code")).to_be_visible()
+    assert page.evaluate("localStorage.length") == 0
+
+    page.get_by_role("link", name="Stop or withdraw").click()
+    next_person = page.context.new_page()
+    next_person.goto(f"{study['link']}?new")
+    page.get_by_role("button", name="Withdraw").click()
+    expect(page.locator("h1")).to_have_text("This page belongs to someone else")
 
 
 def test_a_second_tab_does_not_overwrite_ratings_unseen(stack, study, new_page):
