@@ -135,7 +135,7 @@ def main():
             print(f"| {case.name}, {metric} metric | {row} |", flush=True)
     folder = options.data / "qgeval"
     files = [folder / "ratings.csv"], folder / "subscores.csv", None
-    sources = read_sources(*files, None, ReportSettings())
+    sources = read_sources(*files, {}, ReportSettings())
     dataset = build_dataset(sources, sources.ratings)
     for name, ratings in dataset.ratings.items():
         for row in replayed(ratings, dataset.scores[f"UniEval.{name}"], studies, rng):

@@ -63,7 +63,7 @@ def by_scipy(x, y):
 def main():
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data") / "qgeval"
     sources = read_sources(
-        [folder / "ratings.csv"], folder / "scores.csv", None, None, ReportSettings()
+        [folder / "ratings.csv"], folder / "scores.csv", None, {}, ReportSettings()
     )
     dataset = build_dataset(sources, sources.ratings)
     cells, clusters = (

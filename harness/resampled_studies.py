@@ -40,7 +40,7 @@ def qgeval_study(data, criterion):
     ratings, scores, items = (
         data / "qgeval" / f"{name}.csv" for name in ("ratings", "scores", "items")
     )
-    sources = read_sources([ratings], scores, items, None, ReportSettings())
+    sources = read_sources([ratings], scores, items, {}, ReportSettings())
     generated = ~sources.ratings["system"].isin(sources.references.systems)
     dataset = build_dataset(sources, sources.ratings[generated])
     lengths = question_lengths(dataset, "en")
