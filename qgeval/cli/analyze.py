@@ -37,6 +37,16 @@ def _flag(name: str, help: str) -> Callable[[_Command], _Command]:
     return click.option(name, is_flag=True, default=None, help=help)
 
 
+_RATING_COLUMN_OPTIONS = (
+    _list("--criteria", help="Only these columns of the ratings are criteria."),
+    _list(
+        "--metrics", help="Only these columns of the scores, or else of the ratings, are metrics."
+    ),
+    _list("--categories", help="Criteria whose values are categories, not amounts."),
+    _list("--lower-is-better", help="Criteria and metrics for which lower is better."),
+    _list("--missing", help="Codes that stand for no rating, such as 99."),
+    _list("--labels", help="The words of the scale, lowest first."),
+)
 scale_option = click.option(
     "--scale", metavar="LOW-HIGH", callback=_scale, help="The scale, as in 1-5."
 )
@@ -48,8 +58,7 @@ _OPTIONS = (
     ),
     click.option("--resamples", type=int, help="Resamples and permutations.  [default: 1000]"),
     click.option("--seed", type=int, help="For the resamples.  [default: 0]"),
-    _list("--metrics", help="Only these columns of the scores."),
-    _list("--lower-is-better", help="Metrics for which a lower score is better."),
+    *_RATING_COLUMN_OPTIONS,
     scale_option,
     _list("--slice-by", help="Columns of the items, language or question_type."),
     _list("--exclude-raters", help="Leave these raters out, and show what that changes."),
@@ -82,6 +91,10 @@ _OPTIONS = (
 )
 
 
+def rating_column_options(command: _Command) -> _Command:
+    return with_options(command, _RATING_COLUMN_OPTIONS)
+
+
 def report_options(command: _Command) -> _Command:
     return with_options(command, _OPTIONS)
 
@@ -100,7 +113,7 @@ def report_settings(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def echo_report(report: "Report", out: str | Path) -> None:
-    for line in (*report.notes, str(report), f"The report is in {out}."):
+    for line in (*report.understood, *report.notes, str(report), f"The report is in {out}."):
         click.echo(line)
 
 

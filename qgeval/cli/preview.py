@@ -26,6 +26,7 @@ def preview_lines(preview: "Preview") -> Iterator[str]:
         yield " ".join([f"Would import {adds.count:,} {adds.what}.", *adds.remarks()])
         for names in adds.found:
             yield textwrap.fill(f"{names.what.capitalize()} ({names.count:,}): {names}", 100)
+        yield from (textwrap.fill(line, 100) for line in adds.understood)
 
 
 def _shown(cell: str) -> str:

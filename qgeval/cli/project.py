@@ -8,9 +8,9 @@ from typing import Any, Literal
 import click
 
 from qgeval.cli import ownership
-from qgeval.cli.analyze import echo_report, report_options, report_settings
+from qgeval.cli.analyze import echo_report, rating_column_options, report_options, report_settings
 from qgeval.cli.generate import generation_settings, setting_options
-from qgeval.cli.options import reading_options, table_format_option
+from qgeval.cli.options import given_options, reading_options, table_format_option
 from qgeval.cli.platform import answer, find_as_operator, follow, json_option, start
 from qgeval.cli.preview import preview_lines
 from qgeval.cli.progress import progress_bar
@@ -55,7 +55,7 @@ def list_projects(as_json: bool) -> None:
 @click.argument("project_id", metavar="PROJECT", type=int)
 @click.argument("kind", type=click.Choice(_KINDS))
 @click.argument("files", nargs=-1, required=True)
-@click.option("--lower-is-better", multiple=True, metavar="METRIC", help="Scores. Repeatable.")
+@rating_column_options
 @click.option("--lowest", type=int, help="Ratings: the scale's lowest point.")
 @click.option("--highest", type=int, help="Ratings: the scale's highest point.")
 @click.option("--system", default="", help="Items: its name, if no column gives it.")
@@ -81,6 +81,7 @@ def import_(
     # Python looks once more as it exits, which is also what would close the database.
     atexit.register(gc.freeze)
     atexit.register(connection.close)
+    values = given_options(values)
     if preview:
         shown = preview_files(user, found, with_side_files(files), values)
         answer(shown.model_dump(mode="json"), "\n".join(preview_lines(shown)), as_json)
@@ -89,7 +90,7 @@ def import_(
         return
     done = import_files(user, found, with_side_files(files), values)
     became = f" They are study {done.study_id}." if done.study_id else ""
-    answer(done.summary(), f"{done}{became}", as_json)
+    answer(done.summary(), "\n".join([*done.understood, f"{done}{became}"]), as_json)
 
 
 @project.command()

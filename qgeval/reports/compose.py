@@ -9,6 +9,7 @@ from qgeval.reports.methods import methods
 from qgeval.reports.results import Results
 from qgeval.reports.tidy import tidy
 from qgeval.reports.topics import dropout
+from qgeval.reports.topics.categories import section as categories
 from qgeval.reports.topics.judges import section as judges
 from qgeval.reports.topics.metrics import section as metrics
 from qgeval.reports.topics.ratings import section as ratings
@@ -31,6 +32,7 @@ class _Topic(NamedTuple):
 _TOPICS = (
     _Topic("search", "Finding the best system", search.blocks),
     _Topic("systems", "Systems by ratings", systems.blocks),
+    _Topic("categories", "Systems by categories", categories.blocks, needs_ratings=False),
     _Topic("scores", "Systems by automatic metrics", scores.blocks, needs_ratings=False),
     _Topic("dropout", "Dropout", dropout.blocks, needs_ratings=False),
     _Topic("metrics", "Metrics against ratings", metrics.against_ratings),

@@ -9,6 +9,7 @@ from qgeval.reports.results import Results
 from qgeval.reports.rows import Rows
 from qgeval.reports.sources import Sources
 from qgeval.reports.topics import dropout
+from qgeval.reports.topics.categories import tables as category_tables
 from qgeval.reports.topics.judges import tables as judge_tables
 from qgeval.reports.topics.metrics import tables as metric_tables
 from qgeval.reports.topics.ratings import tables as rating_tables
@@ -22,6 +23,7 @@ from qgeval.specs.report import ReportSettings
 
 _COLUMNS = {
     **system_tables.COLUMNS,
+    **category_tables.COLUMNS,
     **score_tables.COLUMNS,
     **dropout.COLUMNS,
     **metric_tables.COLUMNS,
@@ -52,12 +54,17 @@ def run_analyses(
     rows = Rows()
     if dataset.ratings:
         _analyse_ratings(rows, sources, dataset, settings, advance)
+    for criterion in dataset.categories:
+        scale = sources.manifest.scales[criterion]
+        category_tables.add_categories(rows, dataset, criterion, scale, Draws(dataset, settings))
+    if dataset.responses:
+        record_tables.add_gaps(rows, sources, dataset)
     if scored:
         score_tables.add_scores(rows, sources, scored, advance)
     dropout.add_dropout(rows, sources)
     advance()
     tables = rows.frames(_COLUMNS)
-    if dataset.ratings:
+    if dataset.responses:
         source = sources.manifest.source
         tables = {name: frame.assign(ratings_source=source) for name, frame in tables.items()}
     if sources.manifest.search:
@@ -94,11 +101,10 @@ def _analyse_ratings(
         subset_tables.add_slices(rows, dataset, name, labels, settings)
         advance()
     for criterion, metric in judged:
-        judge_tables.add_judge(rows, dataset, criterion, metric, settings)
+        judge_tables.add_judge(rows, dataset.with_higher_better(), criterion, metric, settings)
     search_tables.add_search(rows, manifest.search)
     metrics.add_matrices()
     rating_tables.add_self_agreement(rows, sources)
     system_tables.add_pass_rates(rows, sources)
     subset_tables.add_exclusions(rows, sources, dataset, settings)
     reward_tables.add_rewards(rows, dataset, manifest.variants)
-    record_tables.add_gaps(rows, sources, dataset)

@@ -26,8 +26,11 @@ class Dataset:
     groupings: dict[str, Codes]
     systems: list[str]
     raters: list[str]
-    # Only the criteria that have ratings.
+    # Only the criteria that have ratings. Those whose values are categories stand apart.
     ratings: dict[str, Ratings]
+    categories: dict[str, Ratings]
+    # The criteria on which lower is better. Their ratings are as given.
+    lower_is_better: frozenset[str]
     # Negated where lower is better, so that a positive correlation always means agreement.
     scores: dict[str, Floats]
     # At how many points the study could have stopped rating a system.
@@ -47,7 +50,22 @@ class Dataset:
     def dropped(self) -> int:
         return int(_dropped(self.items).sum())
 
+    @property
+    def responses(self) -> dict[str, Ratings]:
+        """Of every criterion."""
+        return self.ratings | self.categories
+
+    def with_higher_better(self) -> "Dataset":
+        """With ratings mirrored on their scale where lower is better, to compare with `scores`."""
+        mirrored = {
+            name: replace(rated, value=rated.low + rated.high - rated.value)
+            for name, rated in self.ratings.items()
+            if name in self.lower_is_better
+        }
+        return replace(self, ratings=self.ratings | mirrored, lower_is_better=frozenset())
+
     def only(self, items: Mask) -> "Dataset":
+        """The ratings and scores of these items."""
         design = self.design[items]
         design = replace(design, cluster=recode(design.cluster))
         place = items.cumsum() - 1
@@ -62,6 +80,7 @@ class Dataset:
                 for name, rated in kept.items()
                 if len(rated)
             },
+            categories={},
             scores={name: values[items] for name, values in self.scores.items()},
         )
 
@@ -93,18 +112,31 @@ def build_dataset(sources: Sources, rows: pd.DataFrame) -> Dataset:
 
     value = rows["value"].to_numpy(np.float64)
     places = rows.groupby("criterion", sort=False).indices
-    ratings = {}
-    for name, scale in sources.manifest.scales.items():
+    scales = sources.manifest.scales
+    ratings: dict[str, Ratings] = {}
+    categories: dict[str, Ratings] = {}
+    for name, scale in scales.items():
         if name in places:
             at = np.asarray(places[name])
             at = at[np.lexsort((rater[at], item[at]))]
-            ratings[name] = Ratings(
+            of_its_level = categories if scale.level == "nominal" else ratings
+            of_its_level[name] = Ratings(
                 item[at], question[at], rater[at], value[at], design, scale.low, scale.high
             )
     search = sources.manifest.search
     analyses = search.planned_looks if search else 1
     return Dataset(
-        items, design, unit, groupings, list(systems), list(raters), ratings, scores, analyses
+        items=items,
+        design=design,
+        unit=unit,
+        groupings=groupings,
+        systems=list(systems),
+        raters=list(raters),
+        ratings=ratings,
+        categories=categories,
+        lower_is_better=frozenset(name for name in ratings if scales[name].lower_is_better),
+        scores=scores,
+        interim_analyses=analyses,
     )
 
 

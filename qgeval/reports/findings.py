@@ -1,6 +1,7 @@
 """The sentences that open a report, computed from its tables."""
 
 from qgeval.reports.results import Results
+from qgeval.reports.topics.categories.findings import category_findings
 from qgeval.reports.topics.judges.findings import judge_findings
 from qgeval.reports.topics.metrics.findings import metric_findings
 from qgeval.reports.topics.ratings.findings import rating_findings
@@ -17,6 +18,7 @@ def findings(results: Results) -> dict[str, list[str]]:
     topics = (
         ("Best system", search_findings, results.manifest.search is not None),
         ("Systems by ratings", system_findings, is_rated),
+        ("Systems by categories", category_findings, bool(results.dataset.categories)),
         ("Systems by automatic metrics", score_findings, results.scored is not None),
         ("Metrics against ratings", metric_findings, is_rated),
         ("Agreement", rating_findings, is_rated),
@@ -37,10 +39,11 @@ def overview(results: Results) -> str:
         f"on {plural(dataset.clusters, dataset.unit)}"
     )
     metrics = plural(len(dataset.scores), "metric")
-    if not results.criteria:
+    if not dataset.responses:
         return results.reword(f"{items}, scored with {metrics}.")
-    return results.reword(
-        f"{plural(results.signature['ratings'], 'rating')} by "
-        f"{plural(len(dataset.raters), 'rater')} of {items}; "
-        f"{plural(len(results.criteria), 'criterion', 'criteria')} and {metrics}."
-    )
+    count = results.signature["ratings"]
+    ratings = f"{plural(count, 'rating')} by {plural(len(dataset.raters), 'rater')}"
+    if results.manifest.averaged:
+        ratings = plural(count, "averaged rating")
+    criteria = plural(len(dataset.responses), "criterion", "criteria")
+    return results.reword(f"{ratings} of {items}; {criteria} and {metrics}.")

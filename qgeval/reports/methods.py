@@ -3,6 +3,7 @@
 import numpy as np
 
 from qgeval.reports.results import Results
+from qgeval.reports.topics.categories.findings import category_methods
 from qgeval.reports.topics.judges.methods import judge_methods
 from qgeval.reports.topics.metrics.methods import metric_methods
 from qgeval.reports.topics.ratings.methods import rating_methods
@@ -14,11 +15,14 @@ from qgeval.reports.wording import RATERS, listed, plural
 
 def methods(results: Results) -> str:
     topics = [score_methods]
+    if results.dataset.categories:
+        topics = [_design, category_methods, score_methods]
     if results.criteria:
         topics = [
             _design,
             rating_methods,
             system_methods,
+            category_methods,
             score_methods,
             metric_methods,
             judge_methods,
@@ -29,20 +33,25 @@ def methods(results: Results) -> str:
 
 def _design(results: Results) -> list[str]:
     dataset, manifest = results.dataset, results.manifest
-    scales: dict[str, list[str]] = {}
-    for name, rated in dataset.ratings.items():
-        scales.setdefault(f"{rated.low:g} to {rated.high:g}", []).append(results.spoken(name))
-    criteria = (f"{listed(names, len(names))} (scale {span})" for span, names in scales.items())
-    sizes = np.concatenate([np.bincount(rated.item) for rated in dataset.ratings.values()])
+    sizes = np.concatenate([np.bincount(rated.item) for rated in dataset.responses.values()])
     least, most = int(sizes[sizes > 0].min()), int(sizes.max())
-    sentences = [
+    rated = (
         f"{plural(len(dataset.items), 'question')} from {plural(len(dataset.systems), 'system')} "
         f"on {plural(dataset.clusters, dataset.unit)} "
-        f"{'was' if len(dataset.items) == 1 else 'were'} "
-        f"rated by {plural(len(dataset.raters), RATERS[manifest.source])} for "
-        f"{listed(criteria, len(scales))}, with {f'{least} to ' * (least < most)}"
-        f"{plural(most, 'rating')} per question and criterion."
-    ]
+        f"{'was' if len(dataset.items) == 1 else 'were'} rated"
+    )
+    if manifest.averaged:
+        sentences = [
+            f"{rated} for {_criteria(results)}.",
+            "The values that we analysed are means or medians of several ratings, so they show "
+            "neither the raters' agreement nor how far other raters might differ.",
+        ]
+    else:
+        sentences = [
+            f"{rated} by {plural(len(dataset.raters), RATERS[manifest.source])} for "
+            f"{_criteria(results)}, with {f'{least} to ' * (least < most)}"
+            f"{plural(most, 'rating')} per question and criterion."
+        ]
     if least == 1 < most:
         sentences.append(
             f"Agreement rests on the {np.mean(sizes[sizes > 0] > 1):.0%} of questions that had "
@@ -50,7 +59,7 @@ def _design(results: Results) -> list[str]:
         )
     if manifest.search:
         sentences.append(search_method(manifest.search, manifest.scales))
-    if any(len(rated.once) < len(rated) for rated in dataset.ratings.values()):
+    if any(len(one.once) < len(one) for one in dataset.responses.values()):
         sentences.append(
             "A question that several systems produced was rated once, and counts once in agreement."
         )
@@ -63,6 +72,18 @@ def _design(results: Results) -> list[str]:
         reasons = listed(dict.fromkeys(exclusion.reason for exclusion in manifest.exclusions))
         sentences.append(f"We excluded {plural(len(manifest.exclusions), 'rater')} ({reasons}).")
     return sentences
+
+
+def _criteria(results: Results) -> str:
+    alike: dict[str, list[str]] = {}
+    for name in results.dataset.responses:
+        scale = results.manifest.scales[name]
+        values = f"scale {scale.low} to {scale.high}" + ", lower is better" * scale.lower_is_better
+        if scale.level == "nominal":
+            values = plural(len(scale.labels), "category", "categories")
+        alike.setdefault(values, []).append(results.spoken(name))
+    parts = [f"{listed(names, len(names))} ({values})" for values, names in alike.items()]
+    return listed(parts, len(parts))
 
 
 def _software(results: Results) -> str:

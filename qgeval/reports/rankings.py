@@ -115,6 +115,7 @@ def criterion_ranking(results: Results, criterion: str) -> Ranking:
         apart=frozenset(values.index).difference(alike),
         shared_inputs=shared.count,
         tests=results.select("differences", criterion=criterion).dropna(subset="p"),
+        lower_is_better=criterion in dataset.lower_is_better,
         is_complete=shared.is_everything,
         limits=Scope.of(dataset, criterion).limits,
     )

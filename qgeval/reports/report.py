@@ -33,6 +33,7 @@ class Report:
         self._results = results
         self.tables = results.tables
         self.settings = results.settings
+        self.understood = list(results.sources.understood)
         self.notes = results.notes
         self.warning = results.warning
 
@@ -105,7 +106,7 @@ class Report:
         chosen = self.settings if formats is None else ReportSettings.parse({"formats": formats})
         try:
             clear_other_report(folder, self._results.fingerprint)
-            if self._results.criteria:
+            if self._results.dataset.responses:
                 list_files(folder, self._write_datasheet(folder))
             for name in chosen.formats:
                 list_files(folder, writers[name](folder))
@@ -180,6 +181,7 @@ class Report:
             "findings": self.findings,
             "at_a_glance": self.at_a_glance.to_dict("records"),
             "methods": self.methods,
+            "understood": self.understood,
             "notes": self.notes,
             "signature": self._results.signature,
             "settings": self.settings.model_dump(),

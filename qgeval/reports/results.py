@@ -78,9 +78,10 @@ class Results:
     def _names(self) -> list[str]:
         """The researcher's own words that our sentences may hold."""
         systems = [*self.dataset.systems, *(self.scored.systems if self.scored else ())]
-        criteria = [*map(self.spoken, self.criteria), *map(self.heading, self.criteria)]
+        names = list(self.dataset.responses)
+        criteria = [*names, *map(self.spoken, names), *map(self.heading, names)]
         slices = [*map(spoken, self.settings.slice_by), *map(heading, self.settings.slice_by)]
-        return [*systems, *self.dataset.scores, *self.criteria, *criteria, *slices]
+        return [*systems, *self.dataset.scores, *criteria, *slices]
 
     def select(self, table: str, **cells: object) -> pd.DataFrame:
         """The rows of a table that have these cells."""
@@ -93,12 +94,12 @@ class Results:
     def signature(self) -> dict[str, Any]:
         """What the numbers depend on."""
         digest = sha256(self.dataset.items[KEY].to_csv(index=False, lineterminator="\n").encode())
-        for name, rated in sorted(self.dataset.ratings.items()):
+        for name, rated in sorted(self.dataset.responses.items()):
             digest.update(name.encode())
             for column in (rated.item, rated.rater, rated.value):
                 digest.update(column.astype("<f8").tobytes())
         return {
-            "ratings": sum(len(rated.once) for rated in self.dataset.ratings.values()),
+            "ratings": sum(len(rated.once) for rated in self.dataset.responses.values()),
             "ratings_sha256": digest.hexdigest(),
             "ratings_source": self.manifest.source,
             "resampled_by": self.dataset.unit,

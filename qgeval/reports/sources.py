@@ -1,14 +1,14 @@
 """Reading what a report is made from, and settling what the files leave unsaid."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
 from qgeval.errors import QgevalError
+from qgeval.reports.own_scores import join_scores, without_ratings_files
 from qgeval.reports.references import References, find_references
 from qgeval.reports.score_files import read_score_files, system_figures_beside
 from qgeval.specs.json_files import read_json
@@ -18,14 +18,15 @@ from qgeval.specs.report import ReportSettings
 from qgeval.tables.columnar import rows_error
 from qgeval.tables.columns import fold
 from qgeval.tables.items import items_frame, read_items
-from qgeval.tables.ratings import check_scales, read_ratings
+from qgeval.tables.ratings.reader import RatingFiles, read_rating_files
+from qgeval.tables.ratings.scales import Scales, settle_scales
+from qgeval.tables.ratings.summary import names_line, reading_lines
 from qgeval.tables.records import Reason
 from qgeval.tables.scores import key_columns, metric_columns
 from qgeval.tables.source import Source, as_files, quoted
 
 FOR_THIS_REPORT = "left out of this report"
-_ABOUT_RATINGS = ("exclude_raters", "slice_by", "judges", "mixed_model")
-_LONGEST_SHORT_SCALE = 20
+_ABOUT_RATINGS = ("exclude_raters", "slice_by", "judges", "mixed_model", "criteria", "categories")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Sources:
     items: pd.DataFrame | None
     # Holds a scale for each criterion and an entry for each metric, in the report's order.
     manifest: Manifest
+    # What the files of ratings were taken to hold.
+    understood: tuple[str, ...]
     # What was assumed, and what the readers left out.
     notes: tuple[str, ...]
     # Which way was assumed to be better for each metric.
@@ -49,6 +52,13 @@ class Sources:
     system_figures: pd.DataFrame | None
 
 
+@dataclass(frozen=True)
+class _Rated:
+    files: RatingFiles
+    scales: Scales
+    manifest: Manifest
+
+
 def read_sources(
     ratings: Sequence[Source],
     scores: Source | Sequence[Source] | None,
@@ -57,31 +67,47 @@ def read_sources(
     settings: ReportSettings,
 ) -> Sources:
     counted: Counter[str] = Counter()
-    notes: list[str] = []
     directions: list[str] = []
-    files = as_files(scores)
-    if ratings:
-        rated, manifest = _rated(ratings, reading, settings, notes, counted)
-    else:
-        rated, manifest = pd.DataFrame(), _unrated(files, settings)
-
+    files = without_ratings_files(as_files(scores), ratings)
     given, signed = read_score_files(files, reading, counted)
+    if ratings:
+        # With a file of scores, `metrics` chooses among its columns and not among the ratings'.
+        of_ratings = settings if given is None else settings.model_copy(update={"metrics": ()})
+        rated = _rated(ratings, reading, of_ratings, counted)
+        is_both = len(files) < len(as_files(scores))
+        given = join_scores(given, rated.files, counted, needs_own=is_both)
+        table, manifest = rated.files.ratings, rated.manifest
+    else:
+        rated, table, manifest = None, pd.DataFrame(), _unrated(files, settings)
+
     listed = None
     if items is not None:
         listed = items_frame(read_items(items, notes=counted, **reading))
+    names = [] if given is None else metric_columns(given)
+    criteria = set(map(fold, manifest.scales))
+    lower = [name for name in settings.lower_is_better if fold(name) not in criteria]
+    check_names(lower, [*names, *manifest.scales], "criterion or metric" if ratings else "metric")
     metrics, references, scored = {}, References(), None
     if given is not None:
         metrics = _metrics(given, manifest.metrics | signed, settings, directions)
         given = given[[*key_columns(given), *metrics, "file", "row"]]
         references = find_references(given, listed, metrics)
         scored = references.blanked(given)
-    elif settings.metrics or settings.lower_is_better:
+    elif settings.metrics:
         raise QgevalError("Metrics are named, but there are no scores. Give them with --scores.")
+    notes = _assumed_scales(rated.scales) if rated else []
     notes += [f"{text[0].upper()}{text[1:]}: {count:,}." for text, count in counted.items()]
-    manifest = manifest.model_copy(update={"metrics": metrics})
-    figures = system_figures_beside(files) if listed is None else None
     return Sources(
-        rated, scored, listed, manifest, tuple(notes), tuple(directions), references, given, figures
+        ratings=table,
+        scores=scored,
+        items=listed,
+        manifest=manifest.model_copy(update={"metrics": metrics}),
+        understood=_understood(rated, metrics) if rated else (),
+        notes=tuple(notes),
+        direction_notes=tuple(directions),
+        references=references,
+        given_scores=given,
+        system_figures=system_figures_beside(files) if listed is None else None,
     )
 
 
@@ -94,21 +120,40 @@ def check_names(asked: Iterable[str], known: Iterable[str], what: str) -> None:
 
 
 def _rated(
-    files: Sequence[Source],
-    reading: Reading,
-    settings: ReportSettings,
-    notes: list[str],
-    counted: Counter[str],
-) -> tuple[pd.DataFrame, Manifest]:
-    manifest = _manifest(files)
-    rated = read_ratings(files, notes=counted, given_by=manifest.source, **reading)
-    exclusions = _exclusions(rated, manifest, settings)
-    rated = _exclude(rated, [exclusion.rater for exclusion in exclusions])
-    rated = rated.astype(dict.fromkeys(rated.select_dtypes("str"), "category"))
-    scales = _scales(rated, manifest, settings, notes)
-    check_scales(rated, scales)
-    _check_shared(rated)
-    return rated, manifest.model_copy(update={"scales": scales, "exclusions": exclusions})
+    sources: Sequence[Source], reading: Reading, settings: ReportSettings, counted: Counter[str]
+) -> _Rated:
+    manifest = _manifest(sources)
+    files = read_rating_files(sources, reading, settings, counted, manifest, settings.scale)
+    exclusions = _exclusions(files.ratings, manifest, settings)
+    ratings = _exclude(files.ratings, [exclusion.rater for exclusion in exclusions])
+    ratings = ratings.astype(dict.fromkeys(ratings.select_dtypes("str"), "category"))
+    files = replace(files, ratings=ratings, averaged=files.averaged or manifest.averaged)
+    scales = settle_scales(files, manifest.scales, settings.scale, settings.lower_is_better)
+    _check_shared(ratings)
+    settled = {"scales": scales.by_criterion, "exclusions": exclusions, "averaged": files.averaged}
+    return _Rated(files, scales, manifest.model_copy(update=settled))
+
+
+def _understood(rated: _Rated, metrics: Iterable[str]) -> tuple[str, ...]:
+    counting = rated.files.ratings[rated.files.ratings["counts"]]
+    lines = [names_line("Systems", counting["system"].unique())]
+    if rated.files.names_raters and not rated.files.averaged:
+        lines.append(names_line("Raters", counting["rater"].unique()))
+    lines.append(names_line("Criteria", rated.scales.by_criterion))
+    if metrics:
+        lines.append(names_line("Metrics", metrics))
+    return (*lines, *reading_lines(rated.files, rated.scales))
+
+
+def _assumed_scales(scales: Scales) -> list[str]:
+    spans: dict[str, list[str]] = {}
+    for name in scales.assumed:
+        scale = scales.by_criterion[name]
+        spans.setdefault(f"{scale.low} to {scale.high}", []).append(name)
+    return [
+        f"Assumed a scale of {span} for {', '.join(criteria)}; --scale sets another."
+        for span, criteria in spans.items()
+    ]
 
 
 def _unrated(scores: Sequence[Source], settings: ReportSettings) -> Manifest:
@@ -189,47 +234,14 @@ def _check_shared(ratings: pd.DataFrame) -> None:
         raise rows_error(differing, f"this rater gave question_id {question} another rating above.")
 
 
-def _scales(
-    ratings: pd.DataFrame, manifest: Manifest, settings: ReportSettings, notes: list[str]
-) -> dict[str, Scale]:
-    real = ratings[ratings["counts"] | ratings["reason"].isin([Reason.EXCLUDED, Reason.NOT_ASKED])]
-    ranges = real.groupby("criterion", sort=False)["value"].agg(["min", "max"])
-    names = {fold(name): name for name in ranges.index}
-    scales = {
-        names[fold(name)]: scale for name, scale in manifest.scales.items() if fold(name) in names
-    }
-    for name, scale in scales.items():
-        if scale.low >= scale.high:
-            raise QgevalError(f"study.json: the scale of {quoted(name)} must rise.")
-    assumed: dict[str, list[str]] = {}
-    for name, least, most in ranges.dropna().itertuples():
-        if name in scales:
-            continue
-        low, high = settings.scale or _likely_scale(least, most)
-        scales[name] = Scale(low=low, high=high)
-        if not settings.scale:
-            assumed.setdefault(f"{low} to {high}", []).append(name)
-    notes += [
-        f"Assumed a scale of {span} for {', '.join(criteria)}; --scale sets another."
-        for span, criteria in assumed.items()
-    ]
-    return scales
-
-
-def _likely_scale(least: float, most: float) -> tuple[int, int]:
-    """Raters seldom reach a slider's ends, or go as low as 1 on a short scale."""
-    if least >= 0 and _LONGEST_SHORT_SCALE < most <= 100:
-        return 0, 100
-    high = max(1, math.ceil(most))
-    return min(math.floor(least), 1, high - 1), high
-
-
 def _metrics(
     scores: pd.DataFrame, known: dict[str, MetricInfo], settings: ReportSettings, notes: list[str]
 ) -> dict[str, MetricInfo]:
     names = metric_columns(scores)
-    check_names((*settings.metrics, *settings.lower_is_better), names, "metric")
-    chosen = [*(settings.metrics or names), *(name for name in settings.judges if name in names)]
+    spellings = {fold(name): name for name in names}
+    asked = [one if one in names else spellings.get(fold(one), one) for one in settings.metrics]
+    check_names(asked, names, "metric")
+    chosen = [*(asked or names), *(name for name in settings.judges if name in names)]
     metrics = {name: known.get(name) or info_by_name(name) for name in chosen}
     for name in metrics.keys() & settings.lower_is_better:
         metrics[name] = metrics[name].model_copy(update={"lower_is_better": True})

@@ -10,7 +10,7 @@ CRITERION_NAME = r"^[a-z][a-z0-9_]{0,39}$"
 
 Hidden = Literal["passage", "answer"]
 # The level of measurement, by which reports choose their analyses.
-Level = Literal["ordinal", "interval"]
+Level = Literal["nominal", "ordinal", "interval"]
 # A response as it is stored: any JSON that its kind chooses. None stands for "cannot judge".
 Value = Any
 # The fields of a rater's form. A kind's own fields are named after its criterion.

@@ -11,6 +11,8 @@ from qgeval.specs.metrics import METRICS
 from qgeval.specs.search import Search
 
 RatingSource = Literal["human", "model", "simulated"]
+# The kind of a criterion whose values are categories. Its `labels` name them, from 1.
+CHOICE = "choice"
 
 
 class Scale(Spec):
@@ -22,16 +24,18 @@ class Scale(Spec):
     requires: str | None = None
     # The lowest rating of this criterion that passes.
     pass_mark: int | None = None
+    lower_is_better: bool = Field(False, exclude_if=lambda lower: not lower)
 
     @field_validator("kind")
     @classmethod
     def _is_known(cls, kind: str) -> str:
-        kind_named(kind)
+        if kind != CHOICE:
+            kind_named(kind)
         return kind
 
     @property
     def level(self) -> Level:
-        return KINDS[self.kind].level
+        return "nominal" if self.kind == CHOICE else KINDS[self.kind].level
 
 
 class MetricInfo(Spec):
@@ -90,6 +94,8 @@ class Manifest(Spec):
     language: Language = "en"
     source: RatingSource = "human"
     scales: dict[str, Scale] = {}
+    # Whether each value is a mean or median of several ratings.
+    averaged: bool = Field(False, exclude_if=lambda averaged: not averaged)
     metrics: dict[str, MetricInfo] = {}
     # Signatures of the systems that generated the items.
     systems: dict[str, str] = {}

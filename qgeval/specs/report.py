@@ -4,8 +4,8 @@ from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from qgeval.specs.base import Spec
 from qgeval.specs.problems import NOUN_AND_PLURAL
+from qgeval.specs.rating_columns import RatingColumns
 
 Format = Literal["csv", "html", "pdf", "latex", "figures", "xlsx", "json", "bundle"]
 FORMATS: tuple[Format, ...] = get_args(Format)
@@ -22,6 +22,10 @@ _IN_WORDS = {
     "resamples": "{} resamples",
     "seed": "Seed {}",
     "metrics": "Only {}",
+    "criteria": "Only {}",
+    "categories": "Categories in {}",
+    "missing": "No value where {}",
+    "labels": "Scale of {}",
     "slice_by": "Sliced by {}",
     "exclude_raters": "Without the raters {}",
     "scale": "Scale {}",
@@ -36,18 +40,15 @@ _IN_WORDS = {
 }
 
 
-class ReportSettings(Spec):
+class ReportSettings(RatingColumns):
     formats: tuple[Format, ...] = Field(("csv", "html"), min_length=1)
     resamples: int = Field(1000, ge=200, le=100_000)
     seed: int = Field(0, ge=0)
-    # Empty means every metric in the scores.
-    metrics: tuple[str, ...] = ()
     # Columns of the items, or "language" or "question_type".
     slice_by: tuple[str, ...] = ()
     exclude_raters: tuple[str, ...] = ()
     # The lowest and highest point, for criteria whose scale study.json does not give.
     scale: tuple[int, int] | None = None
-    lower_is_better: tuple[str, ...] = ()
     # The coefficient of the findings and figures. The tables hold all three.
     coefficient: Coefficient = "pearson"
     resample_systems: bool = False

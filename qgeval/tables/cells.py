@@ -12,6 +12,8 @@ from qgeval.tables.source import quoted
 Row = tuple[int, Sequence[str]]
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "\\n", "-", "–", "—", "."}
+# What SPSS and spreadsheets write for a missing value or a failed formula.
+_MISSING |= {"#null!", "#div/0!", "#value!", "#num!"}
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 _SIGNS = str.maketrans(
     {",": ".", "\u066b": ".", "\uff0e": ".", "\u2212": "-", "\u200e": "", "\u200f": ""}

@@ -4,7 +4,7 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count, islice
 from typing import Any
@@ -37,6 +37,14 @@ class Column:
     def error(self, code: int, cause: str, hint: str = "") -> TableError:
         return self.table.error(cause, int(self.rows[np.argmax(self.codes == code)]), hint)
 
+    def take(self, places: NDArray[np.intp]) -> "Column":
+        """The cells at these places, which rise, and may repeat if they leave none out."""
+        if len(places) == len(self.codes):
+            return self
+        codes, used = pd.factorize(self.codes[places])
+        texts = [self.texts[code] for code in used]
+        return replace(self, texts=texts, codes=codes.astype(np.int32), rows=self.rows[places])
+
     def parse(self, parser: Callable[[str], object], dtype: DTypeLike = object) -> NDArray[Any]:
         values = np.empty(len(self.texts), dtype)
         for code, text in enumerate(self.texts):
@@ -59,7 +67,7 @@ class Column:
     def numbers(self) -> NDArray[np.float64]:
         return self._checked([to_number(text) for text in self.texts])
 
-    def numbers_unless_text(self) -> NDArray[np.float64] | None:
+    def numbers_unless_text(self, hint: str = "") -> NDArray[np.float64] | None:
         """None where most cells are words; a stray word among numbers is an error."""
         values = [to_number(text) for text in self.texts]
         if None in values:
@@ -70,14 +78,14 @@ class Column:
             ]
             if uses @ votes < 0:
                 return None
-        return self._checked(values)
+        return self._checked(values, hint)
 
-    def _checked(self, values: list[float | None]) -> NDArray[np.float64]:
+    def _checked(self, values: list[float | None], hint: str = "") -> NDArray[np.float64]:
         if None in values:
             code = values.index(None)
             cause = f"{self.name} is {quoted(self.texts[code])}, not a finite number."
             advice = "Write it plainly, with no mark for thousands, or leave the cell empty."
-            raise self.error(code, f"{cause} {advice}")
+            raise self.error(code, f"{cause} {advice}", hint)
         self._refuse_thousands()
         return np.array(values, np.float64)[self.codes]
 
@@ -144,7 +152,7 @@ class Columns:
         """Which item each row is about, and where the row stands."""
         frame = pd.DataFrame(
             {
-                "input_id": self.get("input_id").names(needed),
+                "input_id": self.get("input_id").names(needed & ("input_id" in self.table.known)),
                 "system": self.get("system").names(needed),
                 "rank": self.get("rank").parse(to_rank, np.int64),
                 "passage_id": self.get("passage_id").names(),
@@ -154,7 +162,9 @@ class Columns:
         return frame.assign(file=self.table.sheet.name, row=self.rows)
 
 
-def refuse_repeats(frame: pd.DataFrame, keys: NDArray[np.integer], columns: Sequence[str]) -> None:
+def refuse_repeats(
+    frame: pd.DataFrame, keys: NDArray[np.integer], columns: Sequence[str], hint: str = ""
+) -> None:
     """Raise for the first row whose key an earlier row has. Negative keys may repeat."""
     repeats = np.flatnonzero(pd.Series(keys).duplicated().to_numpy() & (keys >= 0))
     if not len(repeats):
@@ -166,10 +176,10 @@ def refuse_repeats(frame: pd.DataFrame, keys: NDArray[np.integer], columns: Sequ
     key = ", ".join(f"{name} {quoted(str(second[name]))}" for name in columns)
     same_file = first["file"] == second["file"] and first["row"] != second["row"]
     place = f"row {first['row']}" if same_file else f"{first['file']}, row {first['row']}"
-    raise rows_error(frame.iloc[repeats], f"{key} is already in {place}.")
+    raise rows_error(frame.iloc[repeats], f"{key} is already in {place}.", hint)
 
 
-def rows_error(faulty: pd.DataFrame, cause: str) -> TableError:
+def rows_error(faulty: pd.DataFrame, cause: str, hint: str = "") -> TableError:
     """An error about the first of some rows, which lists the others. They have `file` and `row`."""
     places = faulty[["file", "row"]].drop_duplicates()
     file, row = places.iloc[0]
@@ -180,4 +190,4 @@ def rows_error(faulty: pd.DataFrame, cause: str) -> TableError:
         ]
         rest = f" and {len(places) - 6:,} more" if len(places) > 6 else ""
         cause += f" Likewise {'; '.join(shown)}{rest}."
-    return TableError(file, cause, int(row))
+    return TableError(file, cause, int(row), hint)

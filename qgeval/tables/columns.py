@@ -61,6 +61,8 @@ class Layout:
     synonyms: Synonyms
     # Columns that may be absent although mapped: the mapping may be for a command's other files.
     incidental: tuple[str, ...] = ()
+    # Required columns that the reader makes up if no sheet has them.
+    can_be_made: tuple[str, ...] = ()
 
 
 INPUTS = Layout(
@@ -81,8 +83,10 @@ RATINGS = Layout(
         **_ITEMS,
         "rater": (
             "rater_id",
-            *(f"{word}{end}" for word in _RATERS for end in ("", "_id")),
-            *("avaliador", "anotador", "المقيم"),
+            *(f"{word}{end}" for word in _RATERS for end in ("", "_id", "_name")),
+            *("rater_name", "prolific_pid", "prolific_id", "user_id", "username", "subject_id"),
+            *("respondent", "respondent_id", "labeler", "labeller", "turker"),
+            *("avaliador", "avaliadora", "anotador", "participante", "المقيم", "المشارك", "المحكم"),
         ),
         "criterion": ("criteria", "dimension", "aspect", "critério", "المعيار"),
         "value": ("rating", "score", "valor", "nota", "avaliação", "التقييم"),
@@ -90,6 +94,7 @@ RATINGS = Layout(
         "counts": (),
     },
     incidental=tuple(_ITEMS),
+    can_be_made=("input_id",),
 )
 SCORES = Layout(
     "scores",
@@ -205,5 +210,9 @@ def check_question(
 
 def is_bookkeeping(header: str) -> bool:
     """Whether a column holds ids, times or remarks, and so is no criterion or metric."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s.\-]+", "_", header).lower()
-    return _BOOKKEEPING.fullmatch(words) is not None
+    return _BOOKKEEPING.fullmatch(header_words(header)) is not None
+
+
+def header_words(header: str) -> str:
+    """`ReactionTime` and `Reaction time (ms)` as `reaction_time` and `reaction_time_ms`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\s.:()\[\]\-]+", "_", header).lower().strip("_")

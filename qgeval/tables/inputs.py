@@ -77,6 +77,11 @@ def passage_id_of(context: str) -> str:
     return f"p{_digest(context.strip())}"
 
 
+def input_id_of(context: str, answer: str, references: Sequence[str]) -> str:
+    """The id of an input that was given none."""
+    return f"i{_digest(context, answer, *references)}"
+
+
 def extra_cells(table: Table, cells: Sequence[str]) -> dict[str, str]:
     return {name: cells[position] for name, position in table.further.items() if cells[position]}
 
@@ -115,7 +120,7 @@ class InputReader:
             forms = (normalize("NFC", answer), normalize("NFD", answer))
             answer = next((form for form in forms if form in context), answer)
         if not self._has_ids:
-            input_id = f"i{_digest(context, answer, *references)}"
+            input_id = input_id_of(context, answer, references)
         elif not (input_id := to_name(input_id, "input_id")):
             raise CellError("input_id is empty.")
         record = Input(

@@ -17,6 +17,7 @@ from qgeval.tables.table import header_of, sheets_to_read
 _ROWS = 3
 _CHARACTERS = 200
 _MEASURES = {"ratings": "criterion", "scores": "metric"}
+_IF_IT_FITS = {"criterion": "read by its content", "metric": "metric if numeric"}
 _MADE_IDS = (
     "With no input_id column, ids are made from the passage, answer and references. Scores and "
     "ratings name inputs by id, so give your own here, or take these from the download."
@@ -89,7 +90,7 @@ def _preview(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> SheetP
 def _otherwise(header: str, layout: Layout, found: Mapping[str, int]) -> str:
     if (measure := _MEASURES.get(layout.name)) is None:
         return "further column"
-    return "not read" if measure in found or is_bookkeeping(header) else f"{measure} if numeric"
+    return "not read" if measure in found or is_bookkeeping(header) else _IF_IT_FITS[measure]
 
 
 def _shown(cell: str) -> str:

@@ -47,6 +47,8 @@ class Sheet:
     separator: str = ""
     # Those of all the visible sheets, if it is one of a workbook.
     titles: Sequence[str] = ()
+    # The tool whose export it was recognised as, if any.
+    tool: str = ""
 
 
 class TableError(QgevalError):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from qgeval.tables.cells import Row
-from qgeval.tables.columns import fold
+from qgeval.tables.columns import RATINGS, fold, is_bookkeeping, match_columns
 from qgeval.tables.mapping import is_pattern, names_in, question_columns, split_cell
 from qgeval.tables.source import Sheet
 
@@ -22,13 +22,18 @@ def in_long_form(sheet: Sheet, mapping: Mapping[str, str]) -> tuple[Sheet, Mappi
     columns = stacked_columns(sheet, mapping)
     if not columns:
         return sheet, mapping
-    return _stack(sheet, columns), _mapping_after_stacking(mapping)
+    return stack(sheet, columns), _mapping_after_stacking(mapping)
 
 
 def stacked_columns(sheet: Sheet, mapping: Mapping[str, str]) -> list[StackedColumn]:
     """Those whose headers fit a pattern such as `Question {system}`, or that are all questions."""
     patterns = {ours: theirs for ours, theirs in mapping.items() if is_pattern(theirs)}
     named = {fold(theirs) for theirs in mapping.values()}
+    if "value" in patterns:
+        # A pattern as loose as `{criterion}_{rater}` would otherwise fit `input_id` too.
+        known = match_columns(sheet.header, RATINGS, {"value": ""}).values()
+        named |= {fold(sheet.header[position]) for position in known}
+        named |= {fold(header) for header in sheet.header if is_bookkeeping(header)}
     found = _question_columns(sheet, mapping)
     for position, header in enumerate(sheet.header):
         if not header.strip() or fold(header) in named:
@@ -42,7 +47,7 @@ def stacked_columns(sheet: Sheet, mapping: Mapping[str, str]) -> list[StackedCol
     return found
 
 
-def _stack(sheet: Sheet, columns: Sequence[StackedColumn]) -> Sheet:
+def stack(sheet: Sheet, columns: Sequence[StackedColumn]) -> Sheet:
     """Each row becomes one for each set of parts. A column with fewer parts serves several."""
     most_parts = max(len(column.parts) for column in columns)
     fullest = (tuple(one.parts.items()) for one in columns if len(one.parts) == most_parts)

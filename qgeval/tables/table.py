@@ -124,7 +124,7 @@ def open_tables(
         tables = []
         for sheet in sheets:
             long_sheet, long_mapping = in_long_form(sheet, mapping)
-            tables.append(_table(long_sheet, layout, long_mapping, notes))
+            tables.append(make_table(long_sheet, layout, long_mapping, notes))
         yield tables
 
 
@@ -135,6 +135,7 @@ def sheets_to_read(
     if len(sheets) < 2:
         return sheets
     fitting = [sheet for sheet in sheets if not _missing(sheet, layout, mapping)]
+    fitting = fitting or [sheet for sheet in sheets if not _lacks(sheet, layout, mapping)]
     for sheet in sheets:
         if fitting and sheet not in fitting:
             notes[f"sheets without {layout.name} left out ({sheet.label})"] += 1
@@ -158,12 +159,20 @@ def _missing(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> dict[s
     return {name: mapped.get(name, "") for name in needed if name not in found}
 
 
-def _table(sheet: Sheet, layout: Layout, mapping: Mapping[str, str], notes: Counter[str]) -> Table:
+def _lacks(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> dict[str, str]:
+    """Of the missing columns, those that the reader cannot make up."""
+    missing = _missing(sheet, layout, mapping).items()
+    return {name: theirs for name, theirs in missing if theirs or name not in layout.can_be_made}
+
+
+def make_table(
+    sheet: Sheet, layout: Layout, mapping: Mapping[str, str], notes: Counter[str]
+) -> Table:
     header = header_of(sheet)
     known = match_columns(header, layout, mapping)
     try:
         _check_header(header)
-        for name, theirs in _missing(sheet, layout, mapping).items():
+        for name, theirs in _lacks(sheet, layout, mapping).items():
             raise _lacking(name, theirs, header)
         if layout is ITEMS:
             check_question(header, known, mapping)
@@ -197,6 +206,11 @@ def _lacking(ours: str, theirs: str, header: Sequence[str]) -> CellError:
     hint = f"{listing} If another is meant, {advice}."
     if ours == "question":
         hint += " Repeat that for a column of each system."
+    if ours == "system":
+        hint += (
+            " If the headers name the systems, give their pattern, such as "
+            '--column "value={input_id} {system} [{criterion}]".'
+        )
     return CellError(f'has no "{ours}" column.', hint)
 
 

@@ -55,5 +55,5 @@ def test_the_preview_says_what_becomes_of_each_column_although_some_are_missing(
     assert [(one.read_as or one.otherwise, one.cells) for one in sheet.columns] == [
         ("rater", ["ana"]),
         ("not read", ["3"]),
-        ("criterion if numeric", [""]),
+        ("read by its content", [""]),
     ]

@@ -43,7 +43,9 @@ class Rated:
 def gather(sources: Sources, listed: list[Item], notes: list[str]) -> Rated:
     # A feature with gaps would become optional, and the model would learn from the gaps instead.
     sources = replace(sources, scores=sources.given_scores)
-    dataset = build_dataset(sources, sources.ratings[sources.ratings["counts"]])
+    dataset = build_dataset(
+        sources, sources.ratings[sources.ratings["counts"]]
+    ).with_higher_better()
     by_key = {(item.input.input_id, item.system, item.rank): item for item in listed}
     found = [by_key.get(key) for key in dataset.items[KEY].itertuples(index=False, name=None)]
     usable = np.array(

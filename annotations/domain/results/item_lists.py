@@ -16,6 +16,7 @@ from annotations.domain.rating.responses import read_responses
 from annotations.domain.studies.lifecycle import studies_of
 from annotations.models import Item, Project, Study
 from qgeval.specs.base import Spec, SpecError
+from qgeval.specs.manifest import Manifest
 from qgeval.tables.records import ItemStatus
 
 # For each criterion, the mean ratings by item's id, lowest first.
@@ -132,7 +133,10 @@ def _mean_ratings(study: Study) -> MeanRatings:
 @lru_cache(maxsize=256)
 def _imported_criteria(study: Study, slug: str) -> list[str]:
     names = study.imported_responses.values_list("criterion", flat=True)
-    return list(names.order_by("criterion").distinct())
+    scales = Manifest.parse(study.manifest).scales
+    # Categories have no mean to list the items by.
+    nominal = [name for name, scale in scales.items() if scale.level == "nominal"]
+    return list(names.exclude(criterion__in=nominal).order_by("criterion").distinct())
 
 
 @lru_cache(maxsize=4)

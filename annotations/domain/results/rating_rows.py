@@ -11,6 +11,7 @@ from annotations.domain.rating.responses import RatedTask, Response, read_respon
 from annotations.domain.results.item_rows import KEY_COLUMNS, KEY_FIELDS, Row
 from annotations.models import Item, Study, Task
 from qgeval.responses.criterion import Criterion
+from qgeval.specs.manifest import Manifest
 from qgeval.tables.csv_text import csv_chunks
 from qgeval.tables.records import Reason
 
@@ -30,12 +31,17 @@ def ratings_csv(study: Study, reasons: Counter[str]) -> Iterator[bytes]:
 
 def _rows(study: Study, reasons: Counter[str]) -> Iterator[Row]:
     criteria = {} if study.state == Study.State.IMPORTED else study.spec.by_name
+    scales = Manifest.parse(study.manifest).scales
+    categories = {name: one.labels for name, one in scales.items() if one.level == "nominal"}
     # A task goes by its place in the study, which outlasts a move to another database.
     task_ids = array("q", study.tasks.order_by("pk").values_list("pk", flat=True).iterator())
     responses = read_responses(study)
     while batch := list(islice(responses, _BATCH)):
         keys = _item_keys(batch)
         for response in batch:
+            if response.criterion in categories and response.value is not None:
+                name = categories[response.criterion][int(response.value) - 1]
+                response = response._replace(value=name)
             task = response.task
             number = None if task.id is None else bisect(task_ids, task.id)
             task_key = task.imported_key if number is None else f"q{number}"

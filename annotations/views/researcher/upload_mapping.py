@@ -6,12 +6,13 @@ from django import forms
 
 from annotations.domain.database import digest
 from qgeval.specs.reading import SEPARATORS, ReadSettings
-from qgeval.tables.columns import Layout, fold
+from qgeval.tables.columns import RATINGS, Layout, fold
 from qgeval.tables.mapping import SHEET, SKIP, free_key, is_pattern, names_in
 from qgeval.tables.preview import ColumnPreview, SheetPreview
 
 _MEANINGS = {"context": "the passage", "question": "to judge", "reference": "by a person"}
 _LAYOUT_FIELDS = {"encoding", "separator", "header_row"}
+_NO_PATTERN = "Name each part in braces, with what stands between the parts."
 _AUTOMATIC = {"": "Find it automatically"}
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -91,6 +92,14 @@ def mapping_fields(
             max_length=200,
             help_text="Such as {dataset}_{system}, which cuts SQuAD_T5_large at the first _.",
         )
+    if columns and layout is RATINGS:
+        fields["headers"] = forms.CharField(
+            label="Pattern of the headers that hold ratings",
+            initial=mapping["value"] if is_pattern(mapping.get("value", "")) else "",
+            required=False,
+            max_length=200,
+            help_text="Such as {input_id} {system} [{criterion}] for the header q1 t5 [fluency].",
+        )
     return fields
 
 
@@ -105,7 +114,7 @@ def corrected_mapping(
         if name in form.changed_data
     }
     if data.get("joined") and not is_pattern(data["pattern"]):
-        form.add_error("pattern", "Name each part in braces, with what stands between the parts.")
+        form.add_error("pattern", _NO_PATTERN)
     elif data.get("joined"):
         changes[data["joined"]] = ("", data["pattern"])
     # Several columns may hold questions, one for each system.
@@ -124,6 +133,12 @@ def corrected_mapping(
             result.setdefault(old, "")
         if new and result.setdefault(free_key(result, new), header) != header:
             form.add_error(None, f"Only one column can be read as {new}.")
+    if "headers" in form.changed_data:
+        result.pop("value", None)
+        if is_pattern(data["headers"]):
+            result["value"] = data["headers"]
+        elif data["headers"]:
+            form.add_error("headers", _NO_PATTERN)
     # Going on without a change settles whether `question` or a `prediction` holds the questions.
     if questions and not changes and _LAYOUT_FIELDS.isdisjoint(form.changed_data):
         result.setdefault("question", min(questions))

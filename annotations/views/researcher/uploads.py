@@ -25,6 +25,7 @@ from annotations.views.researcher.base import (
 )
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
 from annotations.views.transfers import download_of, project_download, uploads_of
+from qgeval.specs.rating_columns import RatingColumns
 from qgeval.tables import limits
 
 # For each kind: the page to return to, and the further settings that apply.
@@ -33,7 +34,7 @@ _KINDS = {
     "documents": ("inputs", ()),
     "items": ("systems", ("system",)),
     "scores": ("scores", ("lower_is_better",)),
-    "ratings": ("studies", ("lowest", "highest")),
+    "ratings": ("studies", ("lowest", "highest", *RatingColumns.model_fields)),
 }
 
 

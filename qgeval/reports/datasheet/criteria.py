@@ -7,6 +7,7 @@ from qgeval.specs.criteria import presets
 from qgeval.specs.manifest import Scale
 
 _AGGREGATION = "A system's score is the mean of its questions' mean ratings."
+_SHARES = "Each category's share among a system's questions."
 _AGREEMENT = (
     "Krippendorff's alpha, Gwet's AC2 (quadratic weights) and raw agreement, on the questions with "
     "several ratings, with 95% bootstrap intervals."
@@ -26,7 +27,7 @@ def criterion_answers(facts: Facts, name: str) -> dict[str, Answer]:
         "4.3.3": Answer(size, todo=check),
         "4.3.4": Answer(_values(scale), todo=check),
         "4.3.6": Answer("N/A"),
-        "4.3.9": Answer(_AGGREGATION + gate),
+        "4.3.9": Answer((_SHARES if scale.level == "nominal" else _AGGREGATION) + gate),
         "4.3.10": _tests(facts),
         **(_shown(criterion) if criterion else {}),
         **_agreement(facts, name),

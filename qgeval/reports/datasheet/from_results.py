@@ -28,8 +28,9 @@ def facts_of(results: Results) -> Facts:
 
 
 def _measured(results: Results, criterion: str) -> Measured:
-    rows: list[Any] = list(results.select("agreement", criterion=criterion).itertuples())
     level = results.level(criterion)
+    table = "category_agreement" if level == "nominal" else "agreement"
+    rows: list[Any] = list(results.select(table, criterion=criterion).itertuples())
     titles = {f"alpha_{level}": f"{level} alpha"} | _STATISTICS
     figures = [
         f"{titles[row.statistic]} {with_interval(row)}"

@@ -6,20 +6,32 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from qgeval.reports.results import Results
+from qgeval.tables.ratings.scales import with_category_names
 from qgeval.tables.writing import write_csv
 
 # What the bundle's study.json and ratings already say.
-_SETTLED = {"exclude_raters", "scale", "lower_is_better"}
+_SETTLED = {
+    "exclude_raters",
+    "scale",
+    "lower_is_better",
+    "criteria",
+    "categories",
+    "missing",
+    "labels",
+}
 
 
 def write_bundle(results: Results, path: Path) -> None:
     sources = results.sources
+    is_rated = bool(results.dataset.responses)
     tables = {
-        "ratings": sources.ratings if results.criteria else None,
+        "ratings": with_category_names(sources.ratings, results.manifest.scales)
+        if is_rated
+        else None,
         "scores": sources.given_scores,
         "items": sources.items,
     }
-    ratings = " ratings.csv" if results.criteria else ""
+    ratings = " ratings.csv" if is_rated else ""
     options = "".join(
         f" --{name} {name}.csv" for name in ("scores", "items") if tables[name] is not None
     )

@@ -109,13 +109,13 @@ def test_a_refused_import_names_the_row_and_can_be_corrected(
 ):
     monkeypatch.setitem(staging._SMALL_BYTES, "ratings", small_bytes)
     add_items()
-    page = uploading("ratings", {"ana.csv": b"id;model;fluency;age\nin0;alpha;4,5;31\n"})
-    assert "Raters (1) ana Criteria (2) fluency age" in page.text("*[@id='adds']")
+    page = uploading("ratings", {"ana.csv": b"id;model;fluency;grade\nin0;alpha;4,5;7\n"})
+    assert "Raters (1) ana Criteria (2) fluency grade" in page.text("*[@id='adds']")
     assert page.finish(lowest=1, highest=5) == ""
-    assert "ana.csv, row 2: age is 31, off its scale of 1 to 5." in page.text()
+    assert "ana.csv, row 2: grade is 7, off its scale of 1 to 5." in page.text()
     assert not project.studies.exists()
     assert "both ends" in page.check(highest="").text()
-    assert page.look().finish({"age": "skip"}) == "Imported 1 ratings."
+    assert page.look().finish({"grade": "skip"}) == "Imported 1 ratings."
     assert project.studies.get().imported_responses.get().value == 4.5
     assert Job.objects.exists() == (small_bytes == 0)
 
@@ -172,3 +172,43 @@ def test_the_benchmarks_original_files_give_its_expected_figures(
     settings = ReportSettings(formats=("csv",), resamples=200, metrics=metrics)
     reports.write_report(project.studies.get(), settings, tmp_path)
     assert_expected_figures(tmp_path, public_data, metrics=3)
+
+
+def test_the_preview_settles_what_ratings_hold_and_a_second_upload_adds_nothing(
+    uploading, project, tmp_path
+):
+    keys = [(f"q{number}", system) for number in range(6) for system in ("a", "b")]
+    items = "".join(f"{key},Text {key},{system},Why {system}?\n" for key, system in keys)
+    uploading("items", {"items.csv": f"id,context,system,question\n{items}".encode()}).finish()
+    cells = {"a": "1,Yes,none,0.9", "b": "3,No,vague,0.2"}
+    rows = "".join(f"{key},{system},{cells[system]}\n" for key, system in keys[1:])
+    content = f"id,system,errors,clear,type,mine\nq0,a,99,Yes,none,0.8\n{rows}".encode()
+    named = {"metrics": "mine", "categories": "type", "lower_is_better": "errors"}
+
+    upload = uploading("ratings", {"ratings.csv": content})
+    assert '"mine" runs from 0.2 to 0.9 in fractions' in upload.text()
+    assert "row 2: errors is 99" in upload.check(**named).text()
+    understood = upload.check(missing="99").text("*[@id='adds']")
+    assert "Values of errors: 1 to 3, lower is better." in understood
+    assert "Values of clear: 0 to 1 (No, Yes)" in understood
+    assert "Imported 35 ratings." in upload.finish()
+    again = uploading("ratings", {"ratings (1).csv": content}).check(**named, missing="99")
+    assert "Imported 0 ratings." in again.finish()
+
+    settings = ReportSettings(formats=("csv",), resamples=200)
+    report = reports.write_report(project.studies.get(), settings, tmp_path)
+    assert report.main_table["System"].tolist() == ["a", "b"]
+    assert report.category_shares["count"].sum() == 12
+    assert set(report.correlations["metric"]) == {"mine"}
+
+
+def test_the_preview_takes_a_pattern_for_headers_that_name_the_items(uploading, project):
+    uploading("items", {"t5.csv": b"id,context,question\nq1,Text,Why?\nq2,Text,Who?\n"}).finish()
+    content = b"Name,q1 t5 [fluency],q2 t5 [fluency]\nAna,4,5\nRui,3,2\n"
+    upload = uploading("ratings", {"form.csv": content})
+    upload.check(headers="{input_id} {system} [{criterion}]")
+    assert "Imported 4 ratings." in upload.finish()
+    assert set(project.studies.get().imported_responses.values_list("rater")) == {
+        ("Ana",),
+        ("Rui",),
+    }

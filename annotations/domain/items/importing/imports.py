@@ -17,6 +17,7 @@ from annotations.models import Project
 from qgeval.errors import QgevalError
 from qgeval.specs.base import parse_json
 from qgeval.specs.manifest import Manifest, MetricInfo
+from qgeval.specs.rating_columns import RatingColumns
 from qgeval.specs.reading import ReadSettings
 from qgeval.tables.columns import INPUTS, ITEMS, RATINGS, SCORES
 from qgeval.tables.documents import ARTICLES, holds_text
@@ -31,16 +32,13 @@ _MANIFEST, _SIGNATURES = "study.json", ".metrics.json"
 _LONGEST_SIDE_FILE = 10_000_000
 
 
-class ImportSettings(ReadSettings):
+class ImportSettings(RatingColumns, ReadSettings):
     kind: Kind
     system: str = Field(
         "",
         max_length=200,
         title="Name of the system",
         description="For a file with no column of systems. By default, the file's name.",
-    )
-    lower_is_better: tuple[str, ...] = Field(
-        (), title="Metrics for which lower is better", description="One column name a line."
     )
     lowest: int | None = Field(None, title="Lowest point of the scale")
     highest: int | None = Field(
@@ -115,10 +113,12 @@ def read_and_check(
         manifest = manifests[0] if manifests else None
         if any(other != manifest for other in manifests):
             raise QgevalError("These ratings come from several studies. Import each on its own.")
-        return PendingRatings(project, tables, reading, manifest=manifest, scale=settings.scale)
+        return PendingRatings(
+            project, tables, reading, settings, manifest=manifest, scale=settings.scale
+        )
     signed = _signatures(sources, manifests)
     lower = settings.lower_is_better
-    return PendingScores(project, tables, reading, signed=signed, lower_is_better=lower)
+    return PendingScores.of_files(project, tables, reading, signed=signed, lower_is_better=lower)
 
 
 def tables_among(sources: Sequence[Source], settings: ImportSettings) -> list[Source]:

@@ -41,6 +41,8 @@ class Imported(Spec):
     # What was repaired or left out, and how often.
     notes: dict[str, int]
     found: tuple[Names, ...] = ()
+    # How the values of ratings were read, and which columns were not.
+    understood: tuple[str, ...] = ()
     # The study that imported ratings became.
     study_id: int | None = None
 

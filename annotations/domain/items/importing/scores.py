@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Self
 
 import numpy as np
+import pandas as pd
 from django.db import transaction
 
 from annotations.domain.database import batches, digest, listed
@@ -22,24 +24,36 @@ from qgeval.errors import QgevalError
 from qgeval.specs.manifest import MetricInfo, info_by_name
 from qgeval.specs.reading import Reading
 from qgeval.tables.scores import merge_scores, metric_columns, read_scores
-from qgeval.tables.source import Source, TableError, quoted, source_name
+from qgeval.tables.source import Source, TableError, quoted
 
 
 class PendingScores(PendingImport):
     """A new value replaces an earlier one for the same item, metric and signature."""
 
-    def __init__(
-        self,
+    @classmethod
+    def of_files(
+        cls,
         project: Project,
         sources: Sequence[Source],
         reading: Reading,
         *,
         signed: Mapping[str, MetricInfo],
         lower_is_better: Collection[str],
-    ) -> None:
+    ) -> Self:
         notes: Counter[str] = Counter()
         table = merge_scores([read_scores(one, notes=notes, **reading) for one in sources])
-        names, files = metric_columns(table), ", ".join(map(source_name, sources))
+        return cls(project, table, notes, signed=signed, lower_is_better=lower_is_better)
+
+    def __init__(
+        self,
+        project: Project,
+        table: pd.DataFrame,
+        notes: Counter[str],
+        *,
+        signed: Mapping[str, MetricInfo],
+        lower_is_better: Collection[str],
+    ) -> None:
+        names, files = metric_columns(table), ", ".join(table["file"].unique())
         if unknown := sorted(set(lower_is_better) - set(names)):
             raise TableError(files, f"has no metric {quoted(unknown[0])}.")
         self._table, self._ids = table, match_items(items_of_inputs(project, table), table)

@@ -30,7 +30,9 @@ def metric_methods(results: Results) -> list[str]:
             "We also corrected Pearson's r for attenuation, with the mean ratings' reliability "
             "estimated from the questions that had several ratings."
         )
-    if flipped := [name for name, info in metrics.items() if info.lower_is_better]:
+    flipped = [name for name, info in metrics.items() if info.lower_is_better]
+    flipped += map(results.spoken, sorted(dataset.lower_is_better))
+    if flipped:
         sentences.append(f"We negated {listed(flipped, len(flipped))}, for which lower is better.")
     if len(metrics) > 1:
         sentences.append(

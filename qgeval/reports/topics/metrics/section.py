@@ -110,6 +110,7 @@ def _caveats(results: Results) -> str:
 
 def _negated(results: Results) -> str:
     names = [name for name, info in results.manifest.metrics.items() if info.lower_is_better]
+    names += map(results.spoken, sorted(results.dataset.lower_is_better))
     sentence = f" Lower is better for {listed(names, len(names))}, so the sign is turned."
     return results.isolate(sentence) if names else ""
 

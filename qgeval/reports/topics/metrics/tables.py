@@ -63,7 +63,8 @@ class MetricTables:
         """`lengths` are the questions' lengths in words, if their text is known."""
         self.rows = rows
         self.manifest = sources.manifest
-        self.dataset = judged_dataset(sources, dataset)
+        self.dataset = judged_dataset(sources, dataset).with_higher_better()
+        self.as_rated = dataset.ratings
         self.settings = settings
         self.draws = draws
         self.lengths = lengths
@@ -183,7 +184,7 @@ class MetricTables:
                     criterion=criterion,
                     overrated_by=side,
                     score=direction * scores[item],
-                    rating=human[item],
+                    rating=self.as_rated[criterion].item_means[item],
                     gap=gap,
                     system=self.dataset.systems[self.dataset.design.system[item]],
                     **{name: items.at[item, name] for name in ("input_id", "rank")},

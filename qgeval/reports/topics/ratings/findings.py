@@ -49,6 +49,9 @@ def _overlap_is_unlike_the_rest(results: Results, criterion: str, alpha_high: fl
 
 
 def rating_findings(results: Results) -> Iterator[str]:
+    if results.manifest.averaged:
+        yield "The values are means or medians, so they do not show how far the raters agreed."
+        return
     bands: dict[str, dict[str, list[str]]] = {band: {} for band in _OPENINGS}
     undefined: dict[str, list[str]] = {}
     skewed = []

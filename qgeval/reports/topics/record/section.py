@@ -38,7 +38,7 @@ def blocks(results: Results) -> Iterator[Block]:
             in_print=len(shown) <= MOST_PRINTED_ROWS,
             prose=True,
         )
-    if results.criteria:
+    if results.dataset.responses:
         yield _coverage(results)
     yield _signatures(results)
 
@@ -63,7 +63,7 @@ def _signatures(results: Results) -> Table:
         ["Resamples", f"{results.settings.resamples:,}, seed {results.settings.seed}"],
     ]
     lines = [
-        *(on_ratings if results.criteria else []),
+        *(on_ratings if results.dataset.responses else []),
         ["Versions", ", ".join(map(" ".join, signature["versions"].items()))],
         *([name, info.signature] for name, info in manifest.metrics.items() if info.signature),
         *([name, text] for name, text in manifest.systems.items() if text),

@@ -13,6 +13,9 @@ def reward_findings(results: Results) -> Iterator[str]:
     for variant in results.manifest.variants:
         rows = results.select("rewards", system=variant.system, base=variant.base)
         rewards, criteria = (rows[rows["kind"] == kind] for kind in ("reward", "criterion"))
+        is_lower_better = criteria["name"].isin(results.dataset.lower_is_better)
+        gains = criteria["estimate"].mask(is_lower_better, -criteria["estimate"])
+        criteria = criteria.assign(estimate=gains)
         (rose, fell), (better, worse) = map(_moved, (rewards, criteria))
         unscored = list(rewards.loc[rewards["estimate"].isna(), "name"])
         flat = [name for name in variant.rewards if name not in (*rose, *fell, *unscored)]

@@ -85,6 +85,7 @@ def _add_summary(
     rows: Rows, table: str, dataset: Dataset, settings: ReportSettings, **labels: str
 ) -> None:
     draws = Draws(dataset, settings)
+    higher_better = dataset.with_higher_better().ratings
     for criterion, ratings in dataset.ratings.items():
         cells = labels | {"criterion": criterion}
         found = agreement(ratings, draws.resamples.clusters, draws.for_agreement())
@@ -92,7 +93,7 @@ def _add_summary(
         for code, mean in system_means(ratings, dataset.interim_analyses).items():
             rows.add(table, mean, statistic="mean", name=dataset.systems[code], **cells)
         for metric, scores in dataset.scores.items():
-            paired = Paired.complete(scores, ratings.item_means, dataset.design)
+            paired = Paired.complete(scores, higher_better[criterion].item_means, dataset.design)
             estimates = correlations(paired, ratings.scale, "item", draws.resamples).estimates
             for coefficient, estimate in zip(COEFFICIENTS, estimates, strict=True):
                 rows.add(table, estimate, statistic=coefficient, name=metric, **cells)

@@ -13,7 +13,7 @@ from qgeval.reports.wording import listed, number, plural
 
 
 def system_findings(results: Results) -> Iterator[str]:
-    if len(results.dataset.raters) == 1:
+    if len(results.dataset.raters) == 1 and not results.manifest.averaged:
         yield "There is only one rater, so these results may not hold for others."
     if len(results.dataset.systems) == 1:
         yield "There is only one system, so none are compared."
@@ -42,6 +42,8 @@ def system_findings(results: Results) -> Iterator[str]:
 def _finding(results: Results, criterion: str, pairs: pd.DataFrame) -> str:
     """What the data show, then how far it holds. Empty if no two systems are shown to differ."""
     name = results.spoken(criterion)
+    if criterion in results.dataset.lower_is_better:
+        name += ", where lower is better"
     differing = pairs[pairs["p_adjusted"] < ALPHA]
     if len(differing):
         verb = "differs" if len(differing) == 1 else "differ"
@@ -95,6 +97,8 @@ def _widest_gap(results: Results, criteria: list[str]) -> str:
     ahead, behind = (row.system, row.other) if row.estimate > 0 else (row.other, row.system)
     material = plural(dataset.clusters, dataset.unit)
     sample = f"{material} and {plural(len(dataset.raters), 'rater')}"
+    if results.manifest.averaged:
+        sample = material
     if not tested_as_listed(results, row.criterion):
         sample = f"{plural(row.n, 'input')} to compare them on"
     return (
@@ -105,13 +109,17 @@ def _widest_gap(results: Results, criteria: list[str]) -> str:
 
 def _lead(results: Results, criterion: str, pairs: pd.DataFrame) -> str:
     """The best system that is ahead in any of these pairs, and those behind it."""
-    wins = _winner_first(pairs)
+    is_lower_better = criterion in results.dataset.lower_is_better
+    sign, verb = (-1, "is rated better than") if is_lower_better else (1, "is rated above")
+    wins = _winner_first(pairs.assign(estimate=sign * pairs["estimate"]))
     means = results.select("systems", criterion=criterion).set_index("system")["mean"]
     if tested_as_listed(results, criterion):
-        leader = means[wins["system"].unique()].idxmax()
-        beaten = means[wins.loc[wins["system"] == leader, "other"]].sort_values()
+        leader = (sign * means[wins["system"].unique()]).idxmax()
+        beaten = means[wins.loc[wins["system"] == leader, "other"]].sort_values(
+            ascending=not is_lower_better
+        )
         names = [f"{name} ({number(mean)})" for name, mean in beaten.items()]
-        return f"{leader} ({number(means[leader])}) is rated above {listed(names, 3)}"
+        return f"{leader} ({number(means[leader])}) {verb} {listed(names, 3)}"
     # The systems' means rest on different inputs or raters, and may even lie the other way round.
     search = results.manifest.search
     leader = wins.groupby("system")["estimate"].sum().idxmax()
@@ -124,7 +132,7 @@ def _lead(results: Results, criterion: str, pairs: pd.DataFrame) -> str:
         f"compared on {plural(row.n, 'input')})"
         for row in rows
     ]
-    return f"{leader} is rated above {listed(names, 3)}"
+    return f"{leader} {verb} {listed(names, 3)}"
 
 
 def tested_as_listed(results: Results, criterion: str) -> bool:

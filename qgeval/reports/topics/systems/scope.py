@@ -22,7 +22,7 @@ class Scope:
 
     @classmethod
     def of(cls, dataset: Dataset, criterion: str) -> "Scope":
-        ratings, unit = dataset.ratings[criterion], dataset.fixed_unit or dataset.unit
+        ratings, unit = dataset.responses[criterion], dataset.fixed_unit or dataset.unit
         return cls(
             unit=unit,
             units=distinct(dataset.groupings[unit][ratings.item]),

@@ -89,7 +89,9 @@ def _spread(means: pd.DataFrame, header: list[str]) -> Iterator[Table]:
 
 def _intervals(results: Results, criterion: str) -> Figure:
     rows = results.select("systems", criterion=criterion).dropna(subset="mean")
-    rows = rows.sort_values("mean", ascending=False, kind="stable")
+    rows = rows.sort_values(
+        "mean", ascending=criterion in results.dataset.lower_is_better, kind="stable"
+    )
     values = rows[["mean", "low", "high"]].to_numpy(np.float64)
     first = list(rows["rank_best"] == 1)
     draw = partial(charts.interval_plot, list(rows["system"]), values, first, "Mean rating")
@@ -104,7 +106,8 @@ def _likert(results: Results, criterion: str) -> Figure:
         index="system", columns="value", values="share"
     )
     means = results.select("systems", criterion=criterion).set_index("system")["mean"].dropna()
-    shares = shares.loc[means.sort_values(ascending=False, kind="stable").index]
+    is_lower_better = criterion in results.dataset.lower_is_better
+    shares = shares.loc[means.sort_values(ascending=is_lower_better, kind="stable").index]
     banded = "" if len(shares.columns) == np.ptp(shares.columns) + 1 else "+"
     draw = partial(charts.likert_bars, shares.rename(columns=lambda value: f"{value:g}{banded}"))
     return figure(

@@ -75,6 +75,9 @@ def _add_means(rows: Rows, dataset: Dataset, criterion: str, differences: list[D
     means = system_means(ratings, dataset.interim_analyses)
     general = general_means(dataset, ratings, means)
     ranks = rank_ranges(list(means), differences)
+    if criterion in dataset.lower_is_better:
+        last = len(means) + 1
+        ranks = {code: (last - worst, last - best) for code, (best, worst) in ranks.items()}
     deviations, z_scores = system_deviations(ratings), system_z_scores(ratings)
     for code, system in enumerate(dataset.systems):
         mean, wider = means.get(code, _UNRATED), general.get(code, _UNRATED)

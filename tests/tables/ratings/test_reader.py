@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from qgeval.specs.manifest import Scale
-from qgeval.tables.ratings import RATING_COLUMNS, check_scales, read_ratings
+from qgeval.tables.ratings import RATING_COLUMNS, read_ratings
+from qgeval.tables.ratings.scales import check_scales
 from qgeval.tables.source import TableError
 from qgeval.tables.writing import write_csv
 
@@ -40,10 +41,10 @@ def test_the_file_or_sheet_names_a_missing_rater(upload, workbook):
 
 def test_what_is_left_out_or_doubtful_is_noted(upload):
     notes = Counter()
-    source = upload("id,system,fluency,verdict\n1,t5,٣,good\n2,T5,n/a,bad\n")
+    source = upload("id,system,fluency,topic\n1,t5,٣,law\n2,T5,n/a,art\n")
     assert list(read_ratings([source], notes=notes)["value"]) == [3]
     assert notes == {
-        "text columns not read as criteria (verdict)": 1,
+        "columns not read as criteria (topic)": 1,
         "rows without a rating left out": 1,
         "system names that differ only in case, kept apart": 1,
     }
@@ -99,7 +100,7 @@ def test_values_off_the_scale_are_listed_by_row(upload):
     check_scales(ratings, {"fluency": Scale(low=0, high=99), "other": Scale(low=1, high=2)})
     with pytest.raises(TableError) as caught:
         check_scales(ratings, {"Fluency": Scale(low=1, high=5)})
-    assert str(caught.value) == (
+    assert caught.value.without_hint == (
         "file.csv, row 3: fluency is 99, off its scale of 1 to 5. Likewise row 5."
     )
 

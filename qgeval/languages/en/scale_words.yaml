@@ -1,0 +1,39 @@
+# Scales whose words are read as numbers. Each lists its points, lowest first; a bar separates
+# the words for one point. Where a file's words fit several scales, the first is taken.
+- ["No | N | False | F", "Yes | Y | True | T"]
+- [Reject | Rejected | Unacceptable, Accept | Accepted | Acceptable]
+- [Incorrect | Wrong, Correct | Right]
+- ["No", Partly | Partially | Somewhat | Maybe, "Yes"]
+- - Strongly disagree | Completely disagree | Totally disagree
+  - Disagree
+  - Neutral | Neither agree nor disagree | Neither | Undecided
+  - Agree
+  - Strongly agree | Completely agree | Totally agree
+- - Strongly disagree
+  - Somewhat disagree | Slightly disagree
+  - Neutral | Neither agree nor disagree
+  - Somewhat agree | Slightly agree
+  - Strongly agree
+- - Strongly disagree
+  - Disagree
+  - Somewhat disagree | Slightly disagree
+  - Neutral | Neither agree nor disagree
+  - Somewhat agree | Slightly agree
+  - Agree
+  - Strongly agree
+- - Very poor | Very bad | Terrible
+  - Poor | Bad
+  - Fair | Average | Acceptable | OK | Okay | Neutral | Neither good nor bad
+  - Good
+  - Very good
+- [Very poor | Very bad | Terrible, Poor | Bad, Fair | Average | OK | Okay, Good, Excellent]
+- [Poor, Fair, Good, Very good, Excellent]
+- [Bad, Poor, Fair, Good, Excellent]
+- [Never, Rarely | Seldom, Sometimes, Often, Always]
+- [Not at all, Slightly, Moderately | Somewhat, Very, Extremely]
+- [Very low, Low, Medium | Moderate, High, Very high]
+- - Very dissatisfied
+  - Dissatisfied
+  - Neutral | Neither satisfied nor dissatisfied
+  - Satisfied
+  - Very satisfied

@@ -1,0 +1,36 @@
+# Scales whose words are read as numbers. The English file explains the form.
+- [Não | Falso, Sim | Verdadeiro]
+- [Rejeitada | Rejeitado | Inaceitável, Aceita | Aceito | Aceite | Aceitável]
+- [Incorreta | Incorreto | Errada | Errado, Correta | Correto | Certa | Certo]
+- [Não, Parcialmente | Em parte | Talvez, Sim]
+- - Discordo totalmente | Discordo fortemente | Discordo completamente | Discordo plenamente
+  - Discordo
+  - &neutral Neutro | Indiferente | Indeciso | Nem concordo nem discordo | Não concordo nem discordo
+  - Concordo
+  - Concordo totalmente | Concordo fortemente | Concordo completamente | Concordo plenamente
+- - Discordo totalmente | Discordo fortemente | Discordo completamente | Discordo plenamente
+  - Discordo parcialmente | Discordo em parte
+  - *neutral
+  - Concordo parcialmente | Concordo em parte
+  - Concordo totalmente | Concordo fortemente | Concordo completamente | Concordo plenamente
+- - Discordo totalmente | Discordo fortemente
+  - Discordo
+  - Discordo parcialmente | Discordo em parte
+  - *neutral
+  - Concordo parcialmente | Concordo em parte
+  - Concordo
+  - Concordo totalmente | Concordo fortemente
+- - Muito ruim | Péssimo | Péssima | Muito mau | Muito má | Muito fraco | Muito fraca
+  - Ruim | Mau | Má | Fraco | Fraca
+  - Regular | Razoável | Médio | Média
+  - Bom | Boa
+  - Muito bom | Muito boa
+- - Péssimo | Péssima | Muito ruim
+  - Ruim | Mau | Má
+  - Regular | Razoável
+  - Bom | Boa
+  - Ótimo | Ótima | Excelente
+- [Ruim | Fraco | Fraca, Regular | Razoável, Bom | Boa, Muito bom | Muito boa, Excelente | Ótimo | Ótima]
+- [Nunca, Raramente, Às vezes, Frequentemente | Muitas vezes, Sempre]
+- [Muito baixo | Muito baixa, Baixo | Baixa, Médio | Média, Alto | Alta, Muito alto | Muito alta]
+- [Muito insatisfeito, Insatisfeito, Neutro | Indiferente, Satisfeito, Muito satisfeito]

@@ -1,0 +1,93 @@
+"""The section on criteria whose values are categories."""
+
+from collections.abc import Iterator
+from math import isnan
+from typing import Any
+
+from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, grid, with_notes
+from qgeval.reports.layout import file_name
+from qgeval.reports.results import Results
+from qgeval.reports.topics.categories.findings import differing_pairs, nominal_alpha
+from qgeval.reports.topics.ratings.section import STATISTICS
+from qgeval.reports.wording import number, p_value, percent, with_interval
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    criteria = list(results.dataset.categories)
+    if not criteria:
+        return
+    for criterion in criteria:
+        yield shares_table(results, criterion, file_name("categories", criteria, criterion))
+    if len(results.tables["category_differences"]):
+        yield _differences(results)
+    yield _agreement(results)
+
+
+def shares_table(results: Results, criterion: str, name: str) -> Table:
+    rows = results.select("category_shares", criterion=criterion)
+    categories, lines = grid(
+        rows, ["system"], "category", lambda row: f"{percent(row.estimate)} ({row.count:,})"
+    )
+    return Table(
+        name,
+        f"{results.heading(criterion)}: shares of the categories",
+        "Each of a system's questions weighs the same. Brackets count the responses.",
+        ["System", *categories],
+        lines,
+        groups=["", *[results.heading(criterion)] * len(categories)],
+    )
+
+
+def categories_at_a_glance(results: Results) -> Table:
+    """For a report that has no other criteria."""
+    rows = []
+    for criterion in results.dataset.categories:
+        differing, tested = differing_pairs(results, criterion)
+        alpha = nominal_alpha(results, criterion)["estimate"]
+        rows.append(
+            [
+                results.heading(criterion),
+                f"{len(differing)} of {tested}" if tested else "Not tested",
+                "Not measured" if isnan(alpha) else f"α = {number(alpha)}",
+            ]
+        )
+    header = ["Criterion", "Pairs of systems that differ", "Raters' agreement"]
+    return Table("at-a-glance", "At a glance", "", header, rows, len(header), prose=True)
+
+
+def _differences(results: Results) -> Table:
+    rows = results.tables["category_differences"]
+    pairs: list[Any] = list(rows.itertuples())
+    caption = (
+        "The first system's share less the second's, with an uncorrected 95% interval. The "
+        "p-values are corrected for all pairs and categories of a criterion."
+    )
+    return Table(
+        "category-differences",
+        "Differences in shares",
+        with_notes(caption, rows["note"]),
+        ["Criterion", "Category", "System", "Against", "Difference", "p"],
+        [
+            [
+                *(results.heading(pair.criterion), pair.category, pair.system, pair.other),
+                with_interval(pair),
+                p_value(pair.p_adjusted),
+            ]
+            for pair in pairs
+        ],
+        word_columns=4,
+        detail=True,
+        in_print=len(pairs) <= MOST_PRINTED_ROWS,
+    )
+
+
+def _agreement(results: Results) -> Table:
+    rows = results.tables["category_agreement"]
+    criteria, lines = grid(rows, ["statistic"], "criterion", with_interval)
+    return Table(
+        "category-agreement",
+        "Agreement on the categories",
+        with_notes(f"With 95% intervals from resampling {results.dataset.unit}s.", rows["note"]),
+        ["Statistic", *map(results.heading, criteria)],
+        [[STATISTICS[statistic], *cells] for statistic, *cells in lines],
+    )

@@ -1,0 +1,5 @@
+"""Reading ratings, however they are laid out, into one long table."""
+
+from qgeval.tables.ratings.reader import RATING_COLUMNS, read_ratings
+
+__all__ = ["RATING_COLUMNS", "read_ratings"]

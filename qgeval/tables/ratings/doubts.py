@@ -1,0 +1,80 @@
+"""Columns of numbers that may be something other than ratings."""
+
+import re
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from qgeval.tables.source import quoted
+from qgeval.tables.table import Table
+
+Numbers = NDArray[np.float64]
+
+_ROW_NUMBERS = re.compile(r"x(\.\d+)?|\.\.\.\d+|level_\d+")
+_SHORT_SCALE, _LONGEST_SCALE = 10, 100
+# With fewer rows, true ratings could show any of these patterns by chance.
+_FEWEST_ROWS = 20
+_HINT = "Name the criteria with --criteria, and any metrics with --metrics."
+
+
+def are_row_numbers(name: str, values: Numbers) -> bool:
+    """R's `X`, in any order, or a column under any name that counts up."""
+    if not _is_whole(values) or np.isnan(values).any():
+        return False
+    if _ROW_NUMBERS.fullmatch(name) and len(values) > 1:
+        return len(np.unique(values)) == len(values)
+    return len(values) >= _FEWEST_ROWS and bool((np.diff(values) > 0).all())
+
+
+def refuse_doubtful(
+    table: Table, rows: pd.DataFrame, columns: Mapping[str, Numbers], settled: Collection[str]
+) -> None:
+    """Raise if any column that is not `settled` is unlike ratings, or unlike the other columns."""
+    filled = {name: values[~np.isnan(values)] for name, values in columns.items()}
+    filled = {name: values for name, values in filled.items() if len(values)}
+    short = [values for values in filled.values() if values.max() <= _SHORT_SCALE]
+    has_points = any(_is_whole(2 * values) for values in short)
+    has_more_than_shares = any(values.max() > 1 for values in short)
+    doubts = {}
+    for name, values in filled.items():
+        if name in settled:
+            continue
+        span = f"runs from {values.min():g} to {values.max():g}"
+        usual_size = np.median(np.abs(values))
+        is_fine = not _is_whole(2 * values)
+        if usual_size > _LONGEST_SCALE or (short and usual_size > _SHORT_SCALE):
+            doubts[name] = span
+        elif is_fine and (has_points or (has_more_than_shares and values.max() <= 1)):
+            doubts[name] = f"{span} in fractions"
+    if len(rows) >= _FEWEST_ROWS and len(filled) > 1:
+        for key, cause in (
+            (["rater"], "never changes for a rater"),
+            (["input_id", "system", "rank"], "is the same for all raters of an item"),
+        ):
+            fixed = _fixed_within(rows, key, {name: columns[name] for name in filled})
+            doubts |= {name: cause for name in fixed if name not in settled}
+    if doubts:
+        shown = [f"{quoted(name)} {cause}" for name, cause in list(doubts.items())[:4]]
+        rest = f"; and {len(doubts) - 4} more" if len(doubts) > 4 else ""
+        raise table.error(f"some columns may not be ratings: {'; '.join(shown)}{rest}.", hint=_HINT)
+
+
+def _is_whole(values: Numbers) -> bool:
+    return not (values % 1 > 0).any()
+
+
+def _fixed_within(rows: pd.DataFrame, key: list[str], columns: Mapping[str, Numbers]) -> list[str]:
+    """The columns that take several values, but only one in each group, while others do vary."""
+    groups = rows.groupby(key, sort=False).ngroup().to_numpy()
+    first = np.unique(groups, return_index=True)[1]
+    if len(rows) - len(first) < _FEWEST_ROWS:
+        return []
+    fixed = [
+        name
+        for name, values in columns.items()
+        if np.array_equal(values, values[first][groups], equal_nan=True)
+    ]
+    varied = [name for name in fixed if len(np.unique(columns[name])) > 2]
+    return varied if len(fixed) < len(columns) else []

@@ -1,0 +1,109 @@
+"""What the headers of a ratings table say about its columns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from qgeval.specs.metrics import METRICS
+from qgeval.tables.columns import RATINGS, fold, header_words, is_bookkeeping
+from qgeval.tables.source import quoted
+from qgeval.tables.stacking import StackedColumn, stack
+from qgeval.tables.table import Table, make_table
+
+# The name of a criterion that the file does not name.
+_UNNAMED_CRITERION = "rating"
+_METRIC = re.compile(
+    r"(.*_)?((sacre|self_?|q_?)?bleu|rouge(l|lsum|w)?|meteor|bert_?score|bleurt|bart_?score|chrf"
+    r"|cider|nist|lepor|h?ter|wer|comet|mover_?score|rquge|perplexity|ppl)([\d_+].*)?"
+)
+_ABOUT_THE_SESSION = re.compile(
+    r"(.*_)?(latitude|longitude|lat|lon|lng|ip|age|gender|sex|rt|reaction_time|elapsed|consent"
+    r"|trial|session|golden|tainted|idade|sexo|gênero|العمر|الجنس)"
+    r"|(rt|time|duration|elapsed|attention_check|trial)_.*"
+)
+_RATER = (
+    r"(?:rater|annotator|worker|judge|coder|evaluator|reviewer|expert"
+    r"|avaliador|anotador|(?:ال)?مقيم)"
+)
+_ONE_RATER = rf"(?P<rater>{_RATER}(?:_?\d+|_[a-z])|(?:r|ann)_?\d+)"
+_RATER_HEADERS = (
+    re.compile(rf"{_ONE_RATER}(?:_(?P<criterion>.+))?"),
+    re.compile(rf"(?P<criterion>.+)_{_ONE_RATER}"),
+    re.compile(r"(?P<criterion>rating|score|nota)_?(?P<rater>\d+)"),
+)
+_NUMBERED = re.compile(r"(?P<stem>.*[^\W\d_]{3})(?P<joint>[ _.-]?)\d{1,2}")
+_NUMBERED_CRITERIA = {"criterion", "criteria", "question", "aspect", "dimension", "critério"}
+
+
+def criterion_name(header: str) -> str:
+    return re.sub(r"\s+", "_", header).lower()
+
+
+def is_metric(header: str) -> bool:
+    # People also rate such things as the toxicity or the length that our metrics are named after.
+    is_ours = header in METRICS and "_" in header
+    return is_ours or _METRIC.fullmatch(header_words(header)) is not None
+
+
+def is_never_a_criterion(header: str) -> bool:
+    return is_bookkeeping(header) or _ABOUT_THE_SESSION.fullmatch(header_words(header)) is not None
+
+
+def with_further(table: Table, headers: Iterable[str]) -> Table:
+    """The table with these columns as further ones, even if we have a use for their names."""
+    wanted = set(map(fold, headers))
+    freed = {
+        name: position
+        for name, position in table.known.items()
+        if fold(table.header[position]) in wanted
+        and name not in ("input_id", "system", "rater", "criterion", "value")
+    }
+    known = {name: position for name, position in table.known.items() if name not in freed}
+    further = table.further | {table.header[position]: position for position in freed.values()}
+    return replace(table, known=known, further=further)
+
+
+def with_raters_stacked(table: Table, mapping: Mapping[str, str], named: Iterable[str]) -> Table:
+    """Columns such as `rater1` or `fluency_rater1` become rows, unless an option `named` them."""
+    if "rater" in table.known:
+        return table
+    taken = set(map(fold, named))
+    columns = {name: at for name, at in table.further.items() if fold(name) not in taken}
+    found = [
+        StackedColumn(position, "value", parts)
+        for header, position in columns.items()
+        if (parts := _rater_and_criterion(header)) and not is_never_a_criterion(header)
+    ]
+    if len({column.parts["rater"] for column in found}) < 2:
+        _refuse_numbered(table, columns)
+        return table
+    if "criterion" in table.known:
+        found = [replace(column, parts={"rater": column.parts["rater"]}) for column in found]
+    table.notes["columns read as one rater's ratings each"] += len(found)
+    stacked = make_table(stack(table.sheet, found), RATINGS, mapping, Counter())
+    return replace(stacked, notes=table.notes)
+
+
+def _rater_and_criterion(header: str) -> dict[str, str] | None:
+    for pattern in _RATER_HEADERS:
+        if found := pattern.fullmatch(header_words(header)):
+            return {"rater": found["rater"], "criterion": found["criterion"] or _UNNAMED_CRITERION}
+    return None
+
+
+def _refuse_numbered(table: Table, headers: Iterable[str]) -> None:
+    """`fluency_1` and `fluency_2` may be two raters' ratings, or two criteria."""
+    first_of_stem: dict[str, str] = {}
+    for header in headers:
+        found = _NUMBERED.fullmatch(header)
+        if not found or is_metric(header) or is_never_a_criterion(found["stem"]):
+            continue
+        stem, joint = found["stem"], found["joint"]
+        first = first_of_stem.setdefault(stem, header)
+        if first != header and stem.lower() not in _NUMBERED_CRITERIA:
+            pattern = f"{{criterion}}{joint}{{rater}}" if joint else f"{stem}{{rater}}"
+            raise table.error(
+                f"{quoted(first)} and {quoted(header)} may be two raters or two criteria.",
+                hint=f'For raters, give --column "value={pattern}". For criteria, give --criteria.',
+            )

@@ -1,0 +1,130 @@
+"""The scale of each criterion, and the values that lie off it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from qgeval.errors import QgevalError
+from qgeval.specs.manifest import Scale
+from qgeval.tables.columnar import rows_error
+from qgeval.tables.columns import fold
+from qgeval.tables.ratings.reader import RatingFiles
+from qgeval.tables.records import Reason
+from qgeval.tables.source import quoted
+
+_SHORT_SCALE, _LONGEST_SHORT_SCALE = 10, 20
+# What survey tools and people write for "no answer".
+_USUAL_CODES = (-9999, -999, -99, -9, -8, -7, -1, 9, 77, 88, 97, 98, 99, 888, 998, 999, 9999)
+_FEWEST_FOR_NINE = 10
+
+
+@dataclass(frozen=True)
+class Scales:
+    by_criterion: dict[str, Scale]
+    # The criteria whose scale nobody gave.
+    assumed: list[str]
+
+
+def settle_scales(
+    files: RatingFiles,
+    known: Mapping[str, Scale],
+    given: tuple[int, int] | None,
+    lower_is_better: tuple[str, ...],
+) -> Scales:
+    """From study.json, else from a criterion's words, else as `given`, else from its values."""
+    ratings = files.ratings
+    real = ratings[ratings["counts"] | ratings["reason"].isin([Reason.EXCLUDED, Reason.NOT_ASKED])]
+    ranges = real.groupby("criterion", sort=False)["value"].agg(["min", "max"])
+    names = {fold(name): name for name in ranges.index}
+    scales = {names[fold(name)]: scale for name, scale in known.items() if fold(name) in names}
+    assumed = []
+    for name, least, most in ranges.dropna().itertuples():
+        if name in files.scales and (name not in scales or files.scales[name].level == "nominal"):
+            scales[name] = files.scales[name]
+        elif name not in scales:
+            low, high = given or _likely_scale(least, most)
+            scales[name] = Scale(low=low, high=high)
+            assumed += [] if given else [name]
+    for name, scale in scales.items():
+        if scale.low >= scale.high:
+            raise QgevalError(f"study.json: the scale of {quoted(name)} must rise.")
+        if fold(name) in map(fold, lower_is_better):
+            if scale.level == "nominal":
+                raise QgevalError(f"{quoted(name)} holds categories, of which none is lower.")
+            scales[name] = scale.model_copy(update={"lower_is_better": True})
+    _refuse_stray_values(ratings[ratings["counts"] & ratings["criterion"].isin(assumed)])
+    check_scales(ratings, scales)
+    return Scales(scales, assumed)
+
+
+def check_scales(ratings: pd.DataFrame, scales: Mapping[str, Scale]) -> None:
+    """Raise `TableError`, naming the rows, where a value lies off its criterion's scale."""
+    by_name = {fold(name): scale for name, scale in scales.items()}
+    for criterion, values in ratings.groupby("criterion", sort=False)["value"]:
+        scale = by_name.get(fold(str(criterion)))
+        if scale is None or not (off := (values < scale.low) | (values > scale.high)).any():
+            continue
+        faulty = ratings.loc[values.index[off]]
+        value = faulty["value"].iloc[0]
+        cause = f"{criterion} is {value:g}, off its scale of {scale.low:g} to {scale.high:g}."
+        raise rows_error(faulty, cause, f"If it stands for no rating, give --missing={value:g}.")
+
+
+def with_category_names(ratings: pd.DataFrame, scales: Mapping[str, Scale]) -> pd.DataFrame:
+    """The ratings as they are written to a file, where a category goes by its name."""
+    nominal = {name: scale for name, scale in scales.items() if scale.level == "nominal"}
+    if not nominal:
+        return ratings
+    values = ratings["value"].astype(object)
+    for name, scale in nominal.items():
+        own = ratings["criterion"] == name
+        values[own] = values[own].map(dict(enumerate(scale.labels, 1)))
+    return ratings.assign(value=values)
+
+
+def _likely_scale(least: float, most: float) -> tuple[int, int]:
+    """Raters seldom reach a slider's ends, or go as low as 1 on a short scale."""
+    if least >= 0 and _LONGEST_SHORT_SCALE < most <= 100:
+        return 0, 100
+    high = max(1, math.ceil(most))
+    return min(math.floor(least), 1, high - 1), high
+
+
+def _refuse_stray_values(ratings: pd.DataFrame) -> None:
+    for criterion, column in ratings.groupby("criterion", sort=False)["value"]:
+        values = column.to_numpy()
+        stray = _stray(values)
+        if not stray.any():
+            continue
+        rest = values[~stray]
+        codes = ",".join(f"{code:g}" for code in np.unique(values[stray])[:5])
+        low, high = _likely_scale(values.min(), values.max())
+        option = f"--missing={codes}" if codes.startswith("-") else f"--missing {codes}"
+        raise rows_error(
+            ratings.loc[column.index[stray]],
+            f"{criterion} is {values[stray][0]:g}, far from its other values of {rest.min():g} to "
+            f"{rest.max():g}.",
+            f"If it stands for no rating, give {option}. If it is a rating, give the scale, such "
+            f"as --scale={low}-{high}.",
+        )
+
+
+def _stray(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Usual codes for a missing value that stand apart, and rare values far off a short scale."""
+    is_code = np.isin(values, _USUAL_CODES)
+    rest = values[~is_code]
+    if not len(rest):
+        return np.zeros(len(values), bool)
+    is_far = np.abs(values) > _LONGEST_SHORT_SCALE
+    if is_far.any() and (np.abs(values) <= _SHORT_SCALE).mean() > 0.9:
+        return is_far
+    above = (values >= 1.8 * rest.max()) & (values > 0)
+    above &= (values > 100) | (rest.max() <= _LONGEST_SHORT_SCALE)
+    above &= (values != 9) | (len(rest) >= _FEWEST_FOR_NINE)
+    below = (values < -1) & (values < 2 * min(rest.min(), 0))
+    below |= (values == -1) & (rest.min() >= 0) & (rest.max() > 3)
+    return np.asarray(is_code & (above | below))
