@@ -35,9 +35,16 @@ def exclude_rater(user: User, rater: Rater, *, reason: str) -> None:
 
 
 @transaction.atomic
-def reinstate_rater(user: User, rater: Rater) -> str:
-    """Undo an exclusion, or else the rater's own stop. Returns a sentence on what came of it."""
+def reinstate_rater(user: User, rater: Rater, *, status_shown: str = "") -> str:
+    """Undo an exclusion, or else the rater's own stop. Returns a sentence on what came of it.
+
+    A page names the status that it showed, so that a stale tab does not undo the other thing.
+    """
     assignment = _decide(user, rater, "reinstated", "")
+    if status_shown not in ("", status_of(assignment.rater)):
+        raise QgevalError(
+            f"Nothing was changed, since {rater.pseudonym} is no longer as that page showed."
+        )
     if assignment.released == Release.EXCLUDED and has_stopped(assignment):
         places.release(rater, Release.QUIT)
     elif assignment.released == Release.EXCLUDED:

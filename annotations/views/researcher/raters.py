@@ -46,9 +46,9 @@ def rater_detail(request: HttpRequest, pk: int) -> HttpResponseBase:
     reason = forms.CharField(label="Reason", max_length=500, help_text="Reported with the results.")
     form = build_form({"reason": reason}, posted(request))
     if form.is_valid():
-        with errors_on(form):
-            exclusions.exclude_rater(user, rater, reason=form.cleaned_data["reason"])
-            return redirect("raters", rater.study_id)
+        # Not as the form's errors: the page of a rater who cannot be excluded has no form.
+        why = form.cleaned_data["reason"]
+        return act(request, lambda: _exclude(request, rater, why), "raters", rater.study_id)
     (row,) = dashboard.describe_raters(rater.study, [rater])
     assignment = assignment_of(rater)
     return show(
@@ -64,7 +64,14 @@ def rater_detail(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def _reinstate(request: HttpRequest, rater: Rater) -> None:
-    messages.success(request, exclusions.reinstate_rater(user_of(request), rater))
+    shown = request.POST["reinstate"]
+    outcome = exclusions.reinstate_rater(user_of(request), rater, status_shown=shown)
+    messages.success(request, outcome)
+
+
+def _exclude(request: HttpRequest, rater: Rater, reason: str) -> None:
+    exclusions.exclude_rater(user_of(request), rater, reason=reason)
+    messages.success(request, f"{rater.pseudonym} is excluded.")
 
 
 def remark_list(request: HttpRequest, pk: int) -> HttpResponse:

@@ -2,10 +2,11 @@
 
 import pytest
 
-from annotations.domain.rating import exclusions
+from annotations.domain.rating import exclusions, leaving
 from annotations.domain.rating.rater_status import status_of
 from annotations.models import Rater
 from qgeval.errors import QgevalError
+from tests.annotations.panels.people import Researcher
 from tests.bot import Bot, exported, items_table
 
 QUIZ = [{"question": "Use what?", "options": ["The passage", "Memory"], "correct": "The passage"}]
@@ -59,6 +60,18 @@ def test_the_researcher_can_undo_a_stop(study, signed_in):
     assert "Undo their stop" in signed_in.get(address).text
     assert "have a place again" in signed_in.post(address, {"reinstate": ""}, follow=True).text
     assert bot.open(bot.home).address.endswith("/2/")
+
+
+def test_a_stale_tab_undoes_no_exclusion_and_says_why_it_did_nothing(study, owner, signed_in):
+    stop(Bot(study).start().rate())
+    rater = Rater.objects.get()
+    undoing, excluding, late = (Researcher(signed_in, f"/raters/{rater.pk}/") for _ in range(3))
+    exclusions.exclude_rater(owner, rater, reason="Careless")
+    assert "Nothing was changed" in undoing.press("Undo their stop").seen[-1]
+    assert "excluded already" in excluding.press("Exclude", reason="Hasty").seen[-1]
+    assert statuses() == ["excluded"]
+    leaving.withdraw(rater)
+    assert "has withdrawn" in late.press("Exclude", reason="Hasty").seen[-1]
 
 
 def test_stopping_and_going_on_do_not_undo_an_exclusion(study, owner):
