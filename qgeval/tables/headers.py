@@ -6,6 +6,7 @@ from statistics import median_low
 
 from qgeval.specs.reading import ReadOptions
 from qgeval.tables import limits
+from qgeval.tables.adapters.recognition import is_a_tools_header
 from qgeval.tables.cells import Row
 from qgeval.tables.columns import Layout, match_columns
 from qgeval.tables.source import TableError
@@ -41,6 +42,8 @@ def _header_place(head: list[Sequence[str]], layout: Layout, options: ReadOption
     ranks = {}
     for place, cells in enumerate(head):
         names = [cell for cell in cells[: limits.COLUMNS] if 0 < len(cell) < _LONGEST_HEADER]
+        if is_a_tools_header(names):
+            return place
         found = match_columns(names, layout, options.columns)
         complete = all(column in found for column in layout.required)
         # A row of data may hold one word such as "text", but is no wider than those above it.

@@ -16,7 +16,9 @@ from qgeval.tables.squad import flat_answer, squad_records
 Records = Iterable[tuple[int, Any]]
 
 # Numbers stay as they were written, so that the id 1.10 is not 1.1.
-_decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False).decode
+decode_json = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=str, strict=False
+).decode
 _TOO_DEEP = f"is nested more than {limits.NESTING} levels deep."
 
 
@@ -26,22 +28,22 @@ def is_json(text: TextIO, name: str) -> bool:
     return opening is not None or name.lower().endswith((".json", ".jsonl", ".ndjson"))
 
 
-def json_rows(text: TextIO, name: str, size: int, *, unnest: bool) -> Iterator[Row]:
-    """A header, then the rows. Their numbers are lines of JSON Lines, else places in the array."""
+def json_records(text: TextIO, name: str, size: int) -> Callable[[], Records]:
+    """Each call gives them anew, numbered by line in JSON Lines, else by place in the array."""
     if _has_a_record_per_line(text):
         check_line_count(text, name)
-        return record_rows(lambda: _line_records(text, name), name, unnest=unnest)
+        return lambda: _line_records(text, name)
     check_size(name, size, limits.DOCUMENT_BYTES, "a JSON document (not for JSON Lines)")
     text.seek(0)
     document = text.read()
     if sum(map(document.count, ",[{")) > limits.DOCUMENT_CELLS:
         raise TableError(name, f"has over {limits.DOCUMENT_CELLS:,} values. Save it as JSON Lines.")
     records = list(enumerate(_document_records(_parse(document, name), name), 1))
-    return record_rows(lambda: records, name, unnest=unnest)
+    return lambda: records
 
 
 def record_rows(records: Callable[[], Records], name: str, *, unnest: bool) -> Iterator[Row]:
-    """Records may differ in their keys, so a first pass collects the header.
+    """A header, then the rows. Records may differ in their keys, so a first pass collects it.
 
     With `unnest`, a record that holds a list of records gives one row for each of them.
     """
@@ -65,7 +67,7 @@ def _has_a_record_per_line(text: TextIO) -> bool:
 
 def _parse(document: str, name: str, row: int | None = None) -> Any:
     try:
-        return _decode(document)
+        return decode_json(document)
     except json.JSONDecodeError as error:
         line = "" if row else f"line {error.lineno}, "
         cause = f"is not valid JSON at {line}column {error.colno} ({error.msg})."
@@ -95,11 +97,15 @@ def _document_records(document: Any, name: str) -> Iterable[Any]:
 def _by_row(document: dict[str, Any]) -> list[Any]:
     """One record, unless it is what pandas writes by default: each column's cells by row number."""
     first = next(iter(document.values()), None)
-    if isinstance(first, dict) and all(map(str.isdigit, first)):
+    if isinstance(first, dict) and all(map(str.isdigit, first)) and not _holds_records(first):
         columns = document.items()
         if all(isinstance(cells, dict) and cells.keys() == first.keys() for _, cells in columns):
             return [{name: cells[row] for name, cells in columns} for row in first]
     return [document]
+
+
+def _holds_records(keyed: dict[str, Any]) -> bool:
+    return any(isinstance(value, dict) or _is_records(value) for value in keyed.values())
 
 
 def _is_records(value: Any) -> bool:

@@ -1,26 +1,18 @@
-"""A Parquet file's records as rows."""
+"""A Parquet file's records."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from qgeval.tables import limits
-from qgeval.tables.cells import Row
-from qgeval.tables.json_rows import record_rows
 from qgeval.tables.source import TableError, check_size
 
 _BATCH_ROWS = 256
 
 
-def parquet_rows(file: BinaryIO, name: str, *, unnest: bool) -> Iterator[Row]:
-    """A header, then the rows. Nested columns are spread out as those of JSON are."""
-    return record_rows(partial(_records, file, name), name, unnest=unnest)
-
-
-def _records(file: BinaryIO, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def parquet_records(file: BinaryIO, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     try:
         parquet = pq.ParquetFile(file)
         _check_size(parquet.metadata, name)

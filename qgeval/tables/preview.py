@@ -75,7 +75,7 @@ def _preview(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> SheetP
         ColumnPreview(
             _shown(cell),
             SKIP if is_skip(role := roles.get(place, "")) else role,
-            _otherwise(cell, layout, found),
+            "not read" if cell in sheet.never_criteria else _otherwise(cell, layout, found),
             [row[place] for row in rows],
         )
         for place, cell in enumerate(header)

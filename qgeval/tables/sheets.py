@@ -1,18 +1,21 @@
 """Any source as sheets of numbered rows of text, whatever its format."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import TextIO
 
 from qgeval.specs.reading import ReadOptions
+from qgeval.tables.adapters.recognition import adapted_records, adapted_sheet
 from qgeval.tables.cells import Row, as_typed
-from qgeval.tables.columns import INPUTS, Layout, fold
+from qgeval.tables.columns import INPUTS, RATINGS, Layout, fold
 from qgeval.tables.delimited import delimited_rows, find_separator
 from qgeval.tables.encoding import open_text
 from qgeval.tables.file_kinds import file_kind
 from qgeval.tables.headers import from_header
-from qgeval.tables.json_rows import is_json, json_rows
+from qgeval.tables.json_rows import Records, is_json, json_records, record_rows
 from qgeval.tables.mapping import SHEET
 from qgeval.tables.source import (
     Frame,
@@ -29,10 +32,10 @@ from qgeval.tables.workbook import workbook_sheets
 
 @contextmanager
 def open_sheets(source: Source, layout: Layout, options: ReadOptions) -> Iterator[list[Sheet]]:
-    """Each sheet that is not empty."""
+    """Each sheet that is not empty. Another tool's export of ratings arrives as a plain sheet."""
     name = source_name(source)
     if isinstance(source, Frame):
-        yield [_frame_sheet(source, name)]
+        yield [_adapted(_frame_sheet(source, name), layout, options)]
         return
     with open_bytes(source) as file:
         size = file_size(file)
@@ -44,9 +47,9 @@ def open_sheets(source: Source, layout: Layout, options: ReadOptions) -> Iterato
                 yield _text_sheets(text, name, size, layout, options)
         elif kind == "parquet":
             # Imported here, since pyarrow takes longer to load than most files take to read.
-            from qgeval.tables.parquet import parquet_rows
+            from qgeval.tables.parquet import parquet_records
 
-            yield _record_sheets(parquet_rows(file, name, unnest=layout is not INPUTS), name)
+            yield _record_sheets(partial(parquet_records, file, name), name, layout, options)
         else:
             yield _workbook_sheets(workbook_sheets(file, name, kind), name, layout, options)
 
@@ -55,16 +58,27 @@ def _text_sheets(
     text: TextIO, name: str, size: int, layout: Layout, options: ReadOptions
 ) -> list[Sheet]:
     if is_json(text, name):
-        return _record_sheets(json_rows(text, name, size, unnest=layout is not INPUTS), name)
+        return _record_sheets(json_records(text, name, size), name, layout, options)
     separator = options.separator or find_separator(text, name)
     rows = from_header(delimited_rows(text, name, separator), name, layout, options)
     number, header = next(rows, (0, ()))
-    return [Sheet(name, PurePath(name).stem, header, number, rows, separator)] if header else []
+    sheet = Sheet(name, PurePath(name).stem, header, number, rows, separator)
+    return [_adapted(sheet, layout, options)] if header else []
 
 
-def _record_sheets(rows: Iterator[Row], name: str) -> list[Sheet]:
+def _record_sheets(
+    records: Callable[[], Records], name: str, layout: Layout, options: ReadOptions
+) -> list[Sheet]:
+    empty = Sheet(name, PurePath(name).stem, (), None, iter(()))
+    if layout is RATINGS and (adapted := adapted_records(records(), empty, options.columns)):
+        return [adapted]
+    rows = record_rows(records, name, unnest=layout is not INPUTS)
     _, header = next(rows)
-    return [Sheet(name, PurePath(name).stem, header, None, rows)] if header else []
+    return [replace(empty, header=header, rows=rows)] if header else []
+
+
+def _adapted(sheet: Sheet, layout: Layout, options: ReadOptions) -> Sheet:
+    return adapted_sheet(sheet, options.columns) if layout is RATINGS else sheet
 
 
 def _workbook_sheets(
@@ -77,7 +91,8 @@ def _workbook_sheets(
         rows = from_header(book[title], sheet_name, layout, options)
         number, header = next(rows, (0, ()))
         if header:
-            sheets.append(Sheet(sheet_name, title, header, number, rows, titles=list(book)))
+            sheet = Sheet(sheet_name, title, header, number, rows, titles=list(book))
+            sheets.append(_adapted(sheet, layout, options))
     return sheets
 
 

@@ -1,9 +1,10 @@
 """Where a table comes from, and what is raised when it cannot be read."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Protocol, runtime_checkable
 
@@ -49,6 +50,11 @@ class Sheet:
     titles: Sequence[str] = ()
     # The tool whose export it was recognised as, if any.
     tool: str = ""
+    # What its adapter left out, and the headers of the columns that describe the items.
+    notes: Counter[str] = field(default_factory=Counter)
+    never_criteria: frozenset[str] = frozenset()
+    # Why it cannot be read until the user maps a column.
+    doubt: "TableError | None" = None
 
 
 class TableError(QgevalError):

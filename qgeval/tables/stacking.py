@@ -34,6 +34,7 @@ def stacked_columns(sheet: Sheet, mapping: Mapping[str, str]) -> list[StackedCol
         known = match_columns(sheet.header, RATINGS, {"value": ""}).values()
         named |= {fold(sheet.header[position]) for position in known}
         named |= {fold(header) for header in sheet.header if is_bookkeeping(header)}
+        named |= set(map(fold, sheet.never_criteria))
     found = _question_columns(sheet, mapping)
     for position, header in enumerate(sheet.header):
         if not header.strip() or fold(header) in named:

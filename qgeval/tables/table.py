@@ -123,6 +123,9 @@ def open_tables(
             sheets = [replace(sheets[0], label=options.system or PurePath(name).stem)]
         tables = []
         for sheet in sheets:
+            if sheet.doubt:
+                raise sheet.doubt
+            notes.update(sheet.notes)
             long_sheet, long_mapping = in_long_form(sheet, mapping)
             tables.append(make_table(long_sheet, layout, long_mapping, notes))
         yield tables

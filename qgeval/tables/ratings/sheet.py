@@ -176,6 +176,8 @@ class SheetReader:
                 raise table.error(f'has two columns for the criterion "{name}".')
             if self._is_metric(header):
                 metrics.append(Measure(header, column, every_row))
+            elif header in table.sheet.never_criteria and fold(header) not in self._named:
+                continue
             elif self._may_be_criterion(header) or (column is values and not self._only):
                 criteria[name] = Measure(name, column, every_row)
         return list(criteria.values()), metrics
