@@ -85,7 +85,7 @@ def _radio_groups(forms: Sequence[Record]) -> dict[str, tuple[str, str]]:
     for name in {name: None for form in forms for name in form if _tick(form[name]) is not None}:
         if found := _BUTTON.fullmatch(name):
             groups[found["group"]][name] = found["word"] or found["number"]
-    buttons = {}
+    buttons: dict[str, tuple[str, str]] = {}
     for group, choices in groups.items():
         ticks = [sum(bool(_tick(form.get(name))) for name in choices) for form in forms]
         # Of check boxes, workers would often tick several or none.

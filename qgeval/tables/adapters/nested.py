@@ -122,6 +122,11 @@ def _of_record(record: Record, place: _Place, export: Export) -> Iterator[Submis
     raters = listed_raters(record)
     fields = fields_with_ratings(record, export)
     fields = {name: value for name, value in fields.items() if value != raters}
+    for name, cell in record.items():
+        if name in fields and _is_only_a_wrapper(fields[name], replace(place, name=name), export):
+            cells |= fields.pop(name)
+        elif name not in fields and isinstance(cell, dict):
+            place = replace(place, item=place.item | {name: cell})
     if not fields:
         ours = export.our_columns(cells)
         keys = {ours[name]: cells.pop(ours[name]) for name in KEYS if ours.get(name) in cells}
@@ -131,6 +136,13 @@ def _of_record(record: Record, place: _Place, export: Export) -> Iterator[Submis
     else:
         for name, value in fields.items():
             yield from _walk(value, place.inside(cells, name=name, raters=raters), export)
+
+
+def _is_only_a_wrapper(value: Any, place: _Place, export: Export) -> bool:
+    """Such as {"scores": {"fluency": 4}}, whose contents could as well stand beside it."""
+    if not isinstance(value, dict) or any(map(is_nested, value.values())):
+        return False
+    return bool(RATINGS_FIELD.fullmatch(place.name)) and not _column_of_keys(value, place, export)
 
 
 def _are_alike(fields: Record) -> bool:

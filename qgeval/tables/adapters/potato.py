@@ -1,7 +1,7 @@
 """Potato's annotations, of versions 1 and 2: a record for each annotator and instance."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
 
@@ -16,6 +16,10 @@ from qgeval.tables.adapters.export import (
 from qgeval.tables.cells import as_typed, to_number
 
 _LABEL_COLUMN = re.compile(r"(?P<scheme>.+?)(?::::|\.)(?P<label>[^_].*)")
+_POTATOS_OWN = re.compile(
+    r"(instance_)?id|user(_id)?|displayed_text|labels|spans|links|(label|span)_annotations"
+    r"|behavioral_data|annotator_origin.*|engine_(request|purpose)|.*(:::|\.).*"
+)
 # Labels that name the widget and not a choice.
 _WIDGET = re.compile(r"scale_\d+|slider|number|select-one|text_box")
 _NO_RATING = ("bad_text", "free_response")
@@ -28,8 +32,10 @@ def _recognises(record: Record) -> bool:
         return False
     if isinstance(record.get("labels"), dict):
         return "spans" in record
-    others = [str(name) for name in list(record)[2:]]
-    return any(map(_LABEL_COLUMN.fullmatch, others)) and not {"system", "model"} & {*others}
+    others = list(record)[2:]
+    columns = [found for found in map(_LABEL_COLUMN.fullmatch, others) if found]
+    has_choices = any(_is_choice(one["label"], as_typed(record[one[0]])) for one in columns)
+    return has_choices or len(columns) == len(others) > 0
 
 
 def _submissions(export: Export) -> Iterator[Submission]:
@@ -45,24 +51,34 @@ def _submissions(export: Export) -> Iterator[Submission]:
             # Version 1 also keeps a file for each annotator, in a folder of that name.
             user = record.get("user_id") or record.get("user") or PurePath(export.name).parent.name
             rater = as_typed(user) or export.label
-            yield Submission(row, {"instance_id": instance}, _answers(record), rater=rater)
+            answers = _added_columns(record) | _answers(record, export)
+            yield Submission(row, {"instance_id": instance}, answers, rater=rater)
 
 
-def _answers(record: Record) -> Record:
+def _added_columns(record: Record) -> Record:
+    """Those that the researcher joined to the export, such as the system."""
+    return {name: cell for name, cell in record.items() if not _POTATOS_OWN.fullmatch(name)}
+
+
+def _answers(record: Record, export: Export) -> Record:
     answers: Record = {}
-    for scheme, labels in _schemes(record).items():
+    schemes = {scheme: as_record(labels) for scheme, labels in _schemes(record).items()}
+    uses = Counter(label for labels in schemes.values() for label in labels)
+    for scheme, labels in schemes.items():
         chosen = []
-        for label, value in as_record(labels).items():
+        for label, value in labels.items():
             text = as_typed(value)
             if not text or label in _NO_RATING:
                 continue
-            if _WIDGET.fullmatch(label) or _is_same(label, text):
+            if _is_choice(label, text):
                 chosen.append(text)
             elif text.lower() in ("true", "on"):
                 chosen.append(label)
             else:
                 # A row of a matrix, whose label names the criterion.
-                answers[f"{scheme}.{label}" if label in answers else label] = text
+                header = f"{scheme}.{label}"
+                is_needed = uses[label] > 1 or export.has_pattern_for(header)
+                answers[header if is_needed else label] = text
         if chosen:
             # Where an old server kept two choices, the export adds the final one.
             answers[scheme] = record.get(scheme) or one_choice(chosen)
@@ -81,9 +97,11 @@ def _schemes(record: Record) -> Record:
     return schemes
 
 
-def _is_same(label: str, text: str) -> bool:
+def _is_choice(label: str, text: str) -> bool:
+    """Whether the text is the answer to the whole scheme. pandas may have made 4 into 4.0."""
     number = to_number(text)
-    return label == text or (number is not None and number == to_number(label))
+    is_same = label == text or (number is not None and number == to_number(label))
+    return is_same or _WIDGET.fullmatch(label) is not None
 
 
 POTATO = Adapter(

@@ -13,7 +13,7 @@ from qgeval.tables.cells import as_typed
 _BOOKKEEPING = re.compile(
     r"(Start|End|Recorded)Date|Status|IPAddress|Progress|Duration.+seconds.?|Finished"
     r"|Response(I[dD]|Set)|Recipient\w+|External(Data)?Reference|Location[A-Z]\w+|UserLanguage"
-    r"|DistributionChannel|Q_(Recaptcha|Relevant|Ballot|Duplicate|Total|DataPolicy|URL|Lang)\w*"
+    r"|DistributionChannel|Q_(Recaptcha|RelevantID|Ballot|DuplicateResp|TotalDuration)\w*"
     r"|SC\d+|.*_DO([_-].*)?"
     r"|.*_(First Click|Last Click|Page Submit|Click Count)"
     r"|.*_(Browser|Version|Operating System|Resolution)"

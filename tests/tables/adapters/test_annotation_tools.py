@@ -42,6 +42,21 @@ def test_label_studios_csv(read):
     assert found.ratings == {("q1", "t5", "1", "fluency", 3), ("q1", "t5", "2", "fluency", 4)}
 
 
+def test_label_studios_csv_with_one_annotator_takes_no_data_for_a_criterion(read):
+    header = [
+        "annotation_id",
+        "annotator",
+        "fluency",
+        "id",
+        "input_id",
+        "lead_time",
+        "length",
+        "system",
+    ]
+    found = read([header, [1, 1, '[{"rating": 4}]', 7, "q1", 3, 2, "t5"]])
+    assert found.ratings == {("q1", "t5", "1", "fluency", 4)}
+
+
 @pytest.mark.parametrize("as_csv", [False, True])
 def test_argilla_counts_only_submitted_responses(read, as_csv):
     record = {
@@ -92,6 +107,20 @@ def test_potato(read, content):
         read(content)
     found = read(content, "{input_id}_{system}=instance_id")
     assert found.ratings == {("q1", "t5", "a", "fluency", 4)}
+
+
+def test_columns_joined_to_potatos_export_are_kept(read):
+    rows = [
+        ["instance_id", "user_id", "fluency.3", "fluency.4", "system"],
+        ["q1", "a", "", 4, "t5"],
+    ]
+    assert read(rows).ratings == {("q1", "t5", "a", "fluency", 4)}
+
+
+def test_potato_with_a_matrix_for_each_system(read):
+    rows = [["instance_id", "user_id", "t5.fluency", "bart.fluency"], ["q1", "a", 4, 2]]
+    found = read(rows, "value={system}.{criterion}")
+    assert found.ratings == {("q1", "t5", "a", "fluency", 4), ("q1", "bart", "a", "fluency", 2)}
 
 
 def page(user, fluency, place=0, **more):

@@ -28,6 +28,10 @@ def as_cells(records, write):
     [
         [{"rater": "w1", "ratings": FIRST}, {"rater": "w2", "ratings": SECOND}],
         [{"ratings": {"w1": FIRST, "w2": SECOND}}],
+        [
+            {"rater": "w1", "fluency": "4", "scores": {"relevance": 5}},
+            {"rater": "w2", "fluency": "3", "scores": {"relevance": 2}},
+        ],
         [{"w1": FIRST, "w2": SECOND}],
         [{"annotations": [{"rater": "w1", **FIRST}, {"rater": "w2", **SECOND}]}],
         [{"fluency": {"w1": 4, "w2": 3}, "relevance": {"w2": 2, "w1": 5}}],
@@ -69,6 +73,11 @@ def test_keys_that_could_be_anything_are_asked_about(read, document, meanings):
         read(document)
     options = [f"{ours}=key_{level}" for level, ours in enumerate(meanings, 1)]
     assert read(document, *options).ratings == expected("ana", "bo")
+
+
+def test_a_key_may_stand_in_a_nested_field(read):
+    record = {"input_id": "q1", "meta": {"model": "t5"}, "ratings": {"w1": FIRST, "w2": SECOND}}
+    assert read([record], "system=meta.model").ratings == expected()
 
 
 def test_settings_in_a_cell_beside_plain_ratings_are_no_criteria(read):
