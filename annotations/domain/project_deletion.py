@@ -47,9 +47,8 @@ def delete_project(user: User, project: Project, *, name: str) -> None:
     project.member_invitations.all().delete()
     # A worker may write files until it notices that its job was stopped.
     running = any(job.state == Job.State.RUNNING for job in active)
-    Project.objects.filter(pk=project.pk).update(
-        purge_at=timezone.now() + job_control.STALE_AFTER * running
-    )
+    wait = job_control.STALE_AFTER if running else timedelta()
+    Project.objects.filter(pk=project.pk).update(purge_at=timezone.now() + wait)
 
 
 def _require_ended(study: Study) -> None:
@@ -126,22 +125,29 @@ def _purge(project: Project) -> Iterator[None]:
 def _unreferenced_first(tables: list[QuerySet[Any]]) -> Iterator[QuerySet[Any]]:
     """Each table once none that remains refers to it."""
     referred_to = {field.related_model for rows in tables for field in rows.model._meta.fields}
-    if free := [rows for rows in tables if rows.model not in referred_to]:
-        yield from free
+    unreferenced = [rows for rows in tables if rows.model not in referred_to]
+    if unreferenced:
+        yield from unreferenced
         yield from _unreferenced_first([rows for rows in tables if rows.model in referred_to])
 
 
 def _rows_of(project: Project) -> list[QuerySet[Any]]:
     """Every table's rows, each before those through which it belongs to the project."""
-    paths = {model: path for model in apps.get_models() if (path := path_to_project(model))}
+    paths = {}
+    for model in apps.get_models():
+        path = path_to_project(model)
+        if path:
+            paths[model] = path
     farthest_first = sorted(paths, key=lambda model: -paths[model].count("__"))
     return [model._default_manager.filter(**{paths[model]: project.pk}) for model in farthest_first]
 
 
 def _stored_names(project: Project) -> list[str]:
     """A model that keeps files in storage names their `folder`."""
-    folders = [
-        row.folder for rows in _rows_of(project) if hasattr(rows.model, "folder") for row in rows
-    ]
-    folders.append(comparisons.stored_folder(project))
-    return list(filter(None, (*folders, *project.trainings.values_list("pairs", flat=True))))
+    names: list[str] = []
+    for rows in _rows_of(project):
+        if hasattr(rows.model, "folder"):
+            names.extend(row.folder for row in rows)
+    names.append(comparisons.stored_folder(project))
+    names.extend(project.trainings.values_list("pairs", flat=True))
+    return [name for name in names if name]

@@ -7,6 +7,7 @@ from math import isnan
 from typing import Any
 
 from django.contrib.messages import get_messages
+from django.contrib.staticfiles import finders
 from django.templatetags.static import static
 from django.urls import reverse
 from jinja2 import Environment, StrictUndefined
@@ -27,6 +28,7 @@ def environment(**options: Any) -> Environment:
         "percent": _percent,
         "when": _when,
     }
+    jinja.tests["static_file"] = _is_static_file
     return jinja
 
 
@@ -51,6 +53,11 @@ def _url(name: str, *args: object) -> str:
 @cache
 def _static(name: str) -> str:
     return static(f"qgeval/{name}")
+
+
+@cache
+def _is_static_file(name: str) -> bool:
+    return finders.find(f"qgeval/{name}") is not None
 
 
 def _paragraphs(text: str) -> list[str]:

@@ -74,8 +74,8 @@ def status(study_id: int, as_json: bool) -> None:
     from annotations.domain.descriptions import describe_study_fully
 
     data = describe_study_fully(user, found)
-    brief = {key: value for key, value in data.items() if key != "settings"}
-    answer(data, yaml.safe_dump(brief, sort_keys=False, allow_unicode=True).rstrip(), as_json)
+    summary = {key: value for key, value in data.items() if key != "settings"}
+    answer(data, yaml.safe_dump(summary, sort_keys=False, allow_unicode=True).rstrip(), as_json)
 
 
 def _action(name: str, text: str, command: str = "") -> None:

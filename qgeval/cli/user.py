@@ -35,8 +35,13 @@ def list_users() -> None:
     from django.contrib.auth.models import User
 
     for one in User.objects.order_by("pk"):
-        standing = "operator" if one.is_superuser else "active" if one.is_active else "disabled"
-        click.echo(f"{one.username}\t{standing}\t{one.email}")
+        if one.is_superuser:
+            status = "operator"
+        elif one.is_active:
+            status = "active"
+        else:
+            status = "disabled"
+        click.echo(f"{one.username}\t{status}\t{one.email}")
 
 
 @user.command()

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from qgeval.specs.manifest import RatingSource
+from qgeval.text.scripts import right_to_left_words
 
 UNDEFINED = "–"
 RATERS: dict[RatingSource, str] = {
@@ -18,7 +19,6 @@ WARNINGS: dict[RatingSource, str] = {
     "model": "Model-labelled ratings, not people's.",
     "simulated": "Simulated ratings, not people's.",
 }
-_ARABIC = re.compile("[\u0600-\u06ff]")
 SYMBOLS = {"pearson": "r", "spearman": "ρ", "kendall": "τ"}
 
 
@@ -58,11 +58,12 @@ def listed(names: Iterable[str], most: int = 8, last: str = "and") -> str:
 
 
 def isolate(text: str, names: Iterable[str]) -> str:
-    """Fence off Arabic names in a sentence, so that they do not pull its numbers out of order."""
-    arabic = sorted({name for name in names if _ARABIC.search(name)}, key=len, reverse=True)
-    if not arabic:
+    """Isolate right-to-left names, so that they do not pull a sentence's numbers out of order."""
+    right_to_left = {name for name in names if right_to_left_words(name)}
+    if not right_to_left:
         return text
-    choices = "|".join(map(re.escape, arabic))
+    longest_first = sorted(right_to_left, key=len, reverse=True)
+    choices = "|".join(map(re.escape, longest_first))
     return re.sub(f"\u2068?({choices})\u2069?", "\u2068\\1\u2069", text)
 
 

@@ -5,7 +5,8 @@ from functools import reduce
 from operator import or_
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, GetPydanticSchema
+from pydantic import BeforeValidator, GetCoreSchemaHandler, GetPydanticSchema
+from pydantic_core import CoreSchema
 
 from qgeval.responses import scale, slider
 from qgeval.responses.criterion import Criterion
@@ -31,8 +32,13 @@ def _as_its_kind(values: Any) -> Criterion:
     return kind_named(name).model_validate(values)
 
 
+def _schema_of_all_kinds(_: Any, schema_of: GetCoreSchemaHandler) -> CoreSchema:
+    any_kind = reduce(or_, KINDS.values())
+    return schema_of(any_kind)
+
+
 AnyCriterion = Annotated[
     Criterion,
-    GetPydanticSchema(lambda _, schema_of: schema_of(reduce(or_, KINDS.values()))),
+    GetPydanticSchema(_schema_of_all_kinds),
     BeforeValidator(_as_its_kind),
 ]

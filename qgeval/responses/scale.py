@@ -74,7 +74,15 @@ class ScaleCriterion(NumericCriterion):
 
 
 def _spread(labels: Sequence[str], points: int) -> tuple[str, ...]:
-    """Label a scale of another length: a point takes a label that falls (nearly) on it."""
-    positions = (point * (len(labels) - 1) / (points - 1) for point in range(points))
-    tolerance = 0.5 if points < len(labels) else 0.0
-    return tuple(labels[round(at)] if abs(at - round(at)) <= tolerance else "-" for at in positions)
+    """Labels for a scale of another length.
+
+    On a shorter one, each point takes the nearest label. On a longer one, a point that falls
+    between two labels has none.
+    """
+    is_shorter = points < len(labels)
+    spread = []
+    for point in range(points):
+        position = point * (len(labels) - 1) / (points - 1)
+        has_label = is_shorter or position.is_integer()
+        spread.append(labels[round(position)] if has_label else "-")
+    return tuple(spread)

@@ -18,7 +18,6 @@ class SliderCriterion(NumericCriterion):
     kind_title = "Slider: any whole number from 0 to 100"
     level = "interval"
     seconds = 4
-    assets = ("slider.css", "slider.js")
     expected_help = "The lowest and the highest, such as: 70, 100"
 
     kind: Literal["slider"]

@@ -101,7 +101,9 @@ def _kind(field: "models.Field[Any, Any]", tables: Tables) -> Any:
         kind = Annotated[int, Field(ge=1, le=target.row_count if target else 0)]
     elif field.choices:
         values = [value for value, _ in field.flatchoices]
-        kind = Literal[(*values, *[""] * (field.default == ""))]
+        if field.default == "":
+            values.append("")
+        kind = Literal[tuple(values)]
     elif isinstance(field, models.IntegerField):
         low, high = BaseDatabaseOperations.integer_field_ranges[field.get_internal_type()]
         kind = Annotated[int, Field(ge=low, le=high)]

@@ -7,7 +7,7 @@ from random import Random
 from annotations.domain.rating.launched import LaunchedStudy
 from annotations.models import Task
 
-# Where the degraded questions' foreign texts are drawn from.
+# A question about another passage is drawn from this many tasks.
 _OTHER_TASKS = 50
 
 
@@ -22,10 +22,12 @@ def _attention_checks(study: LaunchedStudy, real: list[Task], rng: Random) -> It
     criteria = study.spec.numeric.values()
     if not criteria:
         return
-    common = sorted(set.intersection(*(set(criterion.points) for criterion in criteria)))
+    points = [set(criterion.points) for criterion in criteria]
+    common = sorted(set.intersection(*points))
     # Careless raters favour the top of a scale, or one value throughout; checks avoid both.
     values = common[:-1] if len(common) > 2 else common
-    for value in islice(cycle(rng.sample(values, len(values))), study.spec.attention_checks):
+    shuffled = rng.sample(values, len(values))
+    for value in islice(cycle(shuffled), study.spec.attention_checks):
         text = study.wording.say("attention_check", value=value)
         check = _imitation(rng.choice(real), Task.Kind.ATTENTION, text)
         check.expected = {one.name: one.expected_when_told(value) for one in criteria}
@@ -35,22 +37,23 @@ def _attention_checks(study: LaunchedStudy, real: list[Task], rng: Random) -> It
 def _degraded_questions(study: LaunchedStudy, real: list[Task], rng: Random) -> Iterator[Task]:
     sees_passage = any("passage" not in criterion.hides for criterion in study.spec.criteria)
     for number in range(study.spec.degraded_questions):
-        host = rng.choice(real)
-        shuffled = _shuffled(host.question, rng)
-        foreign = _foreign(host, rng) if sees_passage else None
+        original = rng.choice(real)
+        shuffled = _shuffled(original.question, rng)
+        foreign = _foreign(original, rng) if sees_passage else None
+        # The two ways take turns, and each is used where the other is not possible.
         text = (foreign or shuffled) if number % 2 else (shuffled or foreign)
         if text:
-            yield _imitation(host, Task.Kind.DEGRADED, text)
+            yield _imitation(original, Task.Kind.DEGRADED, text)
 
 
-def _imitation(host: Task, kind: Task.Kind, question: str) -> Task:
+def _imitation(original: Task, kind: Task.Kind, question: str) -> Task:
     return Task(
-        study_id=host.study_id,
+        study_id=original.study_id,
         kind=kind,
-        passage=host.passage,
-        answer=host.answer,
-        answer_start=host.answer_start,
-        outputs=[host.outputs[0] | {"question": question}],
+        passage=original.passage,
+        answer=original.answer,
+        answer_start=original.answer_start,
+        outputs=[original.outputs[0] | {"question": question}],
     )
 
 
@@ -64,9 +67,9 @@ def _shuffled(text: str, rng: Random) -> str | None:
     return " ".join(shuffled)
 
 
-def _foreign(host: Task, rng: Random) -> str | None:
+def _foreign(original: Task, rng: Random) -> str | None:
     """A question about another passage."""
-    tasks = Task.objects.filter(study=host.study_id, kind=Task.Kind.ITEM)
-    others = tasks.exclude(passage__digest=host.passage.digest).order_by("pk")[:_OTHER_TASKS]
-    texts = [other.question for other in others if other.question not in ("", host.question)]
+    tasks = Task.objects.filter(study=original.study_id, kind=Task.Kind.ITEM)
+    others = tasks.exclude(passage__digest=original.passage.digest).order_by("pk")[:_OTHER_TASKS]
+    texts = [other.question for other in others if other.question not in ("", original.question)]
     return rng.choice(texts) if texts else None

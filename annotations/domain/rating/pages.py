@@ -53,9 +53,10 @@ def answer_page(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
     elif assignment.released:
         rejoin(rater)
     following = following_page(spec, page, answers)
+    stored = assignment.answers + [[page, question, answer] for question, answer in answers]
     # A conditional update, and not the study's lock, for which a crowd of newcomers is queueing.
     moved = Assignment.objects.filter(pk=assignment.pk, page=assignment.page).update(
-        answers=[*assignment.answers, *([page, *answer] for answer in answers)],
+        answers=stored,
         page=following,
         active_at=timezone.now(),
     )
@@ -85,7 +86,7 @@ def _answer_late(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
         return
     if not takes_feedback or len(stored) >= MOST_FEEDBACK:
         raise OutOfReach
-    assignment.answers += [[page, *answer] for answer in answers]
+    assignment.answers += [[page, question, answer] for question, answer in answers]
     assignment.save(update_fields=["answers"])
 
 
@@ -99,10 +100,13 @@ def _read(spec: StudySpec, page: str, entries: Mapping[str, str]) -> Answers:
             for name, value in values.items()
         ]
     if kind == "feedback":
-        return [["feedback", text]] if (text := read_text(entries, "feedback")) else []
+        text = read_text(entries, "feedback")
+        return [["feedback", text]] if text else []
     if kind == "comprehension":
         return _read_questions(spec.comprehension, entries)
-    return _read_questions(spec.questionnaire, entries) if kind == "questionnaire" else []
+    if kind == "questionnaire":
+        return _read_questions(spec.questionnaire, entries)
+    return []
 
 
 def _read_questions(

@@ -80,7 +80,8 @@ def take_place(study: Study, avoiding: Set[int] = frozenset()) -> Workload | Non
 @transaction.atomic
 def release(rater: Rater, reason: Release) -> None:
     """Free the rater's place. Their ratings stay, and no longer count."""
-    if (assignment := lock_assignment(rater)) is None:
+    assignment = lock_assignment(rater)
+    if assignment is None:
         return
     Assignment.objects.filter(pk=assignment.pk).update(released=reason)
     if not assignment.released:
@@ -94,7 +95,8 @@ def reclaim(rater: Rater) -> None:
     if assignment is None or assignment.released != Release.EXPIRED:
         return
     equal = Workload.objects.filter(digest=assignment.workload.digest, taken=False)
-    if workload := equal.order_by("number").first():
+    workload = equal.order_by("number").first()
+    if workload:
         Workload.objects.filter(pk=workload.pk).update(taken=True)
         hold(assignment, workload)
 
@@ -176,7 +178,8 @@ def sparing_others(study_id: int) -> Iterator[None]:
 
 
 def overdue(study_id: int) -> QuerySet[Assignment]:
-    launched, now = launched_study(study_id), timezone.now()
+    launched = launched_study(study_id)
+    now = timezone.now()
     answered = Step.objects.filter(assignment=OuterRef("pk"), answered_at__isnull=False)
     cutoff = now - launched.lease
     silent = Q(~Exists(answered.filter(answered_at__gte=cutoff)), active_at__lt=cutoff)
@@ -201,7 +204,8 @@ def _refill(workload: Workload) -> None:
     late = Assignment.objects.filter(
         workload__digest=workload.digest, released=Release.EXPIRED, rater__finished_at__isnull=False
     )
-    if heir := late.order_by("rater__finished_at").first():
-        hold(heir, workload)
+    earliest = late.order_by("rater__finished_at").first()
+    if earliest:
+        hold(earliest, workload)
     else:
         Workload.objects.filter(pk=workload.pk).update(taken=False)

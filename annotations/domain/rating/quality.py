@@ -50,7 +50,8 @@ def measure_quality(
 def failed_attention(assignment: Assignment, minutes: int) -> bool:
     """Whether a finished rater failed enough attention checks for a panel to allow rejection."""
     passed, answered = assignment.quality.get("checks", {}).get(Task.Kind.ATTENTION, (0, 0))
-    return bool(answered - passed >= (1 if minutes < SHORT_STUDY_MINUTES else 2))
+    failures_needed = 1 if minutes < SHORT_STUDY_MINUTES else 2
+    return bool(answered - passed >= failures_needed)
 
 
 def _quality(
@@ -63,14 +64,22 @@ def _quality(
     real = [values for task_id, values in given.items() if task_id not in checks]
     outcomes = defaultdict(list)
     for task_id, values in given.items():
-        if check := checks.get(task_id):
+        check = checks.get(task_id)
+        if check:
             outcomes[check.kind].append(_passes(check, values, real, spec))
     return Quality(
         checks={kind: [sum(passed), len(passed)] for kind, passed in outcomes.items()},
         seconds=_median_seconds(responses),
-        straight_lining=max(map(real.count, real)) / len(real) if len(real) > 1 else None,
+        straight_lining=_straight_lining(real),
         self_agreement=_self_agreement(responses, given, spec),
     )
+
+
+def _straight_lining(tasks: Sequence[Given]) -> float | None:
+    if len(tasks) < 2:
+        return None
+    most_often = max(tasks.count(given) for given in tasks)
+    return most_often / len(tasks)
 
 
 def _passes(check: Task, given: Given, real: Sequence[Given], spec: StudySpec) -> bool:

@@ -72,7 +72,10 @@ def read_responses(
     assignment_ids: Collection[int] | None = None,
     task_ids: Collection[int] | None = None,
 ) -> Iterator[Response]:
-    """By rater, task and criterion, in flat memory. The ids narrow a hosted study's."""
+    """In order of rater, task and criterion, a few raters in memory at a time.
+
+    Of a hosted study, the ids choose the raters' assignments and the tasks that are read.
+    """
     if isinstance(study, Study) and study.state == Study.State.IMPORTED:
         yield from _imported(study.imported_responses.all())
         return
@@ -84,7 +87,7 @@ def read_responses(
 
 
 def responses_about(study: Study, item_ids: Collection[int]) -> Iterator[Response]:
-    """Those of a few items, found through indexes however large the study is."""
+    """The responses about a few items, found through indexes however large the study is."""
     if study.state == Study.State.IMPORTED:
         of_items = ImportedResponse.objects.filter(item__in=item_ids).values_list("pk", "study")
         ids = [pk for pk, study_id in of_items if study_id == study.pk]
@@ -115,9 +118,10 @@ def _hosted(
     in_order = steps.order_by("assignment", "task", "is_repeat", "number")
     rows = list(in_order.values_list(*_STEP_FIELDS, named=True))
     tasks = _rated_tasks({row.task_id for row in rows})
-    showing = attrgetter("assignment_id", "task_id", "is_repeat")
-    for (assignment_id, task_id, _), passes in groupby(rows, showing):
-        yield from _responses_to(tasks[task_id], list(passes), assignments[assignment_id], spec)
+    # A rater meets a task on one step in each pass. A repeat of it is kept apart.
+    same_task = attrgetter("assignment_id", "task_id", "is_repeat")
+    for (assignment_id, task_id, _), own_steps in groupby(rows, same_task):
+        yield from _responses_to(tasks[task_id], list(own_steps), assignments[assignment_id], spec)
 
 
 def _rated_tasks(ids: set[int]) -> dict[int, RatedTask]:
@@ -142,7 +146,7 @@ def _responses_to(
     is_repeat = steps[0].is_repeat
     is_complete = all(step.responses is not None for step in steps)
     step_of = {name: step for step in steps for name in step.responses or ()}
-    left_out = _reason_for_all(task, assignment, is_repeat=is_repeat)
+    left_out = _why_task_is_left_out(task, assignment, is_repeat=is_repeat)
     why_empty: dict[str | None, Reason | None] = {}
     for name, criterion in spec.by_name.items():
         step = step_of.get(name)
@@ -172,14 +176,16 @@ def _responses_to(
             yield Response(rater, task, name, None, False, reason, assignment.pk, is_repeat)
 
 
-def _reason_for_all(task: RatedTask, assignment: Assignment, *, is_repeat: bool) -> Reason | None:
-    reason = _reason_not_counting(assignment)
+def _why_task_is_left_out(
+    task: RatedTask, assignment: Assignment, *, is_repeat: bool
+) -> Reason | None:
+    reason = _why_rater_is_left_out(assignment)
     if task.kind != Task.Kind.ITEM or (is_repeat and reason):
         return Reason.CHECK
     return Reason.REPEAT if is_repeat else reason
 
 
-def _reason_not_counting(assignment: Assignment) -> Reason | None:
+def _why_rater_is_left_out(assignment: Assignment) -> Reason | None:
     if assignment.rater.finished_at is None or assignment.released == Release.RETURNED:
         return Reason.UNFINISHED
     if assignment.released == Release.EXCLUDED:
@@ -188,7 +194,8 @@ def _reason_not_counting(assignment: Assignment) -> Reason | None:
 
 
 def _why_not_asked(criterion: Criterion, task: RatedTask, gate_reason: Reason | None) -> Reason:
-    # Pass rates count "not asked" as a failure, so an unknown must not be called that.
+    # Pass rates count "not asked" as a failure. That is wrong if the rater could not judge the
+    # criterion that this one requires.
     is_unknown = gate_reason not in (None, Reason.NOT_ASKED)
     lacks_answer = criterion.needs_answer and not task.has_answer
     return Reason.NOT_APPLICABLE if is_unknown or lacks_answer else Reason.NOT_ASKED
@@ -196,5 +203,6 @@ def _why_not_asked(criterion: Criterion, task: RatedTask, gate_reason: Reason | 
 
 def _earlier_values(step: Any, name: str) -> list[Value]:
     """A step's history also grows when only another criterion changes."""
-    values = [responses[name] for responses in [*step.history, step.responses] if name in responses]
+    versions = [*step.history, step.responses]
+    values = [responses[name] for responses in versions if name in responses]
     return [before for before, after in pairwise(values) if before != after]

@@ -1,7 +1,7 @@
 """Storing what a rater gave on one screen.
 
-A first answer is one statement, since a transaction would hold the database while Python waits
-for its turn.
+A first answer is stored by one statement, outside any transaction. A transaction would keep
+SQLite locked while this thread waits for other threads.
 """
 
 import json
@@ -28,7 +28,7 @@ from annotations.domain.rating.steps import (
 from annotations.models import Assignment, Rater, Release
 from qgeval.responses.criterion import Entries
 
-# A step keeps its first responses, and the latest that make up this number.
+# The most earlier versions that a step keeps. The second oldest goes first, so the first stays.
 LONGEST_HISTORY = 40
 _STORE = """
     UPDATE annotations_step
@@ -98,13 +98,14 @@ def _store_first(position: Position, screen: Screen, seconds: float) -> bool:
     """False if the step was answered before."""
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     values = [json.dumps(screen.responses), screen.comment, screen.broken, seconds, now]
-    cursor = run_statement(_STORE, [*values, position.assignment_id, screen.number])
+    step = [position.assignment_id, screen.number]
+    cursor = run_statement(_STORE, values + step)
     return bool(cursor.rowcount)
 
 
 @transaction.atomic
 def _revise(position: Position, screen: Screen, version_shown: str | None) -> None:
-    """A sender that names no version replaces whatever is stored."""
+    """Replace the responses, unless they changed since `version_shown`. None skips that check."""
     step = _locked_at(position, screen.number).steps.get(number=screen.number)
     stored = screen._replace(responses=step.responses, comment=step.comment, broken=step.broken)
     if stored == screen:

@@ -89,13 +89,14 @@ def raters_of(study: Study) -> QuerySet[Rater]:
 
 
 def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
-    assignments = {one.pk: one for rater in raters if (one := assignment_of(rater))}
+    found = [assignment_of(rater) for rater in raters]
+    assignments = {one.pk: one for one in found if one}
     unmeasured = [pk for pk, one in assignments.items() if not one.quality]
     quality = measure_quality(study, unmeasured)
     answered = _answered(assignments)
     agreement = agreement_with_others(study, list(assignments))
     rows = []
-    for rater in raters:
+    for rater, assignment in zip(raters, found, strict=True):
         row: RaterRow = {
             "id": rater.pk,
             "pseudonym": rater.pseudonym,
@@ -103,7 +104,7 @@ def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
             "payable": rater.finished_at is not None,
             "minutes": rater.minutes,
         }
-        if assignment := assignment_of(rater):
+        if assignment:
             own: Quality = quality.get(assignment.pk, assignment.quality)
             row = {
                 **row,

@@ -34,6 +34,7 @@ from annotations.models import (
     Report,
     Role,
     Study,
+    System,
     Task,
 )
 from qgeval.errors import QgevalError
@@ -44,10 +45,15 @@ from qgeval.tables.csv_text import csv_chunks
 from qgeval.tables.writing import write_chunks
 
 _CHECKS = [kind for kind in Task.Kind.values if kind != Task.Kind.ITEM]
-_SIGNS = ("seconds", "straight_lining", "self_agreement")
 _RATER_COLUMNS = (
-    *("rater", "source", "status", "exclusion", "minutes", *_SIGNS),
-    *(f"{kind}_{count}" for kind in _CHECKS for count in ("passed", "answered")),
+    "rater",
+    "source",
+    "status",
+    "exclusion",
+    "minutes",
+    "seconds",
+    "straight_lining",
+    "self_agreement",
 )
 
 
@@ -128,7 +134,7 @@ def _study_files(study: Study, exported: Exported) -> Files:
         exported.counting = exported.left_out.pop("", 0)
         yield "scores.csv", scores_csv(_items(study), current_metrics(study.project))
         if study.state != Study.State.IMPORTED:
-            yield "raters.csv", csv_chunks(_RATER_COLUMNS, _rater_rows(study))
+            yield "raters.csv", csv_chunks(_rater_columns(), _rater_rows(study))
             header = ("rater", "source", "page", "question", "answer")
             yield "answers.csv", csv_chunks(header, _answer_rows(study))
         manifest = manifest_of(study)
@@ -144,7 +150,8 @@ def _project_files(project: Project) -> Files:
     with snapshot():
         items = item_storage.items_of(project)
         yield "items.csv", items_csv(items)
-        if metrics := current_metrics(project):
+        metrics = current_metrics(project)
+        if metrics:
             yield "scores.csv", scores_csv(items, metrics)
             infos = {name: info_of(metric) for name, metric in metrics.items()}
             signatures = TypeAdapter(dict[str, MetricInfo]).dump_json(infos, indent=2)
@@ -152,17 +159,19 @@ def _project_files(project: Project) -> Files:
 
 
 def _dropout(project: Project, names: list[str]) -> dict[str, Any]:
-    """If a filter dropped any: what became of all these systems' questions, in the study or not."""
-    counts = item_counts(systems := list(project.systems.filter(name__in=names)))
-    if not any(status == "dropped" for own in counts.values() for status, _ in own):
+    """How many of each system's items were kept, dropped or failed. Empty if none was dropped."""
+    systems = list(project.systems.filter(name__in=names))
+    counts = item_counts(systems)
+    statuses = {status for own in counts.values() for status, _ in own}
+    if "dropped" not in statuses:
         return {}
-    outcomes = {
-        system.name: {
+    outcomes = {}
+    for system in systems:
+        own = counts[system.pk]
+        outcomes[system.name] = {
             "inputs": system.items.values("input").distinct().count(),
-            "items": sorted([*outcome, count] for outcome, count in counts[system.pk].items()),
+            "items": sorted([status, reason, count] for (status, reason), count in own.items()),
         }
-        for system in systems
-    }
     return {"outcomes": outcomes}
 
 
@@ -170,27 +179,34 @@ def _items(study: Study) -> QuerySet[Item]:
     return Item.objects.filter(pk__in=study.study_items.values("item"))
 
 
-def manifest_of(study: Study) -> Manifest:
-    project = study.project
+def _systems_in(study: Study) -> list[System]:
+    if study.state == Study.State.DRAFT:
+        return []
     # One query a system, since each then stops at the first item that it finds.
     in_study = Exists(study.study_items.filter(item=OuterRef("pk")))
-    candidates = [] if study.state == Study.State.DRAFT else list(project.systems.all())
-    used = [one.pk for one in candidates if one.items.filter(in_study).exists()]
-    systems = project.systems.filter(pk__in=used).order_by("pk")
+    systems = study.project.systems.order_by("pk")
+    return [system for system in systems if system.items.filter(in_study).exists()]
+
+
+def _trained_variants(project: Project, systems: list[System]) -> list[dict[str, Any]]:
+    variants = []
+    for training in project.trainings.filter(system__in=systems, base__in=systems):
+        if training.system and training.base:
+            rewards = list(TrainingSettings.parse(training.job.settings).reward_weights)
+            variants.append(
+                {"system": training.system.name, "base": training.base.name, "rewards": rewards}
+            )
+    return variants
+
+
+def manifest_of(study: Study) -> Manifest:
+    project = study.project
+    systems = _systems_in(study)
     values: dict[str, Any] = {
         "name": study.name,
         "source": study.source,
         "metrics": {name: info_of(metric) for name, metric in current_metrics(project).items()},
-        "variants": [
-            {
-                "system": training.system.name,
-                "base": training.base.name,
-                "rewards": list(TrainingSettings.parse(training.job.settings).reward_weights),
-            }
-            for training in project.trainings.filter(system__in=systems, base__in=systems)
-            if training.system and training.base
-        ]
-        or study.manifest.get("variants", []),
+        "variants": _trained_variants(project, systems) or study.manifest.get("variants", []),
         "systems": {system.name: system.signature or system.kind for system in systems},
     }
     if study.state == Study.State.IMPORTED:
@@ -215,25 +231,33 @@ def manifest_of(study: Study) -> Manifest:
     )
 
 
+def _rater_columns() -> list[str]:
+    columns = list(_RATER_COLUMNS)
+    for kind in _CHECKS:
+        columns += [f"{kind}_passed", f"{kind}_answered"]
+    return columns
+
+
 def _rater_rows(study: Study) -> Iterator[Row]:
+    columns = _rater_columns()
     for rater in study.raters.select_related("assignment").order_by("number").iterator():
         row: dict[str, object] = {
             "rater": rater.pseudonym,
             "source": study.source,
             "status": status_of(rater),
         }
-        if assignment := assignment_of(rater):
-            row |= assignment.quality | {
-                "exclusion": assignment.exclusion,
-                "minutes": rater.minutes,
-            }
+        assignment = assignment_of(rater)
+        if assignment:
+            row |= assignment.quality
+            row["exclusion"] = assignment.exclusion
+            row["minutes"] = rater.minutes
             for kind, (passed, answered) in assignment.quality.get("checks", {}).items():
                 row |= {f"{kind}_passed": passed, f"{kind}_answered": answered}
-        yield tuple(map(row.get, _RATER_COLUMNS))
+        yield tuple(row.get(column) for column in columns)
 
 
 def _answer_rows(study: Study) -> Iterator[Row]:
     assignments = Assignment.objects.filter(rater__study=study).select_related("rater")
     for assignment in assignments.order_by("pk").iterator():
-        for answer in assignment.answers:
-            yield assignment.rater.pseudonym, study.source, *answer
+        for page, question, answer in assignment.answers:
+            yield assignment.rater.pseudonym, study.source, page, question, answer

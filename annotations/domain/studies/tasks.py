@@ -34,14 +34,14 @@ class LaunchedTasks(NamedTuple):
 
 def store_tasks(study: Study, tasks: list[PlannedTask], *, stage: int | None) -> list[int]:
     """Returns their ids. `stage` is None where a search decides which items are rated."""
-    insert_rows(
-        Task,
-        ("study_id", "kind", "expected", "passage_id", "answer", "answer_start", "outputs"),
-        (
-            (study.pk, "item", "{}", one.passage_id, one.answer, one.answer_start, _json(one))
-            for one in tasks
-        ),
-    )
+    columns = ("study_id", "kind", "expected", "passage_id", "answer", "answer_start", "outputs")
+    rows = []
+    for task in tasks:
+        outputs = json.dumps(task.outputs, ensure_ascii=False)
+        rows.append(
+            (study.pk, "item", "{}", task.passage_id, task.answer, task.answer_start, outputs)
+        )
+    insert_rows(Task, columns, rows)
     ids = list(study.tasks.order_by("pk").values_list("pk", flat=True))
     members = []
     for task_id, task in zip(ids, tasks, strict=True):
@@ -67,15 +67,14 @@ def store_gold_tasks(study: Study) -> None:
 
 
 def launched_tasks(study: Study) -> LaunchedTasks:
-    members = TaskItem.objects.filter(task__study=study).order_by("pk")
+    in_study = TaskItem.objects.filter(task__study=study).order_by("pk")
+    members = in_study.values_list("task", "item__input", "item__system__name")
     first_input: dict[int, int] = {}
     systems_of = defaultdict(set)
-    for task_id, input_id, system in members.values_list(
-        "task", "item__input", "item__system__name"
-    ):
+    for task_id, input_id, system in members:
         first_input.setdefault(task_id, input_id)
         systems_of[task_id].add(system)
-    systems = sorted(set().union(*systems_of.values()))
+    systems = sorted({system for _, _, system in members})
     codes = {name: code for code, name in enumerate(systems)}
 
     stored = study.tasks.filter(kind=Task.Kind.ITEM).order_by("pk")
@@ -94,7 +93,3 @@ def launched_tasks(study: Study) -> LaunchedTasks:
         for row in rows.values_list("pk", "digest", "document", "length", "outputs", named=True)
     ]
     return LaunchedTasks(tasks, systems)
-
-
-def _json(task: PlannedTask) -> str:
-    return json.dumps(task.outputs, ensure_ascii=False)

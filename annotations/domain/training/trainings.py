@@ -32,7 +32,8 @@ _POINTS_SHOWN = 150
 def checked_settings(project: Project, values: Any) -> TrainingSettings:
     """The settings as a worker needs them."""
     settings = TrainingSettings.parse(values)
-    names = [*settings.model_names(systems.language_of(project)), *settings.reward_models.values()]
+    names = list(settings.model_names(systems.language_of(project)))
+    names.extend(settings.reward_models.values())
     return resolve_models(project, settings, names)
 
 
@@ -41,8 +42,10 @@ def start_training(
     user: User, project: Project, *, name: str, values: Any, pairs: Upload | None = None
 ) -> Training:
     require(user, project)
-    settings, checked = TrainingSettings.parse(values), checked_settings(project, values)
-    if earlier := training_named(project, settings.model):
+    settings = TrainingSettings.parse(values)
+    checked = checked_settings(project, values)
+    earlier = training_named(project, settings.model)
+    if earlier:
         settings = settings.on_split(earlier.job.settings["split_seed"])
     name = name or " ".join(filter(None, (settings.model, settings.objective, settings.reward)))
     name = systems.free_name(project, name)
@@ -84,12 +87,14 @@ def finish_training(training: Training, result: Mapping[str, Any]) -> None:
     """A generator and its base become systems, on the inputs that it has not seen."""
     training.result = dict(result)
     training.save(update_fields=["result"])
-    settings, project = TrainingSettings.parse(training.job.settings), locked(training.project)
+    settings = TrainingSettings.parse(training.job.settings)
+    project = locked(training.project)
     if not settings.trains_generator:
         return
     own = GenerationSettings.parse({"model": training.model_name})
     training.system = systems.add_held_out(training, training.name, own)
-    if earlier := training_named(project, settings.model):
+    earlier = training_named(project, settings.model)
+    if earlier:
         training.base = earlier.system
     elif settings.objective != "shared_bert":
         base = settings.generation()
@@ -115,7 +120,8 @@ def compare_variants(user: User, base: System) -> Study:
     variants = project.trainings.filter(base=base, system__isnull=False).order_by("pk")
     if not variants:
         raise QgevalError("No finished training started from this system.")
-    names = [base.name, *(training.system.name for training in variants if training.system)]
+    names = [base.name]
+    names.extend(training.system.name for training in variants if training.system)
     if project.jobs.filter(system__name__in=names, state__in=Job.ACTIVE).exists():
         raise QgevalError("The systems are still generating. Compare them when that has ended.")
     for training in variants:

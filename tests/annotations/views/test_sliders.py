@@ -1,6 +1,7 @@
 """A study with a slider, from its design to its report."""
 
 import json
+import re
 
 import krippendorff
 import pandas as pd
@@ -38,6 +39,14 @@ def test_the_design_page_turns_a_scale_into_a_slider(signed_in, owner, project, 
 def test_the_api_takes_a_slider(api, project):
     study = api("post", f"projects/{project.pk}/studies/", 201, name="S", criteria=[SLIDER])
     assert study["settings"]["criteria"][0]["kind"] == "slider"
+
+
+@pytest.mark.parametrize(
+    ("criteria", "expected"), [([SLIDER, "syntax"], ["slider.css", "slider.js"]), (["syntax"], [])]
+)
+def test_a_page_loads_the_files_that_are_named_after_its_kinds(launched, criteria, expected):
+    page = Bot(launched(items_table(1, "a"), criteria=criteria)).start().response.content.decode()
+    assert re.findall(r"/static/qgeval/kinds/([\w.]+)", page) == expected
 
 
 def test_an_untouched_slider_is_no_rating(launched, tmp_path):

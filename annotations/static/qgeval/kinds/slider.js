@@ -1,5 +1,5 @@
 // Sliders: the range follows the box that holds the rating, and keys type into that box.
-import { digitOf, moveOn } from "./scales.js";
+import { digitOf, moveOn } from "../scales.js";
 
 const ARROW_STEPS = { ArrowUp: 1, ArrowDown: -1, PageUp: 10, PageDown: -10 };
 const MIDDLE = 50;
