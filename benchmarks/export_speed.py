@@ -21,8 +21,9 @@ import psutil
 from harness.stack import Stack
 
 
-def build(count, folder):
+def build(count, environment, folder):
     """Returns an API token, and the studies' ids by their state."""
+    os.environ |= environment
     # Django reads its settings once, so it is imported only now.
     from qgeval.site.startup import prepare
 
@@ -74,10 +75,8 @@ def download(client, path, server):
 
 def measure(count, folder):
     stack = Stack(folder, DATABASE_URL="", QGEVAL_WEB_WORKERS="1")
-    # Before the builder starts, since its first imports settle which data folder it fills.
-    os.environ |= stack.environment
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        token, studies = pool.submit(build, count, folder).result()
+        token, studies = pool.submit(build, count, stack.environment, folder).result()
     options = {"headers": {"Authorization": f"Token {token}"}, "timeout": 600}
     options["transport"] = httpx.HTTPTransport(retries=8)
     with stack.serving("web", ready="") as server, httpx.Client(**options) as client:

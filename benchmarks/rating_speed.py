@@ -16,7 +16,7 @@ from statistics import median
 
 from harness.crowd import CRITERIA, Connection, Rater, questions_table
 from harness.stack import Stack, free_port, fresh_database
-from qgeval.site.supervisor import answers
+from qgeval.site.ports import answers
 
 RATERS, WORKLOAD, SPELLS = 32, 90, 3
 # The first cycles are not timed, since both servers load templates and data on first use.

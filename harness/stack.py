@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import psycopg
 import yaml
 
-from qgeval.site.supervisor import answers
+from qgeval.site.ports import answers
 
 
 def free_port():

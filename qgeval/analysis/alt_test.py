@@ -30,7 +30,7 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Duel:
+class RaterTest:
     """The judge against one rater. It is not tested on too few questions or clusters."""
 
     n: int
@@ -48,7 +48,7 @@ class Duel:
 class AltTest:
     """Over the raters who could be tested. With too few of them, the figures are NaN."""
 
-    duels: dict[int, Duel]
+    by_rater: dict[int, RaterTest]
     raters: int
     winning_rate: float = np.nan
     winning_rate_independent: float = np.nan
@@ -90,8 +90,8 @@ def replacement(scores: Floats, ratings: Ratings, epsilon: float) -> Replacement
     if np.isnan(judge.winning_rate):
         verdict = Verdict.TOO_FEW
     elif not judge.passed:
-        tested = [duel for duel in judge.duels.values() if np.isfinite(duel.p)]
-        near = np.mean([duel.rater_advantage - duel.advantage < epsilon for duel in tested])
+        tested = [one for one in judge.by_rater.values() if np.isfinite(one.p)]
+        near = np.mean([one.rater_advantage - one.advantage < epsilon for one in tested])
         verdict = Verdict.NOT_SHOWN if near >= _PASS_RATE else Verdict.NO
     elif not baseline.passed or (elsewhere.passed and not test(constants, unusual).passed):
         verdict = Verdict.YES
@@ -124,27 +124,29 @@ def on_scale(scores: Floats, ratings: Ratings) -> tuple[Floats, bool]:
 def _alt_test(answers: Floats, ratings: Ratings, others: Floats, epsilon: float) -> AltTest:
     """Nearer the others' mean is the same as a smaller root mean squared distance from them."""
     lead = np.sign((np.abs(answers - others) - np.abs(ratings.value - others)).round(9))
-    by_rater = Terms.of(ratings, lead, np.ones(len(lead))).split(ratings.rater)
-    duels = {rater: _duel(terms, epsilon) for rater, terms in by_rater.items()}
-    tested = {rater: duel for rater, duel in duels.items() if np.isfinite(duel.p)}
+    leads = Terms.of(ratings, lead, np.ones(len(lead))).split(ratings.rater)
+    by_rater = {rater: _test_rater(terms, epsilon) for rater, terms in leads.items()}
+    tested = {rater: one for rater, one in by_rater.items() if np.isfinite(one.p)}
     if len(tested) < FEWEST_RATERS:
-        return AltTest(duels, len(tested))
+        return AltTest(by_rater, len(tested))
     p, independent, advantage = np.array(
-        [(duel.p, duel.p_independent, duel.advantage) for duel in tested.values()]
+        [(one.p, one.p_independent, one.advantage) for one in tested.values()]
     ).T
     adjusted = benjamini_yekutieli(p)
     for rater, value in zip(tested, adjusted.tolist(), strict=True):
-        duels[rater] = replace(duels[rater], p_adjusted=value)
+        by_rater[rater] = replace(by_rater[rater], p_adjusted=value)
     by_tested = [adjusted <= ALPHA, benjamini_yekutieli(independent) <= ALPHA, advantage]
-    return AltTest(duels, len(tested), *np.mean(by_tested, axis=1).tolist())
+    return AltTest(by_rater, len(tested), *np.mean(by_tested, axis=1).tolist())
 
 
-def _duel(leads: Terms, epsilon: float) -> Duel:
+def _test_rater(leads: Terms, epsilon: float) -> RaterTest:
     """Each term is 1 where the rater is nearer, -1 where the judge is, and else 0."""
     lead, n = leads.value, len(leads.value)
-    duel = Duel(n, distinct(leads.cluster), float(np.mean(lead <= 0)), float(np.mean(lead >= 0)))
-    if n < FEWEST_QUESTIONS or duel.clusters < FEWEST_CLUSTERS:
-        return duel
+    untested = RaterTest(
+        n, distinct(leads.cluster), float(np.mean(lead <= 0)), float(np.mean(lead >= 0))
+    )
+    if n < FEWEST_QUESTIONS or untested.clusters < FEWEST_CLUSTERS:
+        return untested
     plain, variance = lead.var(ddof=1) / n, Cells.of([leads]).variance()
     by_cluster, df = variance.by_cluster.item(), variance.cluster_df.item()
     # A sample of little but ties varies less than a rater who is ahead by epsilon would. So the
@@ -155,4 +157,4 @@ def _duel(leads: Terms, epsilon: float) -> Duel:
     with np.errstate(divide="ignore"):
         t = gap / np.sqrt([clustered, plain])
     p, independent = special.stdtr([df, n - 1], t).tolist()
-    return replace(duel, p=p, p_independent=independent)
+    return replace(untested, p=p, p_independent=independent)

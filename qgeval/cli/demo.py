@@ -17,9 +17,9 @@ _HOST = "127.0.0.1"
 @click.option("--stop", is_flag=True, help="Stop once the demo is built, instead of serving it.")
 def demo(port: int | None, stop: bool) -> None:
     """Generate, score and launch a small example study, and serve it until Ctrl-C."""
-    from qgeval.site import supervisor
+    from qgeval.site import ports, supervisor
 
-    port = port or next(port for port in count(8000) if not supervisor.answers(_HOST, port))
+    port = port or next(port for port in count(8000) if not ports.answers(_HOST, port))
     supervisor.claim_address(_HOST, port)
     user = start()
     from django.conf import settings

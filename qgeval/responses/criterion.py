@@ -32,8 +32,6 @@ class Criterion(BaseModel, ABC):
     level: ClassVar[Level]
     # How long one response is assumed to take, for estimates of time and pay.
     seconds: ClassVar[float]
-    # Scripts and style sheets that its template needs, in `annotations/static/qgeval`.
-    assets: ClassVar[tuple[str, ...]] = ()
     # How to type an example's expected responses, for a kind without `expected_options`.
     expected_help: ClassVar[str] = ""
 

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 
 from qgeval.errors import QgevalError
 from qgeval.site import QUEUES, home
+from qgeval.site.ports import answers
 
 Command = tuple[str, ...]
 # A second one for short jobs, so that a large report holds up no launch or import.
@@ -95,14 +96,6 @@ def claim_address(host: str, port: int) -> str:
     with home.start_lock():
         home.write(home.ADDRESS_FILE, f"http://{f'[{shown}]' if ':' in shown else shown}:{port}")
     return str(address[0])
-
-
-def answers(host: str, port: int) -> bool:
-    try:
-        socket.create_connection((host, port), timeout=1).close()
-    except OSError:
-        return False
-    return True
 
 
 def _spawn(command: Command) -> subprocess.Popen[bytes]:

@@ -33,7 +33,7 @@ def test_the_figures_are_those_of_the_published_procedure(make_ratings, draw_val
     judge = values[..., 0].ravel()
     found = replacement(judge, make_ratings(values[..., 1:]), 0.15).judge
     p, advantage = as_published(judge, values[..., 1:].reshape(-1, 4), 0.15)
-    assert [duel.p_independent for duel in found.duels.values()] == pytest.approx(p)
+    assert [one.p_independent for one in found.by_rater.values()] == pytest.approx(p)
     assert found.advantage == pytest.approx(advantage.mean())
     won = stats.false_discovery_control(p, method="by") <= 0.05
     assert found.winning_rate_independent == won.mean() >= found.winning_rate

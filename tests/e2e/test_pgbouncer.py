@@ -12,7 +12,7 @@ import pytest
 
 from harness.crowd import Rater, questions_table
 from harness.stack import Stack, free_port, fresh_database, wait_until
-from qgeval.site.supervisor import answers
+from qgeval.site.ports import answers
 
 SERVER = os.environ.get("QGEVAL_TEST_DATABASE_URL")
 PGBOUNCER = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")

@@ -15,7 +15,7 @@ import pytest
 from lxml import html
 
 from harness.stack import Stack, free_port, wait_until
-from qgeval.site.supervisor import answers
+from qgeval.site.ports import answers
 from tests.bot import items_table
 
 ROOT = Path(__file__).parents[2]

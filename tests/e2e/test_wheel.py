@@ -12,7 +12,7 @@ import httpx
 from packaging.requirements import Requirement
 
 from harness.stack import Stack, wait_until
-from qgeval.site.supervisor import answers
+from qgeval.site.ports import answers
 from tests.bot import items_table
 from tests.e2e.test_commands import submit_pages
 

@@ -50,7 +50,8 @@ def blocks(results: Results) -> Iterator[Block]:
         ],
         word_columns=3,
     )
-    if duels := list[Any](results.tables["judge_raters"].itertuples()):
+    rater_tests = list[Any](results.tables["judge_raters"].itertuples())
+    if rater_tests:
         yield Table(
             "judge-raters",
             "The judge against each rater",
@@ -62,9 +63,9 @@ def blocks(results: Results) -> Iterator[Block]:
                     *(results.heading(row.criterion), row.metric, row.rater, f"{row.n:,}"),
                     *(number(row.advantage), number(row.rater_advantage), p_value(row.p_adjusted)),
                 ]
-                for row in duels
+                for row in rater_tests
             ],
             word_columns=3,
             detail=True,
-            in_print=len(duels) <= MOST_PRINTED_ROWS,
+            in_print=len(rater_tests) <= MOST_PRINTED_ROWS,
         )

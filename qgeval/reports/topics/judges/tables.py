@@ -71,9 +71,9 @@ def add_judge(
         winning_rate_elsewhere=found.elsewhere.winning_rate,
         winning_rate_independent=found.judge.winning_rate_independent,
     )
-    for rater, duel in found.judge.duels.items():
-        note = "Too few data for a verdict." * bool(np.isnan(duel.p_adjusted))
-        rows.add("judge_raters", **names, rater=dataset.raters[rater], **asdict(duel), note=note)
+    for rater, one in found.judge.by_rater.items():
+        note = "Too few data for a verdict." * bool(np.isnan(one.p_adjusted))
+        rows.add("judge_raters", **names, rater=dataset.raters[rater], **asdict(one), note=note)
 
 
 def _expanded(dataset: Dataset, pattern: str) -> Iterator[tuple[str, str]]:
@@ -90,7 +90,7 @@ def _notes(found: Replacement, unit: str) -> Iterator[str]:
     if found.verdict == Verdict.TOO_FEW:
         yield f"The test needs {FEWEST_RATERS} raters who each have {enough}."
         return
-    if skipped := len(found.judge.duels) - found.judge.raters:
+    if skipped := len(found.judge.by_rater) - found.judge.raters:
         yield f"Left out {plural(skipped, 'rater')} with fewer than {enough}."
     if found.judge.raters == FEWEST_RATERS:
         yield "Only two raters were tested; the test's authors recommend at least three."

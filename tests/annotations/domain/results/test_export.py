@@ -13,6 +13,7 @@ from annotations.domain.accounts.projects import create_project
 from annotations.domain.items import item_storage
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.results import export, rating_rows
+from annotations.domain.results.downloads import Download
 from annotations.views.transfers import export_download, project_download
 from qgeval.tables.items import write_items
 from qgeval.tables.source import Upload
@@ -44,7 +45,7 @@ def test_any_question_stays_text_and_survives_download_and_upload(owner, questio
         first, second = (create_project(owner, {"name": name}) for name in "ab")
         table = {"context": "=A1", "question": questions, "rank": range(1, len(questions) + 1)}
         import_files(owner, first, [pd.DataFrame(table).assign(topic=questions)], {"kind": "items"})
-        content = unzipped(project_download(owner, first))["items.csv"]
+        content = unzipped(project_download(owner, first, Download()))["items.csv"]
         import_files(owner, second, [Upload("items.csv", io.BytesIO(content))], {"kind": "items"})
         assert [item.question for item in stored(second)] == questions
         assert stored(second) == stored(first)
