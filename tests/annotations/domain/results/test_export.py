@@ -62,7 +62,7 @@ def test_the_stream_holds_the_files_that_are_written(launched, owner, tmp_path, 
     Bot(study).start().finish()
     export.write_export(study, tmp_path / "files")
     monkeypatch.setattr(rating_rows, "_BATCH", 1)
-    streamed = unzipped(export_download(owner, study))
+    streamed = unzipped(export_download(owner, study, Download()))
     assert streamed == {path.name: path.read_bytes() for path in (tmp_path / "files").iterdir()}
     write_items(stored(study.project), tmp_path / "items.csv")
     assert streamed["items.csv"] == (tmp_path / "items.csv").read_bytes()
@@ -73,7 +73,7 @@ def test_an_export_is_one_snapshot_and_holds_up_no_rater(launched, owner, tmp_pa
     study = launched(ratings_per_item=2)
     Bot(study).start().finish()
     late = Bot(study).start()
-    before = unzipped(export_download(owner, study))
+    before = unzipped(export_download(owner, study, Download()))
     files = export.study_files(owner, study)
     during = {name: b"".join(chunks) for name, chunks in [next(files)]}
     in_another_connection(late.finish)
@@ -87,7 +87,7 @@ def test_an_export_is_one_snapshot_and_holds_up_no_rater(launched, owner, tmp_pa
 def test_a_download_that_is_broken_off_ends_its_snapshot(launched, owner, tmp_path):
     study = launched()
     bot = Bot(study).start()
-    response = export_download(owner, study)
+    response = export_download(owner, study, Download())
     next(response.streaming_content)
     in_another_connection(bot.finish)
     connection.close_at = None
