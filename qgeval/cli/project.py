@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import click
 
-from qgeval.cli import ownership
+from qgeval.cli import corrections, ownership
 from qgeval.cli.analyze import echo_report, rating_column_options, report_options, report_settings
 from qgeval.cli.generate import generation_settings, setting_options
 from qgeval.cli.options import given_options, reading_options, table_format_option
@@ -20,7 +20,7 @@ from qgeval.errors import QgevalError
 _KINDS = ["inputs", "documents", "items", "scores", "ratings"]
 
 
-@click.group(commands=ownership.COMMANDS)
+@click.group(commands=[*ownership.COMMANDS, *corrections.COMMANDS])
 def project() -> None:
     """Make projects on the platform, and fill them."""
 

@@ -1,21 +1,6 @@
-import pytest
-from click.testing import CliRunner
 from django.test import Client
 
 from annotations.models import Project
-from qgeval.cli import main
-
-
-@pytest.fixture
-def run(db, monkeypatch):
-    monkeypatch.setattr("qgeval.site.startup.prepare", lambda **_: None)
-
-    def command(*arguments, code=0, typed=""):
-        result = CliRunner().invoke(main, list(map(str, arguments)), typed)
-        assert result.exit_code == code, result.output
-        return result.output.strip()
-
-    return command
 
 
 def test_the_operator_manages_accounts(run):

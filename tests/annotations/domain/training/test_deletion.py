@@ -1,12 +1,14 @@
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from django.core.files.storage import default_storage
 
 from annotations.domain.jobs import chunks, job_control
 from annotations.domain.training import trainings
 from annotations.domain.training.deletion import delete_training
 from annotations.models import Job, Training
+from qgeval.cli import main
 from qgeval.errors import QgevalError
 from tests.annotations.views.page_forms import form_with, press
 from tests.bot import items_table
@@ -45,6 +47,13 @@ def test_a_training_goes_with_its_files_and_the_systems_that_the_question_names(
         press(signed_in, page, "Delete")
     assert system_names(project) == {"uploaded"}
     assert not (Job.objects.exists() or default_storage.exists(training.folder))
+
+
+def test_a_training_is_deleted_by_command(train, project, monkeypatch):
+    monkeypatch.setattr("qgeval.site.startup.prepare", lambda **_: None)
+    command = ["project", "delete-training", str(train("tuned").pk), "--yes"]
+    assert CliRunner().invoke(main, command).output == "The training tuned is deleted.\n"
+    assert system_names(project) == {"uploaded"}
 
 
 def test_a_base_that_another_training_is_compared_with_stays(train, owner, project):
