@@ -1,26 +1,21 @@
 """A project's items, filtered, and sorted by a score or a mean rating."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
-import pandas as pd
 from django.db.models import FloatField, QuerySet, Value
 from pydantic import Field
 
 from annotations.domain.items.scores import current_metrics
-from annotations.domain.rating import places
-from annotations.domain.rating.responses import read_responses
+from annotations.domain.results.mean_ratings import ItemMean, mean_ratings
 from annotations.domain.studies.lifecycle import studies_of
 from annotations.models import Item, Project, Study
 from qgeval.specs.base import Spec, SpecError
 from qgeval.specs.manifest import Manifest
 from qgeval.tables.records import ItemStatus
-
-# For each criterion, the mean ratings by item's id, lowest first.
-MeanRatings = dict[str, "pd.Series[float]"]
 
 
 class ItemQuery(Spec):
@@ -44,12 +39,30 @@ class ListedItem:
     value: float | None
 
 
+class _SlicedFromNearerEnd:
+    """Sorted rows for a paginator. With no index, a database sorts all the rows that it skips."""
+
+    def __init__(self, rows: QuerySet[Any]) -> None:
+        self._rows = rows
+        self._count = rows.count()
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, page: slice) -> list[Any]:
+        start, stop, _ = page.indices(self._count)
+        if start < self._count - stop:
+            return list(self._rows[start:stop])
+        from_the_end = self._rows.reverse()[self._count - stop : self._count - start]
+        return list(from_the_end)[::-1]
+
+
 def list_items(project: Project, query: ItemQuery) -> Any:
     """Pairs of an item's id and its value. Cut a page out of them, and give it to `load_page`."""
     if query.metric and query.criterion:
         raise SpecError({"criterion": "sort by a metric or by a criterion, and not by both"})
     if query.metric:
-        return _by_score(project, query)
+        return _SlicedFromNearerEnd(_by_score(project, query))
     if query.criterion:
         return _by_rating(project, query)
     # Starting from the project's inputs, the database finds them in order in an index.
@@ -69,7 +82,7 @@ def rated_studies(project: Project) -> QuerySet[Study]:
 
 def criteria_of(study: Study) -> list[str]:
     if study.state != Study.State.IMPORTED:
-        return list(study.spec.by_name)
+        return list(study.spec.numeric)
     return _imported_criteria(study, study.slug)
 
 
@@ -79,13 +92,24 @@ def _conditions(project: Project, query: ItemQuery) -> dict[str, Any]:
         conditions["system"] = project.systems.filter(name=query.system).first()
         if conditions["system"] is None:
             raise SpecError({"system": "choose one of this project's systems"})
-    if query.contains:
+    if any(_is_accented_letter(character) for character in query.contains):
+        # This is slower, but SQLite, and PostgreSQL in the C locale, tell É from é.
+        conditions["question__iregex"] = "".join(map(_in_either_case, query.contains))
+    elif query.contains:
         conditions["question__icontains"] = query.contains
     if query.status:
         conditions["status"] = query.status
     if query.study:
         conditions["study_items__study"] = _study_in(project, query)
     return conditions
+
+
+def _is_accented_letter(character: str) -> bool:
+    return not character.isascii() and character.lower() != character.upper()
+
+
+def _in_either_case(character: str) -> str:
+    return f"({re.escape(character.lower())}|{re.escape(character.upper())})"
 
 
 def _by_score(project: Project, query: ItemQuery) -> QuerySet[Any]:
@@ -100,21 +124,18 @@ def _by_score(project: Project, query: ItemQuery) -> QuerySet[Any]:
     return scores.order_by(*order).values_list("item", "value")
 
 
-def _by_rating(project: Project, query: ItemQuery) -> list[tuple[int, float]]:
+def _by_rating(project: Project, query: ItemQuery) -> tuple[ItemMean, ...]:
     study = _study_in(project, query)
     if query.criterion not in criteria_of(study):
         raise SpecError({"criterion": "choose one of this study's criteria"})
-    means = _mean_ratings(study).get(query.criterion)
-    if means is None:
-        return []
+    means = mean_ratings(study, query.criterion)
     if query.contains or query.system or query.status:
         # Only the study's items have a mean, so the database need not check that again.
         conditions = _conditions(project, query.model_copy(update={"study": None}))
         items = Item.objects.filter(input__project=project, **conditions)
-        means = means[means.index.isin(list(items.values_list("pk", flat=True)))]
-    if query.order == "highest":
-        means = means.iloc[::-1]
-    return list(zip(means.index.tolist(), means.tolist(), strict=True))
+        wanted = set(items.values_list("pk", flat=True))
+        means = tuple((item_id, mean) for item_id, mean in means if item_id in wanted)
+    return means if query.order == "lowest" else means[::-1]
 
 
 def _study_in(project: Project, query: ItemQuery) -> Study:
@@ -124,12 +145,6 @@ def _study_in(project: Project, query: ItemQuery) -> Study:
     return study
 
 
-def _mean_ratings(study: Study) -> MeanRatings:
-    finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
-    assignment_ids = tuple(finished.order_by("pk").values_list("pk", flat=True))
-    return _read_mean_ratings(study, study.slug, assignment_ids)
-
-
 @lru_cache(maxsize=256)
 def _imported_criteria(study: Study, slug: str) -> list[str]:
     names = study.imported_responses.values_list("criterion", flat=True)
@@ -137,23 +152,3 @@ def _imported_criteria(study: Study, slug: str) -> list[str]:
     # Categories have no mean to list the items by.
     nominal = [name for name, scale in scales.items() if scale.level == "nominal"]
     return list(names.exclude(criterion__in=nominal).order_by("criterion").distinct())
-
-
-@lru_cache(maxsize=4)
-def _read_mean_ratings(study: Study, slug: str, assignment_ids: tuple[int, ...]) -> MeanRatings:
-    """Kept between pages, since imported ratings and a finished rater's never change.
-
-    The slug tells apart two studies that have had the same id.
-    """
-    rated_ids: dict[str, list[int]] = defaultdict(list)
-    ratings: dict[str, list[float]] = defaultdict(list)
-    for response in read_responses(study, assignment_ids=assignment_ids):
-        if response.counts and isinstance(response.value, int | float):
-            for item_id in response.task.item_ids:
-                rated_ids[response.criterion].append(item_id)
-                ratings[response.criterion].append(response.value)
-    means = {}
-    for criterion, values in ratings.items():
-        by_item = pd.Series(values, index=rated_ids[criterion]).groupby(level=0)
-        means[criterion] = by_item.mean().sort_values(kind="stable")
-    return means

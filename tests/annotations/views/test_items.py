@@ -8,6 +8,7 @@ from lxml import html
 
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.rating import exclusions
+from annotations.domain.results.item_lists import ItemQuery, list_items
 from tests.bot import Bot, items_table
 
 PASSAGE = "Long ago. " * 200 + "Is </form> a <b>tag? The answer is number0."
@@ -53,6 +54,23 @@ def test_the_list_is_filtered(signed_in, project, study, add_items):
     assert listed(signed_in, project, status="dropped") == ["later new"]
     assert len(listed(signed_in, project, study=study.pk)) == 6
     assert listed(signed_in, project, contains="%") == []
+
+
+@pytest.mark.parametrize("typed", ["é a ação (", "É A AÇÃO ("])
+def test_searching_ignores_the_case_of_accented_letters(signed_in, project, add_items, typed):
+    add_items(items_table(1).assign(question=["É a ação (1)?", "E a acao (1)?"]))
+    assert listed(signed_in, project, contains=typed) == ["alpha in0"]
+
+
+@pytest.mark.parametrize("order", ["lowest", "highest"])
+def test_every_page_of_a_list_by_score_is_in_order(owner, project, add_items, order):
+    add_items()
+    table = items_table()[["input_id", "system"]].assign(mine=[3, 1, 2, 2, 5, 2, 9, 0, 2, 4])
+    import_files(owner, project, [table], {"kind": "scores"})
+    rows = list_items(project, ItemQuery(metric="mine", order=order))
+    paged = [row for start in range(0, 15, 3) for row in rows[start : start + 3]]
+    assert [value for _, value in paged] == sorted(table["mine"], reverse=order == "highest")
+    assert len({item_id for item_id, _ in paged}) == 10
 
 
 def test_the_list_is_sorted_by_a_score_and_leaves_out_what_has_none(signed_in, project, study):
