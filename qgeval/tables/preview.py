@@ -1,15 +1,18 @@
 """The start of a file and how its columns would be read, for the user to confirm or correct."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables import limits
-from qgeval.tables.columns import Layout, is_bookkeeping, match_columns
+from qgeval.tables.cells import CellError
+from qgeval.tables.columns import Layout, fold, is_bookkeeping, match_columns
 from qgeval.tables.mapping import SKIP, is_pattern, is_skip, names_in
 from qgeval.tables.sheets import open_sheets
+from qgeval.tables.shown_cells import TEXT_COLUMNS, with_text_as_shown
 from qgeval.tables.source import Sheet, Source
 from qgeval.tables.stacking import stacked_columns
 from qgeval.tables.table import header_of, sheets_to_read
@@ -53,19 +56,33 @@ class SheetPreview:
 
 
 def preview(source: Source, layout: Layout, reading: Reading) -> list[SheetPreview]:
-    """Each sheet that a reader would read. Unlike a reader, it does not mind a missing column."""
+    """Each sheet that a reader would read, and those that it might after a further mapping.
+
+    Unlike a reader, it does not mind a missing column.
+    """
     options = ReadOptions.of(reading)
     mapping = options.columns
     with open_sheets(source, layout, options) as sheets:
         chosen = sheets_to_read(sheets, layout, mapping, Counter())
-        return [_preview(sheet, layout, mapping) for sheet in chosen]
+        return [
+            _preview(sheet, layout, mapping)
+            for sheet in sheets
+            if sheet in chosen or _shares_most_headers(sheet, chosen[0])
+        ]
+
+
+def _shares_most_headers(sheet: Sheet, other: Sheet) -> bool:
+    """As when each system has a sheet, whose column of questions is named after it."""
+    headers = set(map(fold, header_of(other)))
+    shared = headers.intersection(map(fold, header_of(sheet)))
+    return len(shared) >= len(headers) / 2
 
 
 def _preview(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> SheetPreview:
     header = header_of(sheet)[: limits.COLUMNS]
     filled = (cells for _, cells in sheet.rows if any(map(str.strip, cells)))
-    rows = [[*map(_shown, cells), *[""] * len(header)] for cells in islice(filled, _ROWS)]
     found = match_columns(header, layout, mapping)
+    rows = [_as_read(cells, len(header), found) for cells in islice(filled, _ROWS)]
     parts = {name for ours in found if is_pattern(ours) for name in names_in(ours)}
     roles = {place: ours for ours, place in found.items() if ours not in parts}
     stacked = stacked_columns(sheet, mapping)
@@ -85,6 +102,16 @@ def _preview(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> SheetP
     lacking = [text for name, text in _STAND_INS.get(layout.name, {}).items() if name not in found]
     titles = list(sheet.titles)
     return SheetPreview(sheet.name, title, titles, sheet.header_row, columns, tuple(lacking))
+
+
+def _as_read(cells: Sequence[str], width: int, found: Mapping[str, int]) -> list[str]:
+    """A row as a reader takes it, with a workbook's `45%` as that and not as 0.45."""
+    row = [*cells, *[""] * width]
+    text_columns = {name: found[name] for name in TEXT_COLUMNS if name in found}
+    # The reader names such a fault.
+    with suppress(CellError):
+        row = with_text_as_shown(row, text_columns)
+    return [_shown(cell) for cell in row]
 
 
 def _otherwise(header: str, layout: Layout, found: Mapping[str, int]) -> str:

@@ -45,14 +45,14 @@ def test_the_preview_shows_the_mapping_and_imports_nothing(project, tmp_path):
     (tmp_path / "run.csv").write_text("Source,lido,Prediction,x\nsq_t5_big,Text,Why?,1\n")
     command = ("project", "import", project.pk, "items", "run.csv", *SPLIT)
     refused = qgeval(*command, "--preview", status=1)
-    assert "lido      (further column)" in refused
+    assert "lido        (further column)" in refused
     assert "--column context=HEADER" in refused
     command += ("--column", "context=lido", "--column", "skip=x")
     assert qgeval(*command, "--preview").splitlines() == [
         "run.csv, header in row 1",
         "  COLUMN      READ AS             FIRST ROWS",
         "  Source      {dataset}_{system}  sq_t5_big",
-        "  lido      context             Text",
+        "  lido        context             Text",
         "  Prediction  question            Why?",
         "  x           skip                1",
         "With no input_id column, ids are made from the passage, answer and references. Scores and "

@@ -52,7 +52,7 @@ def bring(request, signed_in, project, tmp_path):
 def test_every_kind_of_table_is_read_from_a_spreadsheets_text(bring, project, form):
     for kind, rows in TABLES.items():
         done = bring(kind, f"{kind}.csv", written(rows, *form))
-        assert done.startswith(f"Imported {len(rows) - 1} {kind}.")
+        assert done.startswith(f"Imported {len(rows) - 1} {kind.removesuffix('s')}")
     assert project.inputs.get(key="População").passage.text == PASSAGE
     items = (
         item_storage.items_of(project)
@@ -75,6 +75,6 @@ def test_squad_2_and_its_flat_layout_are_the_same_inputs(bring, project):
     nested = {"data": [{"title": "T", "paragraphs": [{"context": PASSAGE, "qas": questions}]}]}
     flat = asked | {"context": PASSAGE, "answers": {"text": ["1587"], "answer_start": [4]}}
     done = bring("inputs", "dev.json", json.dumps(nested).encode())
-    assert done == "Imported 1 inputs. Unanswerable questions left out: 1."
+    assert done == "Imported 1 input. Unanswerable questions left out: 1."
     done = bring("inputs", "dev.jsonl", json.dumps(flat).encode())
     assert done == "Imported 0 inputs. Already in the project: 1."

@@ -66,7 +66,7 @@ def test_unknown_headers_are_mapped_on_the_preview_without_uploading_again(uploa
     assert "Qual é a <b>população</b>?" in page.text("table")
     page.check({"chave": "input_id", "lido": "context"})
     assert (page.text("*[@id='adds']"), project.inputs.count()) == ("New inputs: 1", 0)
-    assert page.finish() == "Imported 1 inputs."
+    assert page.finish() == "Imported 1 input."
     assert project.inputs.get(key="007").passage.text == "Qual é a <b>população</b>?"
 
 
@@ -100,7 +100,7 @@ def test_one_sheet_of_several_can_be_chosen(uploading):
     page = uploading("inputs", {"book.xlsx": file.getvalue()})
     assert 'sheet "final", row 2: input_id "1" is already in' in page.text()
     assert "sheet “final”" in page.check(sheet="final").text("main")
-    assert page.finish() == "Imported 1 inputs."
+    assert page.finish() == "Imported 1 input."
 
 
 @pytest.mark.parametrize("small_bytes", [0, 1000])
@@ -115,7 +115,7 @@ def test_a_refused_import_names_the_row_and_can_be_corrected(
     assert "ana.csv, row 2: grade is 7, off its scale of 1 to 5." in page.text()
     assert not project.studies.exists()
     assert "both ends" in page.check(highest="").text()
-    assert page.look().finish({"grade": "skip"}) == "Imported 1 ratings."
+    assert page.look().finish({"grade": "skip"}) == "Imported 1 rating."
     assert project.studies.get().imported_responses.get().value == 4.5
     assert Job.objects.exists() == (small_bytes == 0)
 

@@ -47,7 +47,8 @@ class Imported(Spec):
     study_id: int | None = None
 
     def __str__(self) -> str:
-        return " ".join([f"Imported {self.count:,} {self.what}.", *self.remarks()])
+        noun = self.what.removesuffix("s") if self.count == 1 else self.what
+        return " ".join([f"Imported {self.count:,} {noun}.", *self.remarks()])
 
     def remarks(self) -> list[str]:
         return [f"{note[0].upper()}{note[1:]}: {n:,}." for note, n in self.notes.items()]
