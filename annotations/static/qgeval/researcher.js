@@ -34,13 +34,23 @@ async function refresh() {
   try {
     if (document.hidden) return;
     const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
-    const [fresh, shown] = [page.querySelector("#live"), document.querySelector("#live")];
-    if (fresh && fresh.innerHTML !== shown.innerHTML) shown.replaceWith(fresh);
+    const fresh = page.querySelector("#live");
+    const shown = document.querySelector("#live");
+    // A button that is replaced while it is held down loses the click.
+    if (fresh && !shown.matches(":active")) replaceKeepingFocus(shown, fresh);
   } catch {
     // The server is away; the next turn tries again.
   } finally {
     refreshLater();
   }
+}
+
+function replaceKeepingFocus(shown, fresh) {
+  const target = (control) => control.href ?? control.form?.action;
+  const focused = shown.contains(document.activeElement) && target(document.activeElement);
+  shown.replaceWith(fresh);
+  const controls = [...fresh.querySelectorAll("a, button")];
+  controls.find((control) => target(control) === focused)?.focus({ preventScroll: true });
 }
 
 refreshLater();

@@ -34,7 +34,7 @@ class SignInRequired(LoginRequiredMiddleware):
         if request.method != "POST":
             return super().handle_no_permission(request, view_func)
         messages.error(request, "You were signed out, so nothing was done. Sign in and try again.")
-        return redirect_to_login(_page_of_form(request))
+        return redirect_to_login(page_of_form(request))
 
 
 class AskFirst(MiddlewareMixin):
@@ -45,7 +45,7 @@ class AskFirst(MiddlewareMixin):
             return None
         values = request.POST.dict()
         question = values.pop(CONFIRM_FIELD)
-        context = {"question": question, "values": values, "back": _page_of_form(request)}
+        context = {"question": question, "values": values, "back": page_of_form(request)}
         return render(request, "researcher/confirm.html", context)
 
 
@@ -92,7 +92,7 @@ def _key_of(request: HttpRequest) -> str:
 def _answer_again(request: HttpRequest, earlier: SentForm) -> HttpResponse:
     if not earlier.location:
         messages.info(request, "That step is still being carried out. Reload this page shortly.")
-        return HttpResponseRedirect(_page_of_form(request))
+        return HttpResponseRedirect(page_of_form(request))
     waiting = _waiting_messages(request)
     for level, text in earlier.messages:
         if (level, text) not in waiting:
@@ -109,9 +109,9 @@ def _waiting_messages(request: HttpRequest) -> list[tuple[int, str]]:
     return waiting
 
 
-def _page_of_form(request: HttpRequest) -> str:
+def page_of_form(request: HttpRequest, *, otherwise: str = "/") -> str:
     referrer = urlsplit(request.headers.get("Referer", ""))
     if referrer.netloc != request.get_host():
-        return "/"
+        return otherwise
     path = "/" + referrer.path.lstrip("/")
     return urlunsplit(("", "", path, referrer.query, ""))

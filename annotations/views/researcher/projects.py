@@ -3,6 +3,7 @@
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotations.domain.accounts.access import find, has_role, projects_of
@@ -26,6 +27,7 @@ from annotations.views.researcher.base import (
     show,
     user_of,
 )
+from annotations.views.researcher.form_guards import page_of_form
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
 
 
@@ -68,6 +70,6 @@ def job_list(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def job_action(request: HttpRequest, pk: int, action: str) -> HttpResponseBase:
     job = find(user_of(request), Job, pk)
-    return act(
-        request, lambda: job_control.ACTIONS[action](user_of(request), job), "jobs", job.project_id
-    )
+    # A job is shown on several tabs, and the researcher stays on the one they were on.
+    page = page_of_form(request, otherwise=reverse("jobs", args=[job.project_id]))
+    return act(request, lambda: job_control.ACTIONS[action](user_of(request), job), page)

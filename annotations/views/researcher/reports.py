@@ -74,7 +74,16 @@ def report_list(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect("report", reports.start_report(user_of(request), study, values).pk)
     ready = export.has_ratings(study)
     listed = {report: _choices_of(report) for report in earlier}
-    return show(request, "reports", study, form=form, groups=groups, reports=listed, ready=ready)
+    return show(
+        request,
+        "reports",
+        study,
+        form=form,
+        groups=groups,
+        carried_over=ReportSettings.parse(last).departures(),
+        reports=listed,
+        ready=ready,
+    )
 
 
 def report_detail(request: HttpRequest, pk: int) -> HttpResponse:

@@ -9,6 +9,7 @@ from lxml import html
 
 from annotations.domain import large_actions
 from annotations.domain.accounts import sent_forms, users
+from annotations.domain.items import scores
 from annotations.domain.items.importing import staging
 from annotations.domain.studies import lifecycle
 from annotations.models import SentForm, Study
@@ -111,6 +112,7 @@ def test_a_stale_entry_overwrites_no_other_and_keeps_what_was_typed(signed_in, d
     press(signed_in, design_page(draft), "Remove", 1)
     page = stale.send(question="Typed").text
     assert "has been changed since" in page
+    assert "Open this form again" in page
     assert 'value="Typed"' in page
     assert gold_of(draft) == "BC"
 
@@ -177,3 +179,11 @@ def test_a_button_whose_work_is_waiting_in_a_job_starts_no_second(signed_in, lau
     study = launched()
     tabs = [form_with(signed_in, f"/studies/{study.pk}/", "Add a rating per item") for _ in "12"]
     assert {tab.confirmed().send().url for tab in tabs} == {f"/jobs/{study.project.jobs.get().pk}/"}
+
+
+def test_cancel_and_retry_stay_on_the_tab_that_shows_the_job(signed_in, owner, project, add_items):
+    add_items()
+    scores.start_scoring(owner, project, {"metrics": ["chrf"]})
+    tab = f"/projects/{project.pk}/scores/"
+    for label in ("Cancel", "Retry"):
+        assert form_with(signed_in, tab, label).send().url == tab

@@ -121,6 +121,9 @@ def test_a_report_is_made_from_the_page_and_is_served_inert(signed_in, launched,
         Bot(study).start().finish(value)
     address = f"/studies/{study.pk}/reports/"
     page = submit(signed_in, address, metrics=["chrf"], exclude_raters=["r3"], resamples=200).url
+    kept = html.fromstring(signed_in.get(address).text).get_element_by_id("carried-over").text
+    assert "chrf" in kept
+    assert "r3" not in kept
     run_job(Report.objects.get().job_id)
     assert b"report.pdf" in signed_in.get(page).content
     served = signed_in.get(page + "report.html?inline")

@@ -47,7 +47,7 @@ def test_the_tab_counts_what_is_unscored_and_compares_on_shared_inputs(upload, p
     upload(alpha=[0.9] * 8 + [0.1] * 15, beta=[0.7, 0.72] * 4)
     tab = reverse("scores", args=[project.pk])
     page = signed_in.get(tab).text
-    assert "15 from <bdi>beta</bdi>" in page
+    assert "15 questions from <bdi>beta</bdi>" in page
     assert "n&nbsp;=&nbsp;23" in page
     for _ in range(2):
         comparisons.start_comparison(project.memberships.get().user, project)
@@ -56,6 +56,15 @@ def test_the_tab_counts_what_is_unscored_and_compares_on_shared_inputs(upload, p
     page = signed_in.get(tab).text
     assert "<b>0.900</b>" in page
     assert "over the 8 inputs that the systems share" in page
+    assert "Left out" not in page
+
+
+def test_the_tab_names_a_system_that_the_comparison_leaves_out(upload, owner, project, signed_in):
+    upload(alpha=[0.9, 0.1, 0.4])
+    comparisons.start_comparison(owner, project)
+    work()
+    page = signed_in.get(reverse("scores", args=[project.pk])).text
+    assert "no scores that can be compared: <bdi>beta</bdi>." in " ".join(page.split())
 
 
 def test_changed_scores_are_never_shown_with_the_earlier_comparison(upload, project, signed_in):
