@@ -81,9 +81,7 @@ def delete_system(project_id: int, name: str) -> None:
 
 @click.command()
 @click.argument("training_id", metavar="TRAINING", type=int)
-@click.confirmation_option(
-    prompt="Its model and the systems made with it are lost. Go on?"
-)
+@click.confirmation_option(prompt="Its model and its systems are lost. Go on?")
 def delete_training(training_id: int) -> None:
     """Delete a training, by the number in its page's address."""
     user, training = find_as_operator("Training", training_id, broker=False)

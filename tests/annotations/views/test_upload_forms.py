@@ -43,7 +43,7 @@ def bring(request, signed_in, project, tmp_path):
     def by_command(kind, name, content):
         operator()
         (tmp_path / name).write_bytes(content)
-        return qgeval("project", "import", project.pk, kind, tmp_path / name).strip()
+        return qgeval("project", "import", project.pk, kind, tmp_path / name).splitlines()[-1]
 
     return by_page if request.param == "page" else by_command
 
