@@ -46,6 +46,12 @@ def _design(results: Results) -> list[str]:
             "The values that we analysed are means or medians of several ratings, so they show "
             "neither the raters' agreement nor how far other raters might differ.",
         ]
+    elif not manifest.names_raters:
+        sentences = [
+            f"{rated} for {_criteria(results)}.",
+            "The data hold one value per question and criterion and name no raters, so we treated "
+            "the values as one rater's, although they may be means of several ratings.",
+        ]
     else:
         sentences = [
             f"{rated} by {plural(len(dataset.raters), RATERS[manifest.source])} for "

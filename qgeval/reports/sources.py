@@ -127,10 +127,15 @@ def _rated(
     exclusions = _exclusions(files.ratings, manifest, settings)
     ratings = _exclude(files.ratings, [exclusion.rater for exclusion in exclusions])
     ratings = ratings.astype(dict.fromkeys(ratings.select_dtypes("str"), "category"))
-    files = replace(files, ratings=ratings, averaged=files.averaged or manifest.averaged)
+    files = replace(files, ratings=ratings)
     scales = settle_scales(files, manifest.scales, settings.scale, settings.lower_is_better)
     _check_shared(ratings)
-    settled = {"scales": scales.by_criterion, "exclusions": exclusions, "averaged": files.averaged}
+    settled = {
+        "scales": scales.by_criterion,
+        "exclusions": exclusions,
+        "averaged": files.averaged,
+        "names_raters": files.names_raters,
+    }
     return _Rated(files, scales, manifest.model_copy(update=settled))
 
 

@@ -96,6 +96,8 @@ class Manifest(Spec):
     scales: dict[str, Scale] = {}
     # Whether each value is a mean or median of several ratings.
     averaged: bool = Field(False, exclude_if=lambda averaged: not averaged)
+    # False for a file that does not say who gave its ratings, or how many people did.
+    names_raters: bool = Field(True, exclude_if=bool)
     metrics: dict[str, MetricInfo] = {}
     # Signatures of the systems that generated the items.
     systems: dict[str, str] = {}

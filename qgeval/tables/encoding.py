@@ -56,6 +56,9 @@ def _detect_encoding(file: BinaryIO, name: str, language: Language) -> str:
     )
     # Text with control characters passes for binary.
     encoding = found["encoding"] or "utf-8"
+    if encoding in windows and start.isascii():
+        # Later bytes that are not UTF-8 then raise, where a Windows encoding would garble UTF-8.
+        return "utf-8"
     if encoding in windows and _is_garbled(start.decode(encoding, "replace")):
         raise TableError(name, "is in an encoding that is not certain.", hint=_ENCODING_HINT)
     return encoding

@@ -16,6 +16,12 @@ _ROW_NUMBERS = re.compile(r"x(\.\d+)?|\.\.\.\d+|level_\d+")
 _SHORT_SCALE, _LONGEST_SCALE = 10, 100
 # With fewer rows, true ratings could show any of these patterns by chance.
 _FEWEST_ROWS = 20
+# Parts of the words that criteria are named with, in any of our languages.
+_LIKE_A_CRITERION = re.compile(
+    r"fluen|relev|clar|clear|gram|natur|inform|qual|answer|respon|corre|coh?er|consist|conci|adequ"
+    r"|overall|geral|err|use|util|fact|read|complet|simpl|score|rat|nota|label|accept|valid|crit"
+    r"|(ity|ness|ble|ful|cy|ty|nce|ion|ade|cia|ção|vel)$|[_\d]|^ال"
+)
 _HINT = "Name the criteria with --criteria, and any metrics with --metrics."
 
 
@@ -61,8 +67,22 @@ def refuse_doubtful(
         raise table.error(f"some columns may not be ratings: {'; '.join(shown)}{rest}.", hint=_HINT)
 
 
+def refuse_people_as_criteria(table: Table, names: Collection[str], rows: int) -> None:
+    """For a table with no raters, where `Ana` and `Rui` look just as `Style` and `Depth` do."""
+    if (
+        len(names) > 1
+        and rows >= _FEWEST_ROWS / 2
+        and not any(map(_LIKE_A_CRITERION.search, names))
+    ):
+        shown = ", ".join(map(quoted, list(names)[:4]))
+        raise table.error(
+            f"names no raters, so the columns {shown} may be raters or criteria.",
+            hint='For raters, give --column "value={rater}". For criteria, give --criteria.',
+        )
+
+
 def _is_whole(values: Numbers) -> bool:
-    return not (values % 1 > 0).any()
+    return not (np.floor(values) < values).any()
 
 
 def _fixed_within(rows: pd.DataFrame, key: list[str], columns: Mapping[str, Numbers]) -> list[str]:

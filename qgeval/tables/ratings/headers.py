@@ -17,16 +17,17 @@ _METRIC = re.compile(
     r"(.*_)?((sacre|self_?|q_?)?bleu|rouge(l|lsum|w)?|meteor|bert_?score|bleurt|bart_?score|chrf"
     r"|cider|nist|lepor|h?ter|wer|comet|mover_?score|rquge|perplexity|ppl)([\d_+].*)?"
 )
-_ABOUT_THE_SESSION = re.compile(
+_NOT_A_RATING = re.compile(
     r"(.*_)?(latitude|longitude|lat|lon|lng|ip|age|gender|sex|rt|reaction_time|elapsed|consent"
     r"|trial|session|golden|tainted|idade|sexo|gênero|العمر|الجنس)"
     r"|(rt|time|duration|elapsed|attention_check|trial)_.*"
+    r"|(.*_)?(sd|std|stdev|se|n)|(n|num)_(raters|ratings|annotators)"
 )
 _RATER = (
     r"(?:rater|annotator|worker|judge|coder|evaluator|reviewer|expert"
     r"|avaliador|anotador|(?:ال)?مقيم)"
 )
-_ONE_RATER = rf"(?P<rater>{_RATER}(?:_?\d+|_[a-z])|(?:r|ann)_?\d+)"
+_ONE_RATER = rf"(?P<rater>{_RATER}(?:_?\d+|_[a-z])|(?:r|w|j|ann)_?\d+)"
 _RATER_HEADERS = (
     re.compile(rf"{_ONE_RATER}(?:_(?P<criterion>.+))?"),
     re.compile(rf"(?P<criterion>.+)_{_ONE_RATER}"),
@@ -47,7 +48,7 @@ def is_metric(header: str) -> bool:
 
 
 def is_never_a_criterion(header: str) -> bool:
-    return is_bookkeeping(header) or _ABOUT_THE_SESSION.fullmatch(header_words(header)) is not None
+    return is_bookkeeping(header) or _NOT_A_RATING.fullmatch(header_words(header)) is not None
 
 
 def with_further(table: Table, headers: Iterable[str]) -> Table:

@@ -7,16 +7,18 @@ import pandas as pd
 from qgeval.tables.cells import to_texts
 
 
-def split_systems(rows: pd.DataFrame) -> pd.DataFrame:
+def split_systems(rows: pd.DataFrame, *, has_item_keys: bool) -> pd.DataFrame:
     """A row for each system of a cell such as `bart|t5`, under its source row's index."""
     cells = set(rows["system"].unique())
     parts = {cell: _systems_in(cell, cells) for cell in cells}
     if all(names == [cell] for cell, names in parts.items()):
         return rows
     split = rows.assign(cell=rows["system"], system=rows["system"].map(parts)).explode("system")
-    items = split[["input_id", "rank", "question", "system", "cell"]].drop_duplicates()
-    # Beside `t5` on the same input, `t5|beam` is a system of its own.
-    if items.duplicated(["input_id", "rank", "question", "system"]).any():
+    item = ["input_id", "rank", "question", "system"]
+    items = split[[*item, "cell"]].drop_duplicates()
+    # If `t5|beam` mostly stands beside `t5` on one input, it is a system of its own.
+    clashes = items.duplicated(item, keep=False)[items["system"] != items["cell"]]
+    if has_item_keys and clashes.groupby(level=0).any().mean() > 0.5:
         return rows
     shared = split["input_id"] + " " + split["cell"] + " " + split["rank"].astype("str")
     is_shared = split.index.duplicated(keep=False) & (split["question_id"] == "")

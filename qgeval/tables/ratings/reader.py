@@ -6,19 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import Manifest, Scale
 from qgeval.specs.rating_columns import RatingColumns
 from qgeval.specs.reading import Reading, pop_reading
-from qgeval.tables.columnar import Column, refuse_repeats
-from qgeval.tables.columns import RATINGS, fold, unmarked
-from qgeval.tables.ratings.doubts import are_row_numbers, refuse_doubtful
+from qgeval.tables.columnar import Column
+from qgeval.tables.columns import RATINGS, fold
+from qgeval.tables.ratings.doubts import are_row_numbers, refuse_doubtful, refuse_people_as_criteria
+from qgeval.tables.ratings.long_table import SheetValues, long_table
 from qgeval.tables.ratings.metric_columns import scores_in
-from qgeval.tables.ratings.sheet import Measure, RatedSheet, SheetReader
+from qgeval.tables.ratings.sheet import RatedSheet, SheetReader
 from qgeval.tables.ratings.values import (
     Values,
     category_values,
@@ -30,15 +29,7 @@ from qgeval.tables.ratings.words import WordScale
 from qgeval.tables.source import Source, quoted
 from qgeval.tables.table import open_tables
 
-RATING_COLUMNS = (
-    *("input_id", "system", "rank", "rater", "criterion", "value", "question_id"),
-    *("passage_id", "document_id", "counts", "reason", "file", "row"),
-)
-_KEY = ["input_id", "system", "rank", "rater"]
 _AVERAGE = re.compile(r"(?<![a-z])(means?|medians?|avg|average|médias?|medianas?)(?![a-z])", re.I)
-
-# A sheet's values, by criterion.
-SheetValues = dict[str, NDArray[np.float64]]
 
 
 @dataclass(frozen=True)
@@ -86,7 +77,8 @@ def read_rating_files(
             sheets += map(reader.read, tables)
     if not sheets:
         raise QgevalError("Give at least one ratings file.")
-    known = {fold(name): one for name, one in (manifest.scales if manifest else {}).items()}
+    given = manifest or Manifest()
+    known = {fold(name): one for name, one in given.scales.items()}
     _check_named(sheets, settings)
     values, scales = _values(sheets, settings, known, scale)
     named = {*known, *map(fold, (*settings.criteria, *settings.categories))}
@@ -96,16 +88,19 @@ def read_rating_files(
         left_out += sheet.unread
         if not sheet.is_long:
             left_out += [one.column.name for one in sheet.criteria if one.name not in own]
-    ratings = _long_table(sheets, values, notes)
     names_raters = len(sheets) > 1 or sheets[0].names_raters
+    if not (names_raters or sheets[0].is_long or named):
+        refuse_people_as_criteria(sheets[0].table, values[0], len(sheets[0].rows))
+    ratings = long_table(sheets, values, notes)
+    has_one_rater = len({name for sheet in sheets for name in sheet.rows["rater"].unique()}) == 1
     return RatingFiles(
         ratings=ratings,
         scores=scores_in(sheets, settings.missing),
         scales=scales,
         columns_left_out=list(dict.fromkeys(left_out)),
         tools=list(dict.fromkeys(filter(None, (sheet.table.sheet.tool for sheet in sheets)))),
-        names_raters=names_raters,
-        averaged=ratings["rater"].nunique() == 1 and _are_averages(sheets[0], ratings),
+        names_raters=names_raters and (given.names_raters or not has_one_rater),
+        averaged=has_one_rater and (given.averaged or _are_averages(sheets[0], ratings)),
     )
 
 
@@ -152,8 +147,8 @@ def _values(
         {name: own for name, own in columns.items() if name not in found}, labels
     )
     values: list[SheetValues] = [{} for _ in sheets]
-    for name, one in found.items():
-        for place, array in zip(owners[name], one.arrays, strict=True):
+    for name in filter(found.__contains__, columns):
+        for place, array in zip(owners[name], found[name].arrays, strict=True):
             values[place][name] = array
     return values, {name: one.scale for name, one in found.items() if one.scale}
 
@@ -180,57 +175,6 @@ def _settle_criteria(
             "column in --categories.",
         )
     refuse_doubtful(sheet.table, sheet.rows, values, settled)
-
-
-def _long_table(
-    sheets: Sequence[RatedSheet], values: Sequence[SheetValues], notes: Counter[str]
-) -> pd.DataFrame:
-    names = list(dict.fromkeys(one.name for sheet in sheets for one in sheet.criteria))
-    codes = {name: code for code, name in enumerate(names)}
-    parts, offset = [], 0
-    for sheet, own in zip(sheets, values, strict=True):
-        part = _given_values(sheet, own, codes)
-        parts.append(part.assign(place=part["place"] + offset))
-        offset += len(sheet.rows)
-    rows = pd.concat([sheet.rows for sheet in sheets], ignore_index=True)
-    given = pd.concat(parts, ignore_index=True)
-    places, criteria = given["place"].to_numpy(), given["criterion"].to_numpy()
-    used = [names[code] for code in np.unique(criteria)]
-    if alike := len(used) - len(set(map(unmarked, used))):
-        notes["criteria that differ only in case, accents or spaces, kept apart"] += alike
-    ratings = rows.take(places).reset_index(drop=True)
-    ratings["criterion"] = pd.Index(names, dtype="str").take(criteria)
-    ratings["value"] = given["value"]
-    # Keys are numbered before the rows are multiplied by their criteria, which is much quicker.
-    keys = rows.groupby(_KEY, sort=False).ngroup().to_numpy()[places] * len(names) + criteria
-    is_unnamed = not all(sheet.names_raters for sheet in sheets)
-    hint = "If a column names the raters, give --column rater=HEADER." if is_unnamed else ""
-    refuse_repeats(ratings, np.where(ratings["counts"], keys, -1), [*_KEY, "criterion"], hint)
-    return ratings[list(RATING_COLUMNS)]
-
-
-def _given_values(sheet: RatedSheet, values: SheetValues, codes: Mapping[str, int]) -> pd.DataFrame:
-    """A row for each value, in the file's order. Rows that do not count may have none."""
-    measures: list[Measure] = [one for one in sheet.criteria if one.name in values]
-    if not measures:
-        raise sheet.table.error("holds none of the criteria that are named.")
-    places = np.concatenate([one.places for one in measures])
-    numbers = np.concatenate([values[one.name] for one in measures])
-    criteria = np.repeat(
-        [codes[one.name] for one in measures], [len(one.places) for one in measures]
-    )
-    kept = ~np.isnan(numbers)
-    if sheet.is_long:
-        kept |= ~sheet.rows["counts"].to_numpy()[places]
-    if not kept.any():
-        raise sheet.table.error("holds no ratings: its value cells are empty.")
-    unrated = np.count_nonzero(np.bincount(places)) - np.count_nonzero(np.bincount(places[kept]))
-    if unrated:
-        sheet.table.notes["rows without a rating left out"] += int(unrated)
-    order = np.flatnonzero(kept)[np.argsort(places[kept], kind="stable")]
-    return pd.DataFrame(
-        {"place": places[order], "criterion": criteria[order], "value": numbers[order]}
-    )
 
 
 def _are_averages(sheet: RatedSheet, ratings: pd.DataFrame) -> bool:

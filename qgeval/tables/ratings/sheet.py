@@ -22,8 +22,11 @@ from qgeval.tables.table import Table
 
 _READ = (
     *("input_id", "system", "rank", "passage_id", "document_id"),
-    *("rater", "criterion", "value", "question_id", "counts", "reason"),
+    *("rater", "criterion", "value", "question_id", "counts", "reason", "status"),
 )
+# A `status` column is about the raters' work if it holds only these words.
+_VOID_WORK = ("rejected", "returned", "timed-out", "draft", "discarded", "incomplete")
+_VALID_WORK = ("approved", "submitted", "awaiting review", "complete", "completed", "")
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class SheetReader:
         self._criteria = self._only | set(map(fold, settings.categories))
         self._metrics = set(map(fold, settings.metrics))
         self._named = self._criteria | self._metrics | set(map(fold, settings.lower_is_better))
-        self._numbers = input_ids.ItemNumbers()
+        self._numbers, self._joint_numbers = input_ids.ItemNumbers(), input_ids.ItemNumbers()
         self._stand_ins: set[str] = set()
 
     def read(self, table: Table) -> RatedSheet:
@@ -78,14 +81,14 @@ class SheetReader:
         names_raters = "rater" in table.known or rows["rater"].iloc[0] != table.sheet.label
         if not names_raters:
             self._note_stand_in(table)
-        if "counts" not in table.known:
-            rows = split_systems(rows)
         places = rows.index.to_numpy()
         if joint := int((np.bincount(places) > 1).sum()):
             table.notes["rows that name several systems, counted for each"] += joint
         others = [column.take(places) for column in columns.further if column.name not in used]
         criteria, metrics = self._measures(columns, places, others)
         taken = {*used, *(measure.column.name for measure in (*criteria, *metrics))}
+        if _has_statuses_of_work(columns):
+            taken.add(table.header[table.known["status"]])
         # An export of ours has columns for the record, which nobody expects to be read.
         unread = [] if "counts" in table.known else _unread(table, taken)
         rows = rows.drop(columns=["criterion", "question"]).reset_index(drop=True)
@@ -149,9 +152,16 @@ class SheetReader:
         is_settled = "rank" in self._mapping or "counts" in table.known
         if not is_settled and rows["rank"].max() > 1:
             raters.refuse_raters_ranks(rows)
-        if not has_ids and "rank" not in table.known:
+        rows = input_ids.with_passages(columns, rows)
+        needs_ranks = not has_ids and "rank" not in table.known
+        if needs_ranks:
+            # These tell a joint cell's questions apart, until each system has rows of its own.
+            rows["rank"] = self._joint_numbers.ranks(rows)
+        if "counts" not in table.known:
+            rows = split_systems(rows, has_item_keys=not needs_ranks)
+        if needs_ranks:
             rows["rank"] = self._numbers.ranks(rows)
-        return input_ids.with_passages(columns, rows), used
+        return rows, used
 
     def _measures(
         self, columns: Columns, places: NDArray[np.intp], others: Sequence[Column]
@@ -207,18 +217,27 @@ def _given_keys(columns: Columns) -> pd.DataFrame:
     counts = columns.get("counts").parse(lambda text: to_truth(text, "counts") is not False, bool)
     rows = columns.keys(counts).assign(
         rater=columns.get("rater", table.sheet.label).names(counts),
-        question_id=columns.get("question_id").names(),
+        question_id=columns.get("question_id").names() if "question_id" in table.known else "",
         counts=counts,
-        reason=np.where(counts, "", columns.get("reason").parse(str.strip)),
-        criterion=pd.Categorical(
-            columns.get("criterion").names(counts & ("criterion" in table.known))
-        ),
-        question=columns.get("question").parse(str.strip),
+        reason="" if counts.all() else np.where(counts, "", columns.get("reason").parse(str.strip)),
+        criterion=columns.get("criterion").names(counts) if "criterion" in table.known else "",
+        question=columns.get("question").parse(str.strip) if "question" in table.known else "",
     )
+    if _has_statuses_of_work(columns):
+        status = columns.get("status").parse(lambda text: text.strip().lower())
+        is_void = counts & np.isin(status, _VOID_WORK)
+        rows["counts"] &= ~is_void
+        rows["reason"] = rows["reason"].mask(is_void, status)
+        table.notes.update(f"rows left out for their status ({one})" for one in status[is_void])
     for column in columns.further:
         if _is_further_system(table, column.name):
             rows["system"] = (rows["system"] + "|" + column.names()).str.rstrip("|")
     return rows
+
+
+def _has_statuses_of_work(columns: Columns) -> bool:
+    statuses = {text.strip().lower() for text in columns.get("status").texts}
+    return statuses <= {*_VOID_WORK, *_VALID_WORK} and not statuses.isdisjoint(_VOID_WORK)
 
 
 def _is_further_system(table: Table, header: str) -> bool:
@@ -237,6 +256,7 @@ def _by_criterion(criteria: Column, values: Column) -> list[Measure]:
 
 def _unread(table: Table, taken: set[str]) -> list[str]:
     skipped = [table.header[position] for name, position in table.known.items() if is_skip(name)]
-    if "reason" in table.known:
-        skipped.append(table.header[table.known["reason"]])
-    return [*skipped, *(header for header in table.further if header not in taken)]
+    skipped += [
+        table.header[table.known[name]] for name in ("reason", "status") if name in table.known
+    ]
+    return [header for header in (*skipped, *table.further) if header not in taken]

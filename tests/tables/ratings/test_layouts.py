@@ -25,7 +25,7 @@ def listed(files, *columns):
     ("header", "cell"),
     [
         ("X", lambda place, _: 36 - place),
-        ("n", lambda place, _: place + 1),
+        ("numero", lambda place, _: place + 1),
         ("LocationLatitude", lambda *_: 38.7),
         ("Reaction time (ms)", lambda place, _: 900 + place % 7),
     ],
@@ -76,6 +76,26 @@ def test_raters_in_columns_are_raters(read, headers, criterion):
     files = read((f"id,system,{headers}", [(1, "t5", 4, 5), (2, "t5", 3, "")]))
     assert listed(files, "criterion", "value") == [(criterion, value) for value in (3, 4, 5)]
     assert files.ratings["rater"].nunique() == 2
+
+
+def test_columns_that_may_be_people_are_asked_about(read):
+    table = "id,system,Ana,Rui", [(n, "t5", 1 + n % 5, 2 + n % 3) for n in range(10)]
+    with pytest.raises(TableError, match="may be raters or criteria"):
+        read(table)
+    assert set(read(table, columns={"value": "{rater}"}).ratings["rater"]) == {"Ana", "Rui"}
+
+
+def test_rejected_work_does_not_count(read):
+    files = read(with_column("Status", lambda place, _: "Rejected" if place < 6 else "Approved"))
+    assert files.ratings["reason"].value_counts().to_dict() == {"": 30, "rejected": 6}
+    assert files.ratings["counts"].sum() == 30
+
+
+def test_joint_systems_need_no_ids(read):
+    rows = [("P", "a|b", "Why?", 4), ("P", "a", "Why?", 2), ("P", "a|b", "Why?", 5)]
+    files = read(("context,system,question,fluency", rows))
+    expected = [("a", 1, 4), ("a", 2, 2), ("a", 3, 5), ("b", 1, 4), ("b", 2, 5)]
+    assert listed(files, "system", "rank", "value") == expected
 
 
 def test_numbered_columns_need_a_pattern(read):

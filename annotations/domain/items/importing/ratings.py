@@ -60,7 +60,7 @@ class PendingRatings(PendingImport):
         members = items["input_id"].isin(rated["input_id"]) & items["system"].isin(rated["system"])
         self._members: list[int] = items.index[members].tolist()
         self._scores = _pending_scores(project, files, settings, notes)
-        self._earlier = _study_holding(project, self._manifest, self._table, files.names_raters)
+        self._earlier = _study_holding(project, self._manifest, self._table)
         if self._earlier:
             notes["ratings already in the project"] += len(table)
         found = names_found(
@@ -122,7 +122,8 @@ def _manifest(project: Project, given: Manifest, files: RatingFiles, scales: Sca
     }
     values: dict[str, Any] = {"language": project.language}
     values |= given.model_dump(mode="json", exclude_unset=True)
-    values |= {"scales": settled | unrated, "averaged": given.averaged or files.averaged}
+    values |= {"scales": settled | unrated, "averaged": files.averaged}
+    values["names_raters"] = files.names_raters
     return Manifest.parse(values)
 
 
@@ -138,12 +139,10 @@ def _pending_scores(
     return None
 
 
-def _study_holding(
-    project: Project, manifest: Manifest, table: pd.DataFrame, names_raters: bool
-) -> Study | None:
+def _study_holding(project: Project, manifest: Manifest, table: pd.DataFrame) -> Study | None:
     """The imported study that has just these ratings, on the same scales."""
     # A rater who is named after the file would otherwise change with "ratings (1).csv".
-    columns = [name for name in _STORED if names_raters or name != "rater"]
+    columns = [name for name in _STORED if manifest.names_raters or name != "rater"]
     for study in project.studies.filter(state=Study.State.IMPORTED, source=manifest.source):
         responses = study.imported_responses
         if (

@@ -209,3 +209,10 @@ def test_portuguese_and_arabic_headers_are_known_with_or_without_marks(owner, pr
     (sheet,) = preview_files(owner, project, files, {"kind": "items"}).sheets
     assert [one.read_as for one in sheet.columns] == ["context", "answer", "question", "reference"]
     assert [text.split()[2] for text in sheet.stand_ins] == ["input_id", "system"]
+
+
+def test_imported_categories_are_exported_by_name(upload, project, tmp_path):
+    upload("items", "input_id,context,system,question\n1,Text,a,Why?\n2,Text,a,Who?\n")
+    upload("ratings", "input_id,system,type\n1,a,vague\n2,a,7\n", categories=["type"])
+    write_export(project.studies.get(), tmp_path)
+    assert pd.read_csv(tmp_path / "ratings.csv")["value"].tolist() == ["vague", "7"]
