@@ -28,7 +28,7 @@ def environment(**options: Any) -> Environment:
         "percent": _percent,
         "when": _when,
     }
-    jinja.tests["static_file"] = _is_static_file
+    jinja.tests["static_file"] = _is_static_file  # type: ignore[assignment]
     return jinja
 
 

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from qgeval.tables.cells import to_text
@@ -10,6 +11,7 @@ from qgeval.tables.formulas import escape
 Values = Iterable[Sequence[object]]
 
 _CHUNK_CHARACTERS = 1 << 18
+_REMEMBERED_TEXTS = 256
 # csv.writer quotes a cell that holds any character of its line terminator. A spreadsheet may
 # start a new cell at any of these, as one set to Portuguese does at a semicolon.
 _QUOTED_CHARACTERS = ",;\t\r\n"
@@ -36,14 +38,23 @@ class _Lines:
 def csv_chunks(header: Sequence[str], values: Values, separator: str = ",") -> Iterator[bytes]:
     lines = _Lines()
     writer = csv.writer(lines, delimiter=separator, lineterminator=_QUOTED_CHARACTERS)
+    # Most texts, such as the names of systems and criteria, repeat from row to row.
+    text_cell = lru_cache(maxsize=_REMEMBERED_TEXTS)(_text_cell)
     for row in chain([header], values):
         if lines.characters > _CHUNK_CHARACTERS:
             yield lines.take()
-        writer.writerow(map(_cell, row))
+        cells = [text_cell(value) if isinstance(value, str) else _cell(value) for value in row]
+        writer.writerow(cells)
     yield lines.take()
 
 
 def _cell(value: object) -> str:
+    if value is None:
+        return ""
     if isinstance(value, float | int):
         return to_text(value)
-    return escape(to_text(value).replace("\0", ""))
+    return _text_cell(to_text(value))
+
+
+def _text_cell(text: str) -> str:
+    return escape(text.replace("\0", ""))
