@@ -13,6 +13,7 @@ from qgeval.tables.table import Table
 Numbers = NDArray[np.float64]
 
 _ROW_NUMBERS = re.compile(r"x(\.\d+)?|\.\.\.\d+|level_\d+")
+_ITEM = ["input_id", "system", "rank"]
 _SHORT_SCALE, _LONGEST_SCALE = 10, 100
 # With fewer rows, true ratings could show any of these patterns by chance.
 _FEWEST_ROWS = 20
@@ -55,12 +56,14 @@ def refuse_doubtful(
         elif is_fine and (has_points or (has_more_than_shares and values.max() <= 1)):
             doubts[name] = f"{span} in fractions"
     if len(rows) >= _FEWEST_ROWS and len(filled) > 1:
-        for key, cause in (
-            (["rater"], "never changes for a rater"),
-            (["input_id", "system", "rank"], "is the same for all raters of an item"),
-        ):
-            fixed = _fixed_within(rows, key, {name: columns[name] for name in filled})
-            doubts |= {name: cause for name in fixed if name not in settled}
+        by_rater = _fixed_within(rows, ["rater"], {name: columns[name] for name in filled})
+        doubts |= {name: "never changes for a rater" for name in by_rater if name not in settled}
+        by_item = _fixed_within(rows, _ITEM, {name: columns[name] for name in filled})
+        for name in by_item:
+            # Raters may agree perfectly, but then on a scale like that of the other criteria.
+            top = max(values.max() for other, values in filled.items() if other not in by_item)
+            if name not in settled and filled[name].max() > top:
+                doubts[name] = "is the same for all raters of an item"
     if doubts:
         shown = [f"{quoted(name)} {cause}" for name, cause in list(doubts.items())[:4]]
         rest = f"; and {len(doubts) - 4} more" if len(doubts) > 4 else ""
