@@ -137,6 +137,7 @@ def analyze(
 ) -> None:
     """Compare systems, measure agreement, and correlate metrics with RATINGS.
 
+    RATINGS may also be pairwise comparisons, rankings or best-worst judgements.
     With --scores and no RATINGS, compare the systems on the metrics.
     """
     from qgeval.reports.analyze import analyze as run

@@ -1,22 +1,33 @@
 """From ratings and scores to a report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from qgeval.errors import QgevalError
 from qgeval.progress import Progress
 from qgeval.reports.compute import count_steps, run_analyses
 from qgeval.reports.dataset import Dataset, build_dataset
 from qgeval.reports.folder import make_folder
+from qgeval.reports.preferences import compute as preferences
+from qgeval.reports.preferences.report import PreferenceReport
+from qgeval.reports.preferences.sources import read_judged_sources
 from qgeval.reports.report import Report
 from qgeval.reports.sources import read_sources
 from qgeval.reports.topics.scores.dataset import scored_dataset
-from qgeval.specs.reading import pop_reading
+from qgeval.specs.reading import Reading, pop_reading
 from qgeval.specs.report import ReportSettings
+from qgeval.tables.judgements.reader import judgement_layout
 from qgeval.tables.source import Source, as_files
+
+
+class _Analyses(NamedTuple):
+    """Those of files that have been read. `run` calls its argument `steps` times."""
+
+    steps: int
+    run: Callable[[Callable[[], None]], Report]
 
 
 def analyze(
@@ -30,6 +41,7 @@ def analyze(
 ) -> Report:
     """Analyse ratings, and metrics' scores of the same items. Tables are files or data frames.
 
+    Comparisons and rankings may stand in place of the ratings, and are known by their columns.
     With scores and no ratings, the report compares the systems on the metrics.
     `settings` are the fields of `ReportSettings` and of `ReadSettings`.
     The report is written to the folder `out`, if given. `progress(done, total)` is called often.
@@ -39,27 +51,60 @@ def analyze(
     files = as_files(ratings)
     if not files and not as_files(scores):
         raise QgevalError("There is nothing to analyse. Give ratings, or scores with --scores.")
-    sources = read_sources(files, scores, items, reading, chosen)
-    dataset = scored = scored_dataset(sources)
-    if files:
-        dataset = build_dataset(sources, sources.ratings[sources.ratings["counts"]])
-    if dataset is None:
-        raise QgevalError("There are no ratings, and no kept question has a score.")
-    sources = replace(sources, notes=(*sources.notes, *_notes(dataset)))
+    is_judged = any(judgement_layout(file, reading) for file in files)
+    prepare = _on_judgements if is_judged else _on_ratings
+    analyses = prepare(files, scores, items, reading, chosen)
     folder = None if out is None else make_folder(out)
-    total = count_steps(dataset, scored, chosen) + (len(chosen.formats) if folder else 0)
+    total = analyses.steps + (len(chosen.formats) if folder else 0)
     steps = count(1)
 
     def advance() -> None:
         if progress is not None:
             progress(next(steps), total)
 
-    report = Report(run_analyses(sources, dataset, scored, chosen, advance))
+    report = analyses.run(advance)
     if folder is not None:
         for name in chosen.formats:
             report.write(folder, [name])
             advance()
     return report
+
+
+def _on_ratings(
+    files: Sequence[Source],
+    scores: Source | Sequence[Source] | None,
+    items: Source | None,
+    reading: Reading,
+    settings: ReportSettings,
+) -> _Analyses:
+    sources = read_sources(files, scores, items, reading, settings)
+    dataset = scored = scored_dataset(sources)
+    if files:
+        dataset = build_dataset(sources, sources.ratings[sources.ratings["counts"]])
+    if dataset is None:
+        raise QgevalError("There are no ratings, and no kept question has a score.")
+    sources = replace(sources, notes=(*sources.notes, *_notes(dataset)))
+    return _Analyses(
+        count_steps(dataset, scored, settings),
+        lambda advance: Report(run_analyses(sources, dataset, scored, settings, advance)),
+    )
+
+
+def _on_judgements(
+    files: Sequence[Source],
+    scores: Source | Sequence[Source] | None,
+    items: Source | None,
+    reading: Reading,
+    settings: ReportSettings,
+) -> _Analyses:
+    judged = read_judged_sources(files, scores, items, reading, settings)
+    scored = scored_dataset(judged.sources)
+    return _Analyses(
+        preferences.count_steps(judged, scored),
+        lambda advance: PreferenceReport(
+            preferences.run_analyses(judged, scored, settings, advance)
+        ),
+    )
 
 
 def _notes(dataset: Dataset) -> Iterator[str]:

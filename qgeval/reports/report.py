@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from qgeval.errors import QgevalError
-from qgeval.reports.compute import TABLES
 from qgeval.reports.datasheet.from_results import facts_of
 from qgeval.reports.datasheet.render import render_datasheet
 from qgeval.reports.document import Document, Gallery
@@ -23,6 +22,7 @@ from qgeval.reports.methods import methods
 from qgeval.reports.results import Results
 from qgeval.reports.topics.summary.section import Opening, opening_tables
 from qgeval.specs.report import Format, ReportSettings
+from qgeval.tables.ratings.scales import with_category_names
 from qgeval.tables.writing import write_csv
 
 
@@ -38,23 +38,30 @@ class Report:
         self.warning = results.warning
 
     def __getattr__(self, name: str) -> pd.DataFrame:
-        if name not in TABLES:
-            raise AttributeError(f"A report has no {name!r}. Its tables: {', '.join(TABLES)}.")
-        return self.tables[name]
+        # A report that is being copied has no tables yet.
+        tables: dict[str, pd.DataFrame] = vars(self).get("tables", {})
+        if name not in tables:
+            raise AttributeError(f"A report has no {name!r}. Its tables: {', '.join(tables)}.")
+        return tables[name]
 
     def __dir__(self) -> Iterable[str]:
-        return [*super().__dir__(), *TABLES]
+        return [*super().__dir__(), *self.tables]
 
     def __repr__(self) -> str:
-        return "\n".join([overview(self._results), *self.findings])
+        return "\n".join([self.overview, *self.findings])
 
     def _repr_html_(self) -> str:
         return f'<iframe srcdoc="{escape(self.html())}" width="100%" height="700"></iframe>'
 
+    @property
+    def overview(self) -> str:
+        """How much was analysed."""
+        return overview(self._results)
+
     @cached_property
     def findings(self) -> list[str]:
         """The opening sentences."""
-        sentences = [text for topic in findings(self._results).values() for text in topic]
+        sentences = [text for topic in self._findings_by_topic().values() for text in topic]
         return [self.warning, *sentences] if self.warning else sentences
 
     @property
@@ -115,6 +122,9 @@ class Report:
                 f"{error.filename or out}: cannot be written ({error.strerror})."
             ) from None
 
+    def _findings_by_topic(self) -> dict[str, list[str]]:
+        return findings(self._results)
+
     @cached_property
     def _document(self) -> Document:
         from qgeval.reports.compose import compose
@@ -166,14 +176,21 @@ class Report:
                 yield _save(folder / f"{figure.name}.pdf", figure.render("pdf"))
 
     def _write_xlsx(self, folder: Path) -> Iterator[Path]:
-        lines = [overview(self._results), *self.findings, self.methods, *self.notes]
+        lines = [self.overview, *self.findings, self.methods, *self.notes]
         tables = {"at_a_glance": self.at_a_glance, **self.tables}
         write_workbook(self._opening.main_table, lines, tables, path := folder / "report.xlsx")
         yield path
 
     def _write_bundle(self, folder: Path) -> Iterator[Path]:
-        write_bundle(self._results, path := folder / "bundle.zip")
+        write_bundle(self._results, self._responses(), path := folder / "bundle.zip")
         yield path
+
+    def _responses(self) -> dict[str, pd.DataFrame]:
+        """The raters' tables by name, as `analyze` reads them."""
+        results = self._results
+        if not results.dataset.responses:
+            return {}
+        return {"ratings": with_category_names(results.sources.ratings, results.manifest.scales)}
 
     def _write_json(self, folder: Path) -> Iterator[Path]:
         content = {

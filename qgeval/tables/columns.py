@@ -102,8 +102,35 @@ SCORES = Layout(
     {**_ITEMS, "metric": (), "value": ("score",)},
     incidental=(*_ITEMS, "value"),
 )
+_JUDGEMENTS: Synonyms = {
+    **_GROUPS,
+    # Beside a prompt, `id` numbers the pairs or the rows.
+    "input_id": ("prompt_id", "question_id", "prompt", *_GROUPS["input_id"]),
+    "rater": RATINGS.synonyms["rater"],
+    "criterion": RATINGS.synonyms["criterion"],
+    "counts": (),
+    "reason": (),
+}
+COMPARISONS = Layout(
+    "comparisons",
+    ("input_id", "system_a", "system_b", "winner"),
+    {
+        **_JUDGEMENTS,
+        "system_a": ("left", "model_a", "system_1", "model_1"),
+        "system_b": ("right", "model_b", "system_2", "model_2"),
+        "winner": ("preference", "preferred", "vencedor", "الفائز"),
+        "rank_a": (),
+        "rank_b": (),
+    },
+)
+RANKINGS = Layout(
+    "rankings",
+    ("input_id", "system", "place"),
+    {**_JUDGEMENTS, "system": _KEYS["system"], "task_id": (), "place": (), "rank": ()},
+)
 
-OUR_NAMES = {name for layout in (INPUTS, RATINGS, SCORES) for name in layout.synonyms}
+_LAYOUTS = (INPUTS, RATINGS, SCORES, COMPARISONS, RANKINGS)
+OUR_NAMES = {name for layout in _LAYOUTS for name in layout.synonyms}
 _FURTHER_REFERENCE = re.compile(r"(?:ref|references?|referencequestion)(\d{1,3})")
 _FURTHER_QUESTION = re.compile(r"questions?(\d{1,3})")
 _BOOKKEEPING = re.compile(

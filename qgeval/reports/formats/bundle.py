@@ -5,8 +5,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import pandas as pd
+
 from qgeval.reports.results import Results
-from qgeval.tables.ratings.scales import with_category_names
 from qgeval.tables.writing import write_csv
 
 # What the bundle's study.json and ratings already say.
@@ -21,23 +22,16 @@ _SETTLED = {
 }
 
 
-def write_bundle(results: Results, path: Path) -> None:
+def write_bundle(results: Results, responses: dict[str, pd.DataFrame], path: Path) -> None:
     sources = results.sources
-    is_rated = bool(results.dataset.responses)
-    tables = {
-        "ratings": with_category_names(sources.ratings, results.manifest.scales)
-        if is_rated
-        else None,
-        "scores": sources.given_scores,
-        "items": sources.items,
-    }
-    ratings = " ratings.csv" if is_rated else ""
+    tables = {**responses, "scores": sources.given_scores, "items": sources.items}
+    files = "".join(f" {name}.csv" for name in responses)
     options = "".join(
         f" --{name} {name}.csv" for name in ("scores", "items") if tables[name] is not None
     )
     readme = (
         f"Unpack this file, then run in its folder:\n\n"
-        f"    qgeval analyze{ratings}{options} --settings settings.json --out report\n\n"
+        f"    qgeval analyze{files}{options} --settings settings.json --out report\n\n"
         f"signature.json says which ratings and versions made the report. {results.warning}"
     )
     with ZipFile(path, "w", ZIP_DEFLATED) as bundle, TemporaryDirectory() as temporary:

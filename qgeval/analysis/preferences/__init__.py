@@ -1,0 +1,1 @@
+"""Statistics of comparative judgements: comparisons, rankings and best-worst."""

@@ -1,0 +1,93 @@
+"""How far raters agree with each other, and how far the systems' figures would replicate."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from qgeval.analysis.agreement import agreement
+from qgeval.analysis.data import Codes, Estimate, Ratings, cross, recode, varies
+from qgeval.analysis.preferences.data import Judgements
+from qgeval.analysis.preferences.shares import win_shares
+from qgeval.analysis.resampling import Counts
+
+SPLITS = 100
+# Any two systems' figures correlate perfectly.
+_FEWEST_SYSTEMS = 3
+_STATISTICS = ("alpha_nominal", "raw_agreement")
+
+
+def pair_agreement(
+    judgements: Judgements, counts: Counts, rng: np.random.Generator
+) -> dict[str, Estimate]:
+    """On which of two outputs is better, or whether they tie. `n` counts the pairs judged twice."""
+    pairs = judgements.pairs
+    asked = ~pairs.is_automatic
+    first, second = judgements.item[pairs.first[asked]], judgements.item[pairs.second[asked]]
+    rater, outcome = judgements.rater[pairs.first[asked]], pairs.outcome[asked]
+    if judgements.raters < 2 or not asked.any():
+        return dict.fromkeys(_STATISTICS, Estimate(note="There are no two raters to compare."))
+    # Each pair enters both ways round, or alpha would depend on which system is called the first.
+    both_ways = Ratings(
+        item=np.r_[first, second],
+        question=cross(np.r_[first, second], np.r_[second, first]),
+        rater=np.r_[rater, rater],
+        value=2 * np.r_[outcome, 1 - outcome],
+        design=judgements.design,
+        low=0,
+        high=2,
+    )
+    found = agreement(both_ways[_by_judgement(len(first))], counts, rng)
+    if not found["raw_agreement"].n:
+        return dict.fromkeys(_STATISTICS, Estimate(note="No pair was judged by two raters."))
+    return {name: replace(found[name], n=found[name].n // 2) for name in _STATISTICS}
+
+
+def split_half_reliability(judgements: Judgements, rng: np.random.Generator) -> Estimate:
+    """The mean Pearson correlation between systems' win rates in two halves of the judgements.
+
+    Each task's judgements are split evenly (Kiritchenko and Mohammad, 2017). `n` counts systems.
+    """
+    judgement, system = recode(judgements.judgement), recode(judgements.system)
+    systems = int(system.max()) + 1
+    if systems < _FEWEST_SYSTEMS:
+        return Estimate(n=systems, note="It needs three systems.")
+    shown = sparse.csr_array((np.ones(len(system)), (system, judgement)))
+    won = sparse.csr_array((win_shares(judgements), (system, judgement)))
+    task = _tasks(judgement, judgements.item)
+    correlations = []
+    for _ in range(SPLITS):
+        in_first = _random_half(task, rng)
+        halves = np.c_[in_first, 1 - in_first]
+        appearances, wins = shown @ halves, won @ halves
+        in_both = appearances.all(axis=1)
+        one, other = (wins[in_both] / appearances[in_both]).round(12).T
+        if len(one) >= _FEWEST_SYSTEMS and varies(one) and varies(other):
+            correlations.append(np.corrcoef(one, other)[0, 1])
+    if not correlations:
+        return Estimate(n=systems, note="The halves are too small, or their win rates do not vary.")
+    undefined = SPLITS - len(correlations)
+    note = f"It is undefined in {undefined} of {SPLITS} splits." if undefined else ""
+    return Estimate(float(np.mean(correlations)), n=systems, note=note)
+
+
+def _by_judgement(pairs: int) -> Codes:
+    """Each pair next to its mirror image, so that both keep the same one of a rater's repeats."""
+    return np.arange(2 * pairs).reshape(2, pairs).T.ravel()
+
+
+def _tasks(judgement: Codes, item: Codes) -> Codes:
+    """A code for each judgement, the same for those that show the same outputs."""
+    order = np.lexsort((item, judgement))
+    shown = np.split(item[order], np.bincount(judgement).cumsum()[:-1])
+    codes: dict[bytes, int] = {}
+    return np.array([codes.setdefault(items.tobytes(), len(codes)) for items in shown])
+
+
+def _random_half(task: Codes, rng: np.random.Generator) -> Codes:
+    """1 for every second judgement of each task, in a random order and from a random start."""
+    order = np.argsort(task + rng.random(len(task)))
+    start = rng.integers(2, size=task.max() + 1)
+    half = np.empty(len(task), np.intp)
+    half[order] = (np.arange(len(task)) + start[task[order]]) % 2
+    return half

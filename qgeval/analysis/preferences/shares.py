@@ -1,0 +1,81 @@
+"""Figures that are means over judgements: win rates, best-worst scores, bias and accuracy."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from qgeval.analysis.data import Codes, Estimate, Floats, cross, distinct, group_means
+from qgeval.analysis.means import mean_intervals
+from qgeval.analysis.preferences.data import TIE, Judgements
+from qgeval.analysis.preferences.strengths import MOST_SYSTEMS
+
+NO_PREFERENCE = "No comparison had a winner."
+ONE_ORDER = (
+    "Each pair of systems was decided in one order only, so position cannot be told from system."
+)
+
+
+def win_shares(judgements: Judgements) -> Floats:
+    """For each output in each judgement, the share of the others that it beat. A tie is half."""
+    pairs, size = judgements.pairs, len(judgements.item)
+    rows = np.r_[pairs.first, pairs.second]
+    return group_means(rows, np.r_[pairs.outcome, 1 - pairs.outcome], size)
+
+
+def best_worst_points(judgements: Judgements) -> Floats:
+    """1 for the best of a judgement, -1 for the worst, and 0 for the others or where all tie."""
+    places = pd.Series(judgements.filled_place).groupby(judgements.judgement)
+    is_best = judgements.filled_place == places.transform("min").to_numpy()
+    is_worst = judgements.filled_place == places.transform("max").to_numpy()
+    return np.asarray(is_best, np.float64) - is_worst
+
+
+def means_by_system(judgements: Judgements, values: Floats, lowest: float) -> dict[int, Estimate]:
+    """Of values between `lowest` and 1, one for each output in each judgement."""
+    terms = judgements.terms(np.arange(len(values)), values, np.ones(len(values)))
+    systems = terms.split(judgements.system)
+    if len(systems) > MOST_SYSTEMS:
+        return {code: Estimate(own.mean, n=len(own.value)) for code, own in systems.items()}
+    means = mean_intervals(list(systems.values()), lowest, 1, 1, judgements.has_few_raters)
+    return dict(zip(systems, means, strict=True))
+
+
+def position_bias(judgements: Judgements) -> Estimate:
+    """How often the first output wins a decided comparison.
+
+    The two orders of a pair of systems weigh the same, so that a better system that is often shown
+    first does not pass for a bias.
+    """
+    pairs = judgements.pairs
+    decided = pairs.is_decided & judgements.is_comparison[pairs.first]
+    if not decided.any():
+        return Estimate(note=NO_PREFERENCE)
+    rows, outcome = pairs.first[decided], pairs.outcome[decided]
+    first, second = judgements.system[rows], judgements.system[pairs.second[decided]]
+    pair, order = cross(np.minimum(first, second), np.maximum(first, second)), cross(first, second)
+    in_any_order, in_this_order = np.bincount(pair)[pair], np.bincount(order)[order]
+    weight = (in_any_order - in_this_order) / in_any_order
+    both = weight > 0
+    if not both.any():
+        return Estimate(note=ONE_ORDER)
+    return _share(judgements, rows[both], outcome[both], weight[both])
+
+
+def metric_accuracy(judgements: Judgements, scores: Floats) -> Estimate:
+    """How often the preferred output has the higher score. Equal scores count as half right."""
+    pairs = judgements.pairs
+    gap = scores[judgements.item[pairs.first]] - scores[judgements.item[pairs.second]]
+    usable = pairs.is_decided & np.isfinite(gap)
+    if not usable.any():
+        return Estimate(note="No pair that had a winner has both scores.")
+    right = TIE + np.sign(gap[usable]) * (pairs.outcome[usable] - TIE)
+    rows = pairs.first[usable]
+    judgement = judgements.judgement[rows]
+    return _share(judgements, rows, right, 1 / np.bincount(judgement)[judgement])
+
+
+def _share(judgements: Judgements, rows: Codes, value: Floats, weight: Floats) -> Estimate:
+    terms = judgements.terms(rows, value, weight)
+    share = mean_intervals([terms], 0, 1, 1, judgements.has_few_raters)[0]
+    return replace(share, n=distinct(judgements.judgement[rows]))

@@ -1,0 +1,1 @@
+"""Reading comparative judgements: comparisons of two outputs, rankings and best-worst."""

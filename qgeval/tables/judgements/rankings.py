@@ -1,0 +1,56 @@
+"""A table of rankings or best-worst judgements: a row for each output that a rater saw."""
+
+import numpy as np
+import pandas as pd
+
+from qgeval.tables.cells import to_rank
+from qgeval.tables.columnar import Columns, refuse_repeats, rows_error
+from qgeval.tables.columns import RANKINGS
+from qgeval.tables.judgements.rows import UNANSWERED, leave_out, shared_columns
+from qgeval.tables.table import Table
+
+# The rows that share these are one judgement.
+JUDGEMENT = ["criterion", "input_id", "task_id", "rater"]
+ONE_SYSTEM = "nothing to compare with"
+
+
+def read_rankings(table: Table) -> pd.DataFrame:
+    """With our names for the columns. `place` is NaN between the best and the worst."""
+    columns = Columns(table, RANKINGS.synonyms, ())
+    frame = shared_columns(columns)
+    frame = frame.assign(
+        task_id=columns.get("task_id").names(),
+        system=columns.get("system").names(frame["counts"].to_numpy()),
+        rank=columns.get("rank").parse(to_rank, np.int64),
+        place=columns.get("place").numbers(),
+    )
+    too_low = frame[frame["counts"] & (frame["place"] < 1)]
+    if len(too_low):
+        raise rows_error(too_low, f"place is {too_low['place'].iloc[0]:g}, but the best is 1.")
+    return frame
+
+
+def check_rankings(frame: pd.DataFrame) -> pd.DataFrame:
+    """The rows of all sheets and files, of which those that compare nothing no longer count."""
+    shown = [*JUDGEMENT, "system", "rank"]
+    refuse_repeats(
+        frame,
+        np.where(frame["counts"], frame.groupby(shown).ngroup(), -1),
+        ["input_id", "task_id", "rater", "system"],
+        "Give each judgement its own task_id or rater.",
+    )
+    judgements = frame.groupby([*JUDGEMENT, "counts"])
+    places = judgements["place"]
+    frame = leave_out(frame, places.transform("count") == 0, UNANSWERED)
+    frame = leave_out(frame, judgements["system"].transform("nunique") < 2, ONE_SYSTEM)
+
+    best, worst = places.transform("min"), places.transform("max")
+    is_best_worst = (places.transform("nunique") == 2) & (best == 1) & (worst >= 3)
+    doubtful = frame[frame["counts"] & frame["place"].isna() & ~is_best_worst]
+    if len(doubtful):
+        raise rows_error(
+            doubtful,
+            "place is empty, so it is not known where this output stands. A ranking fills every "
+            "place. Best-worst gives the best 1 and the worst the last place, and no other.",
+        )
+    return frame

@@ -1,0 +1,116 @@
+"""Telling tables of judgements from ratings by their columns, and reading them together."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from qgeval.errors import QgevalError
+from qgeval.specs.reading import Reading, ReadOptions
+from qgeval.tables.columns import COMPARISONS, RANKINGS, RATINGS, Layout, match_columns
+from qgeval.tables.judgements.comparisons import read_comparisons
+from qgeval.tables.judgements.rankings import JUDGEMENT, check_rankings, read_rankings
+from qgeval.tables.sheets import open_sheets
+from qgeval.tables.source import Source, TableError, quoted, source_name
+from qgeval.tables.table import Table, open_tables
+
+
+@dataclass(frozen=True)
+class JudgementFiles:
+    # "comparisons", "rankings" or both, as their readers give them.
+    tables: dict[str, pd.DataFrame]
+    # Which columns were read as what, and which were not read.
+    understood: tuple[str, ...]
+
+    def placings(self) -> pd.DataFrame:
+        """A row for each output in each judgement. The files' order makes no difference.
+
+        `judgement` numbers them. `position` is 1 or 2 in a comparison, and 0 where it is unknown.
+        """
+        parts, numbered = [], 0
+        for name, table in self.tables.items():
+            part = _of_comparisons(table) if name == COMPARISONS.name else _of_rankings(table)
+            parts.append(part.assign(judgement=part["judgement"] + numbered))
+            numbered += part["judgement"].max() + 1
+        order = ["judgement", "position", "system", "rank"]
+        return pd.concat(parts).sort_values(order, ignore_index=True)
+
+
+def judgement_layout(source: Source, reading: Reading) -> Layout | None:
+    """None for any other table, and for a file that cannot be read: its own reader will say why."""
+    options = ReadOptions.of(reading)
+    try:
+        for layout in (COMPARISONS, RANKINGS):
+            with open_sheets(source, layout, options) as sheets:
+                if any(_fits(sheet.header, layout, options) for sheet in sheets):
+                    return layout
+    except TableError:
+        return None
+    return None
+
+
+def read_judgement_files(
+    sources: Sequence[Source], reading: Reading, notes: Counter[str]
+) -> JudgementFiles:
+    parts: dict[str, list[pd.DataFrame]] = {}
+    understood: list[str] = []
+    for source in sources:
+        layout = judgement_layout(source, reading)
+        if layout is None:
+            raise QgevalError(
+                f"{source_name(source)} holds no comparisons or rankings that can be read, so it "
+                "cannot share a report with them. Analyse it by itself."
+            )
+        read: Callable[[Table], pd.DataFrame] = (
+            read_comparisons if layout is COMPARISONS else read_rankings
+        )
+        with open_tables(source, layout, reading, notes) as tables:
+            for table in tables:
+                parts.setdefault(layout.name, []).append(read(table))
+                understood.extend(_column_lines(table, layout))
+    joined = {name: pd.concat(parts[name], ignore_index=True) for name in sorted(parts)}
+    if RANKINGS.name in joined:
+        joined[RANKINGS.name] = check_rankings(joined[RANKINGS.name])
+    return JudgementFiles(joined, tuple(dict.fromkeys(understood)))
+
+
+def _fits(header: Sequence[str], layout: Layout, options: ReadOptions) -> bool:
+    found = match_columns(header, layout, options.columns)
+    if layout is COMPARISONS:
+        return {"system_a", "system_b", "winner"} <= found.keys()
+    holds_ratings = "value" in match_columns(header, RATINGS, options.columns)
+    return {"system", "place"} <= found.keys() and not holds_ratings
+
+
+def _column_lines(table: Table, layout: Layout) -> Iterator[str]:
+    headers = {
+        ours: table.header[at] for ours, at in table.known.items() if ours in layout.synonyms
+    }
+    renamed = [f"{quoted(theirs)} as {ours}" for ours, theirs in headers.items() if theirs != ours]
+    yield f"Read as {layout.name}{', with ' if renamed else ''}{', '.join(renamed)}."
+    if "rater" not in table.known:
+        yield "No column names the raters, so all judgements count as one rater's."
+    if table.further:
+        yield f"Columns left out ({len(table.further):,}): {', '.join(table.further)}."
+
+
+def _of_comparisons(table: pd.DataFrame) -> pd.DataFrame:
+    order = ["criterion", "input_id", "system_a", "rank_a", "system_b", "rank_b", "rater", "winner"]
+    table = table.sort_values(order, ignore_index=True)
+    sides = [
+        table.assign(
+            judgement=table.index,
+            system=table[f"system_{side}"],
+            rank=table[f"rank_{side}"],
+            place=1.0 + (table["winner"] == other),
+            position=position,
+        )
+        for position, side, other in ((1, "a", "b"), (2, "b", "a"))
+    ]
+    return pd.concat(sides).drop(columns=["system_a", "system_b", "rank_a", "rank_b", "winner"])
+
+
+def _of_rankings(table: pd.DataFrame) -> pd.DataFrame:
+    judgement = table.groupby([*JUDGEMENT, "counts"]).ngroup()
+    return table.assign(judgement=judgement, position=0).drop(columns="task_id")

@@ -1,0 +1,42 @@
+"""The columns that comparisons and rankings share."""
+
+import pandas as pd
+
+from qgeval.tables.cells import to_truth
+from qgeval.tables.columnar import Columns
+
+DEFAULT_CRITERION = "preference"
+# The reason beside a tie that counts, although no rater was asked.
+IDENTICAL = "identical outputs"
+UNANSWERED = "no answer"
+
+
+def shared_columns(columns: Columns) -> pd.DataFrame:
+    """Which input each row is about, who judged it and on what, and whether it counts."""
+    counts = columns.get("counts").parse(lambda text: to_truth(text, "counts") is not False, bool)
+    reason = columns.get("reason").parse(str.strip)
+    needs_rater = counts & (reason != IDENTICAL) & ("rater" in columns.table.known)
+    frame = pd.DataFrame(
+        {
+            # A prompt's whole text may serve as its id, so this one has no limit on its length.
+            "input_id": columns.get("input_id").parse(str.strip),
+            "rater": columns.get("rater").names(needs_rater),
+            "criterion": columns.get("criterion", DEFAULT_CRITERION).names(counts),
+            "passage_id": columns.get("passage_id").names(),
+            "document_id": columns.get("document_id").names(),
+            "counts": counts,
+            "reason": reason,
+            "file": columns.table.sheet.name,
+            "row": columns.rows,
+        }
+    )
+    unplaced = frame[counts & (frame["input_id"] == "")]
+    if len(unplaced):
+        raise columns.table.error("input_id is empty.", int(unplaced["row"].iloc[0]))
+    return frame
+
+
+def leave_out(frame: pd.DataFrame, rows: "pd.Series[bool]", reason: str) -> pd.DataFrame:
+    """Mark these rows as not counting. One that is marked already keeps its reason."""
+    newly = rows & frame["counts"]
+    return frame.assign(counts=frame["counts"] & ~newly, reason=frame["reason"].mask(newly, reason))
