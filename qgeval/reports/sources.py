@@ -122,9 +122,9 @@ def check_names(asked: Iterable[str], known: Iterable[str], what: str) -> None:
 def _rated(
     sources: Sequence[Source], reading: Reading, settings: ReportSettings, counted: Counter[str]
 ) -> _Rated:
-    manifest = _manifest(sources)
+    manifest = read_manifest(sources)
     files = read_rating_files(sources, reading, settings, counted, manifest, settings.scale)
-    exclusions = _exclusions(files.ratings, manifest, settings)
+    exclusions = find_exclusions(files.ratings, manifest, settings)
     ratings = _exclude(files.ratings, [exclusion.rater for exclusion in exclusions])
     ratings = ratings.astype(dict.fromkeys(ratings.select_dtypes("str"), "category"))
     files = replace(files, ratings=ratings)
@@ -166,12 +166,12 @@ def _unrated(scores: Sequence[Source], settings: ReportSettings) -> Manifest:
     for option in _ABOUT_RATINGS:
         if getattr(settings, option):
             raise QgevalError(f"--{option.replace('_', '-')} needs ratings, and none are given.")
-    found = _manifest(scores)
+    found = read_manifest(scores)
     kept = {name: getattr(found, name) for name in ("name", "language", "metrics", "systems")}
     return Manifest(**kept, design={"outcomes": found.design.get("outcomes")})
 
 
-def _manifest(ratings: Sequence[Source]) -> Manifest:
+def read_manifest(ratings: Sequence[Source]) -> Manifest:
     paths = [Path(file).parent / "study.json" for file in ratings if isinstance(file, str | Path)]
     found = [read_json(path, Manifest) for path in dict.fromkeys(paths) if path.is_file()]
     if not found:
@@ -204,7 +204,7 @@ def _manifest(ratings: Sequence[Source]) -> Manifest:
     return found[0].model_copy(update=merged)
 
 
-def _exclusions(
+def find_exclusions(
     ratings: pd.DataFrame, manifest: Manifest, settings: ReportSettings
 ) -> tuple[Exclusion, ...]:
     check_names(settings.exclude_raters, sorted(ratings["rater"].unique()), "rater")

@@ -8,7 +8,7 @@ ItemStatus = Literal["kept", "dropped", "failed"]
 
 
 class Reason(StrEnum):
-    """Why a row of a ratings table does not count."""
+    """Why a row of a ratings table does not count, or counts without a rater."""
 
     # An earlier criterion failed.
     NOT_ASKED = "not asked"
@@ -20,6 +20,8 @@ class Reason(StrEnum):
     LATE = "places already refilled"
     REPEAT = "repeat"
     CHECK = "quality check"
+    # Outputs that are the same tie without being shown. Such a row counts.
+    IDENTICAL = "identical outputs"
 
 
 @dataclass(frozen=True, slots=True)

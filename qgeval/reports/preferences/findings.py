@@ -88,7 +88,7 @@ def _lead(results: PreferenceResults, criterion: str) -> Iterator[str]:
         )
         return
     if lead.leaders:
-        top = lead.systems.loc[lead.leaders[0]]
+        top: Any = lead.systems.loc[lead.leaders[0]]
         rate = share_interval(top["win_rate"], top["win_rate_low"], top["win_rate_high"])
         has = "shares" if len(lead.leaders) > 1 else "has"
         yield (

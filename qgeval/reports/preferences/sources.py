@@ -11,14 +11,18 @@ from qgeval.analysis.data import recode
 from qgeval.analysis.preferences.data import Judgements
 from qgeval.errors import QgevalError
 from qgeval.reports.dataset import KEY, Dataset, build_dataset
-from qgeval.reports.sources import Sources, check_names, read_sources
-from qgeval.reports.sources import _exclusions as find_exclusions
-from qgeval.reports.sources import _manifest as read_manifest
+from qgeval.reports.sources import (
+    Sources,
+    check_names,
+    find_exclusions,
+    read_manifest,
+    read_sources,
+)
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.reading import Reading
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.judgements.reader import JudgementFiles, read_judgement_files
-from qgeval.tables.judgements.rows import IDENTICAL, leave_out
+from qgeval.tables.judgements.rows import leave_out
 from qgeval.tables.ratings.summary import names_line
 from qgeval.tables.records import Reason
 from qgeval.tables.source import Source
@@ -118,9 +122,9 @@ def _name_lines(dataset: Dataset, criteria: list[str]) -> Iterator[str]:
 
 def _as_arrays(rows: pd.DataFrame, dataset: Dataset, criteria: list[str]) -> dict[str, Judgements]:
     # The same codes as `build_dataset` gives the items.
-    item = rows.groupby(KEY).ngroup().to_numpy()
+    item = rows.groupby(KEY).ngroup().to_numpy(np.intp)
     rater = pd.factorize(rows["rater"], sort=True)[0]
-    is_identical = rows["reason"] == IDENTICAL
+    is_identical = rows["reason"] == Reason.IDENTICAL
     is_automatic = is_identical.groupby(rows["judgement"]).transform("all") & (rows["rater"] == "")
     judged_by = np.where(is_automatic, -1, rater)
     by_criterion = {}

@@ -6,7 +6,8 @@ import pandas as pd
 from qgeval.tables.cells import is_missing, to_name, to_rank
 from qgeval.tables.columnar import Columns, rows_error
 from qgeval.tables.columns import COMPARISONS, fold
-from qgeval.tables.judgements.rows import IDENTICAL, UNANSWERED, leave_out, shared_columns
+from qgeval.tables.judgements.rows import UNANSWERED, leave_out, shared_columns
+from qgeval.tables.records import Reason
 from qgeval.tables.source import quoted
 from qgeval.tables.table import Table
 
@@ -32,7 +33,9 @@ def read_comparisons(table: Table) -> pd.DataFrame:
     frame = leave_out(frame, frame["winner"] == "", UNANSWERED)
     frame = leave_out(frame, frame["system_a"] == frame["system_b"], SAME_SYSTEM)
 
-    won = frame[frame["counts"] & (frame["reason"] == IDENTICAL) & (frame["winner"] != "tie")]
+    won = frame[
+        frame["counts"] & (frame["reason"] == Reason.IDENTICAL) & (frame["winner"] != "tie")
+    ]
     if len(won):
         raise rows_error(won, "the outputs are marked as identical, but one of them won.")
     return frame

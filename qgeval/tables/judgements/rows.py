@@ -4,10 +4,9 @@ import pandas as pd
 
 from qgeval.tables.cells import to_truth
 from qgeval.tables.columnar import Columns
+from qgeval.tables.records import Reason
 
 DEFAULT_CRITERION = "preference"
-# The reason beside a tie that counts, although no rater was asked.
-IDENTICAL = "identical outputs"
 UNANSWERED = "no answer"
 
 
@@ -15,7 +14,7 @@ def shared_columns(columns: Columns) -> pd.DataFrame:
     """Which input each row is about, who judged it and on what, and whether it counts."""
     counts = columns.get("counts").parse(lambda text: to_truth(text, "counts") is not False, bool)
     reason = columns.get("reason").parse(str.strip)
-    needs_rater = counts & (reason != IDENTICAL) & ("rater" in columns.table.known)
+    needs_rater = counts & (reason != Reason.IDENTICAL) & ("rater" in columns.table.known)
     frame = pd.DataFrame(
         {
             # A prompt's whole text may serve as its id, so this one has no limit on its length.
