@@ -24,6 +24,7 @@ from annotations.views.researcher.base import (
     user_of,
 )
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
+from annotations.views.researcher.stale_forms import CHANGED_SINCE, is_stale
 from annotations.views.transfers import download_of, project_download, uploads_of
 from qgeval.specs.rating_columns import RatingColumns
 from qgeval.tables import limits
@@ -71,6 +72,9 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     section, further = _KINDS[settings.kind]
     if summary.result:
         return _leave(request, staged, summary.result, section)
+    if is_stale(request, settings.model_dump()):
+        messages.error(request, CHANGED_SINCE)
+        return redirect("upload", pk)
     fields = upload_mapping.mapping_fields(shown.sheets, LAYOUTS[settings.kind], settings.columns)
     fields |= upload_mapping.layout_fields(settings)
     fields |= spec_fields(ImportSettings, further) if further else {}

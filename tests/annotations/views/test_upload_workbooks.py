@@ -1,6 +1,7 @@
 """Workbooks on the upload's preview."""
 
 import io
+from copy import copy
 
 import xlsxwriter
 
@@ -41,3 +42,14 @@ def test_the_preview_shows_a_formatted_cell_as_it_will_be_imported(signed_in, pr
     assert page.text("tr[td//bdi='answer']/td[3]") == "45%"
     page.finish()
     assert project.inputs.get().answer == "45%"
+
+
+def test_a_stale_preview_imports_nothing_under_a_mapping_that_it_did_not_show(signed_in, project):
+    rows = [["context", "question", "dupla"], ["Abriu em 1966.", "Quando?", "sq_t5"]]
+    first_tab = Uploading(signed_in, project, "items", workbook({"Sheet1": rows}))
+    second_tab = copy(first_tab)
+    first_tab.check(joined="dupla", pattern="{dataset}_{system}")
+    assert "has been changed since" in second_tab.finish()
+    assert not project.systems.exists()
+    second_tab.finish()
+    assert project.systems.get().name == "t5"

@@ -49,6 +49,7 @@ def test_the_tab_counts_what_is_unscored_and_compares_on_shared_inputs(upload, p
     page = signed_in.get(tab).text
     assert "15 questions from <bdi>beta</bdi>" in page
     assert "n&nbsp;=&nbsp;23" in page
+    assert "0.710" not in page
     for _ in range(2):
         comparisons.start_comparison(project.memberships.get().user, project)
     assert Job.objects.filter(kind=Job.Kind.COMPARE).count() == 1
@@ -57,6 +58,11 @@ def test_the_tab_counts_what_is_unscored_and_compares_on_shared_inputs(upload, p
     assert "<b>0.900</b>" in page
     assert "over the 8 inputs that the systems share" in page
     assert "Left out" not in page
+
+
+def test_the_tab_gives_means_at_once_when_the_counts_are_equal(upload, project, signed_in):
+    upload(alpha=[0.9, 0.1], beta=[0.7, 0.72])
+    assert "0.710 <small" in signed_in.get(reverse("scores", args=[project.pk])).text
 
 
 def test_the_tab_names_a_system_that_the_comparison_leaves_out(upload, owner, project, signed_in):
