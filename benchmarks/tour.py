@@ -117,7 +117,7 @@ class Tour:
         self.press("pause", f"{draft}/pause/")
         self.press("clone", f"{draft}/clone/")
         self.press("exclude a rater", f"/raters/{rater}/", reason="Timing")
-        self.press("reinstate a rater", f"/raters/{rater}/", reinstate="1")
+        self.press("reinstate a rater", f"/raters/{rater}/", reinstate="excluded")
         self.press("erase a rater", f"/raters/{rater}/", erase="1")
         self.press("add the references", f"{project}/systems/references/")
         self.press("delete a system", f"/systems/{self.project.systems.last().pk}/delete/")

@@ -16,7 +16,7 @@ JSON_WITH_IDS = {
     "Workload.task_ids",
 }
 JSON_WITHOUT = {
-    "Submission.other_bonuses",
+    *("Calibration.raters_read", "Report.raters_read", "Submission.other_bonuses"),
     *("Assignment.answers", "Assignment.decisions", "Assignment.quality", "Calibration.result"),
     *("Input.extra", "Input.references", "Item.extra", "Item.references"),
     *("Listing.drafted_options", "Listing.options", "Metric.info", "Task.expected"),
