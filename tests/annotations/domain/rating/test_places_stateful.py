@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import F
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -45,10 +45,14 @@ class Places(RuleBasedStateMachine):
     def rater(self, index):
         return self.raters[index % len(self.raters)]
 
-    @initialize(count=st.integers(1, 4))
-    def begin(self, count):
+    @initialize(count=st.integers(2, 5), first_finishes=st.booleans())
+    def begin(self, count, first_finishes):
+        """Most faults need someone whose place has gone to another."""
         for _ in range(count):
+            self.expire()
             self.consent()
+        if first_finishes:
+            self.finish(0, 3)
 
     @rule()
     def consent(self):
@@ -127,10 +131,11 @@ class Places(RuleBasedStateMachine):
 
 def test_any_sequence_of_events(launched, owner):
     study = launched(
-        items_table(2),
+        items_table(1),
         criteria=["fluency"],
         questions_per_rater=len(STEPS),
         ratings_per_item=RATINGS_PER_ITEM,
     )
-    quick = settings(max_examples=15, stateful_step_count=30)
+    # Shrinking a failure would take minutes.
+    quick = settings(max_examples=15, stateful_step_count=20, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Places(study, owner), settings=quick)

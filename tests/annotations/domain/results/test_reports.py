@@ -32,7 +32,9 @@ def report(launched, owner):
         Bot(study, f"?participantId={name}").start().finish()
     made = reports.start_report(owner, study, QUICK)
     run_job(made.job_id)
-    return Report.objects.get(pk=made.pk)
+    made.refresh_from_db()
+    assert made.job.state == "done", made.job.error
+    return made
 
 
 def stored(report):
