@@ -65,17 +65,21 @@ def read_sources(
     items: Source | None,
     reading: Reading,
     settings: ReportSettings,
+    *,
+    scores_as_given: bool = False,
 ) -> Sources:
+    """With `scores_as_given`, no column moves between the ratings and the scores."""
     counted: Counter[str] = Counter()
     directions: list[str] = []
-    files = without_ratings_files(as_files(scores), ratings)
+    files = without_ratings_files(as_files(scores), () if scores_as_given else ratings)
     given, signed = read_score_files(files, reading, counted)
     if ratings:
         # With a file of scores, `metrics` chooses among its columns and not among the ratings'.
         of_ratings = settings if given is None else settings.model_copy(update={"metrics": ()})
         rated = _rated(ratings, reading, of_ratings, counted)
         is_both = len(files) < len(as_files(scores))
-        given = join_scores(given, rated.files, counted, needs_own=is_both)
+        if not scores_as_given:
+            given = join_scores(given, rated.files, counted, needs_own=is_both)
         table, manifest = rated.files.ratings, rated.manifest
     else:
         rated, table, manifest = None, pd.DataFrame(), _unrated(files, settings)

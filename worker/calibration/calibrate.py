@@ -61,7 +61,12 @@ def calibrate(
     chosen = CalibrationSettings.parse({**settings, "models": models})
     files = [ratings] if isinstance(ratings, Source) else list(ratings)
     sources = read_sources(
-        files, scores, items, reading, ReportSettings.parse({"scale": chosen.scale})
+        files,
+        scores,
+        items,
+        reading,
+        ReportSettings.parse({"scale": chosen.scale}),
+        scores_as_given=True,
     )
     # A predictor finds each metric's direction for itself.
     notes = list(sources.notes)

@@ -20,6 +20,8 @@ _SHORT_SCALE, _LONGEST_SHORT_SCALE = 10, 20
 # What survey tools and people write for "no answer".
 _USUAL_CODES = (-9999, -999, -99, -9, -8, -7, -1, 9, 77, 88, 97, 98, 99, 888, 998, 999, 9999)
 _FEWEST_FOR_NINE = 10
+# Criteria on which the first place is the best.
+_PLACES = ("rank", "ranking")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def settle_scales(
             scales[name] = files.scales[name]
         elif name not in scales:
             low, high = given or _likely_scale(least, most)
-            scales[name] = Scale(low=low, high=high)
+            scales[name] = Scale(low=low, high=high, lower_is_better=fold(name) in _PLACES)
             assumed += [] if given else [name]
     for name, scale in scales.items():
         if scale.low >= scale.high:

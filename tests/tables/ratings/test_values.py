@@ -90,3 +90,8 @@ def test_categories_are_numbered_by_name_in_long_and_wide_tables(read):
         files = read(table, categories=["Quality"])
         assert files.scales["quality"].labels == ("2", "10", "none")
         assert files.ratings["value"].tolist() == [3, 2, 1, 1]
+
+
+def test_the_first_rank_is_the_best(read):
+    files = read(("id,system,rank", [(1, "a", 1), (1, "b", 2)]), criteria=["rank"])
+    assert settle_scales(files, {}, None, ()).by_criterion["rank"].lower_is_better
