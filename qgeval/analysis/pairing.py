@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from qgeval.analysis.cells import Cells, Terms, ratio
-from qgeval.analysis.data import Codes, cross, distinct, group_sums
-from qgeval.analysis.intervals import effective_count
+from qgeval.analysis.data import Codes, cross, distinct, divide, group_sums
+from qgeval.analysis.intervals import FEWEST_CLUSTERS, effective_count
 
 Pairing = Literal["input", "cluster", "document", "rater", "none"]
 
@@ -19,13 +19,17 @@ NESTED_CROWD = (
     "Different raters rated the two systems, so the test holds only if raters were assigned to "
     "systems at random."
 )
+OWN_INPUTS = (
+    "The two systems were rated on different inputs, so the test holds only if inputs were "
+    "assigned to systems at random."
+)
 _WITHIN_RATERS = "Compared within raters, since some rated one system more than the other."
 
 # With so many raters for each system, their severities can be expected to even out.
 _CROWD = 20
 # Pairing that keeps less than half of the ratings is worthwhile from this share and this number.
 _LEAST_SHARE, _LEAST_SHARED = 0.2, 20
-# Raters' shares of the two systems count as uneven if chance would give them less often than this.
+# Raters or inputs count as unevenly dealt if chance would deal them so less often than this.
 _UNEVEN = 0.01
 
 
@@ -86,11 +90,34 @@ def _on_shared_material(first: Terms, second: Terms, always: bool) -> Pair:
     for grouping in groupings:
         mine, theirs = getattr(first, grouping), getattr(second, grouping)
         share = _shared_share(mine, theirs)
-        if share > (0 if always else 0.5) or (
-            share > _LEAST_SHARE and len(np.intersect1d(mine, theirs)) >= _LEAST_SHARED
+        if (
+            share > (0 if always else 0.5)
+            or (share > _LEAST_SHARE and len(np.intersect1d(mine, theirs)) >= _LEAST_SHARED)
+            or _unshared_groups_mislead(_group_means(first, mine), _group_means(second, theirs))
         ):
             return Pair(*_matched(first, second, mine, theirs), grouping)
-    return Pair(first, second, "none")
+    return Pair(first, second, "none", OWN_INPUTS)
+
+
+def _group_means(terms: Terms, group: Codes) -> dict[int, float]:
+    means = divide(group_sums(group, terms.weight * terms.value), group_sums(group, terms.weight))
+    return {code: means[code] for code in np.unique(group).tolist()}
+
+
+def _unshared_groups_mislead(first: dict[int, float], second: dict[int, float]) -> bool:
+    """Whether the systems' gap is another on the groups that they share than on the rest.
+
+    Then one system had the easier groups, and only the shared ones can be compared, however few.
+    """
+    gaps = np.array([first[group] - second[group] for group in first if group in second])
+    only_first = np.array([mean for group, mean in first.items() if group not in second])
+    only_second = np.array([mean for group, mean in second.items() if group not in first])
+    if len(gaps) < FEWEST_CLUSTERS or min(len(only_first), len(only_second)) < 2:
+        return False
+    discrepancy = gaps.mean() - (only_first.mean() - only_second.mean())
+    variance = sum(part.var(ddof=1) / len(part) for part in (gaps, only_first, only_second))
+    critical = special.stdtrit(len(gaps) - 1, 1 - _UNEVEN / 2)
+    return bool(abs(discrepancy) > critical * np.sqrt(variance))
 
 
 def _shared_share(mine: Codes, theirs: Codes) -> float:

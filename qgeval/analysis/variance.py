@@ -55,7 +55,8 @@ class Variance:
 
         clusters_per_rater = divide(self.cluster_df + 1, self.rater_df + 1)
         prior = self.by_chance + _PRIOR_RATER_BY_SYSTEM * self.by_cluster * clusters_per_rater
-        return replace(self, by_rater=(df * by_rater + prior) / (df + 1), rater_df=df + 1)
+        # The imagined rater is no evidence, and so adds no degree of freedom.
+        return replace(self, by_rater=(df * by_rater + prior) / (df + 1), rater_df=df)
 
     def standard_error(self) -> Floats:
         return np.asarray(np.sqrt(self.by_cluster + np.fmax(0, self.by_rater - self.by_chance)))

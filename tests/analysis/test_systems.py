@@ -9,7 +9,7 @@ from statsmodels.stats.multitest import multipletests
 
 from qgeval.analysis.data import Design, Ratings
 from qgeval.analysis.intervals import holm
-from qgeval.analysis.pairing import NESTED, NESTED_CROWD
+from qgeval.analysis.pairing import NESTED, NESTED_CROWD, OWN_INPUTS
 from qgeval.analysis.systems import rank_ranges, system_differences, system_means
 
 
@@ -185,3 +185,35 @@ def test_intervals_and_tests_agree_in_any_design(
                 assert claim.low - 1e-9 <= found.estimate <= claim.high + 1e-9
                 assert (claim.p < 0.05) == (claim.low * claim.high > 0)
                 assert claim.p <= claim.p_adjusted <= 1
+
+
+def on_mostly_different_inputs(ease, advantage):
+    """Of 120 inputs, the first system has the first 65 and the second the last 65."""
+    values = np.random.default_rng(0).normal(ease[:, None, None], 5, size=(120, 2, 3))
+    values[:, 1] += advantage
+    values[65:, 0] = values[:55, 1] = np.nan
+    return values
+
+
+def test_a_system_with_the_easier_inputs_is_compared_on_the_few_shared_ones(make_ratings):
+    values = on_mostly_different_inputs(np.linspace(20, 80, 120), advantage=0)
+    pair = system_differences(make_ratings(values, 0, 100))[0]
+    assert (pair.pairing, pair.difference.n) == ("input", 10)
+    assert pair.difference.estimate == pytest.approx(-np.diff(values[55:65].mean((0, 2)))[0])
+    assert pair.p > 0.2
+
+
+def test_inputs_that_were_dealt_at_random_all_count(make_ratings):
+    values = on_mostly_different_inputs(np.full(120, 50), advantage=2)
+    pair = system_differences(make_ratings(values, 0, 100))[0]
+    assert (pair.difference.n, pair.difference.note) == (65, OWN_INPUTS)
+    assert pair.p < 0.01
+
+
+def test_three_divided_raters_do_not_speak_for_others(make_ratings):
+    """Their own differences are 4, 8 and 11, for which Student's test gives p = 0.063."""
+    values = np.random.default_rng(0).normal(50, 1, size=(200, 2, 3))
+    values[:, 0] += [4, 8, 11]
+    pair = system_differences(make_ratings(values, 0, 100))[0]
+    assert pair.these_raters.p < 0.001
+    assert pair.other_raters.p > 0.04
