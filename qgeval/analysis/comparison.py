@@ -27,7 +27,7 @@ Pair = tuple[str, str]
 _ROUNDING = 1e-10
 # The share of the informative clusters that count as degrees of freedom in the correction. With
 # all of them, simulated equal metrics on skewed ratings were told apart too often.
-_SHARE_OF_CLUSTERS = 0.7
+_SHARE_OF_CLUSTERS = 0.5
 
 
 @dataclass(frozen=True)
