@@ -29,6 +29,7 @@ from qgeval.text.features import VERSION
 from worker.calibration.fitting import assign_folds
 from worker.calibration.metric_features import language_of, metric_features
 from worker.calibration.rated import Rated, gather
+from worker.calibration.references import without_self_scored
 from worker.calibration.results import Calibrated
 from worker.calibration.validation import Part, Trial, transfer_parts
 from worker.metrics.cases import case_of
@@ -70,7 +71,9 @@ def calibrate(
     )
     # A predictor finds each metric's direction for itself.
     notes = list(sources.notes)
-    rated = gather(sources, list(read_items(items, **reading)), notes)
+    all_items = list(read_items(items, **reading))
+    sources = without_self_scored(sources, all_items, chosen.metrics, notes)
+    rated = gather(sources, all_items, notes)
     if clashes := {*SCORE_KEYS, "note"}.intersection(rated.scales):
         raise QgevalError(f"A criterion cannot be named {min(clashes)}. Rename it in the ratings.")
     language = language_of(sources, rated, chosen.language, notes)

@@ -41,8 +41,6 @@ class Rated:
 
 
 def gather(sources: Sources, listed: list[Item], notes: list[str]) -> Rated:
-    # A feature with gaps would become optional, and the model would learn from the gaps instead.
-    sources = replace(sources, scores=sources.given_scores)
     dataset = build_dataset(
         sources, sources.ratings[sources.ratings["counts"]]
     ).with_higher_better()

@@ -211,3 +211,17 @@ def test_the_command_follows_the_study_file(language, tmp_path, monkeypatch):
 def test_what_cannot_be_learned_from_is_refused(tmp_path, settings, message):
     with pytest.raises(QgevalError, match=message):
         calibrate(tmp_path, **settings)
+
+
+@pytest.mark.parametrize("source", ["given", "computed", "unused"])
+def test_nothing_is_learned_from_the_references_scores_against_themselves(tmp_path, source):
+    is_reference = ITEMS["system"] == "a"
+    questions = ("Say, " + ITEMS["question"]).mask(is_reference, ITEMS["reference"])
+    settings = {
+        "given": {"scores": ITEMS[KEY].assign(BLEU=np.where(is_reference, 1, 0.3))},
+        "computed": {"metrics": "chrf"},
+        "unused": {"metrics": "none"},
+    }[source]
+    result = calibrate(tmp_path, items=ITEMS.assign(question=questions), **settings)
+    assert ("a" in set(result.out_of_fold["system"])) == (source == "unused")
+    assert ("they are the references" in " ".join(result.notes)) == (source != "unused")
