@@ -84,7 +84,7 @@ def achieved_half_width(world, keys, count, rng):
     for ratings, questions in studies(world, keys, count, rng):
         resamples = Resamples(draw_counts(len(questions), 1000, rng))
         scores = world.metric(questions, rng)
-        found = corrected_correlation(scores, ratings, Noise.of(ratings), resamples)[0]
+        found = corrected_correlation(scores, ratings, Noise.of(ratings, scores), resamples)[0]
         widths.append(np.nan_to_num((found.high - found.low) / 2, nan=np.inf))
     return np.median(widths)
 

@@ -53,9 +53,9 @@ def fit_metric(
     """Compares a metric's interval in the pilot with what simulating the pilot gives."""
     check_names(filter(None, [settings.metric]), scores, "metric in the pilot named")
     rng = np.random.default_rng(settings.seed)
-    resamples, summed = _resamples(ratings, rng), reliability.Noise.of(ratings)
+    resamples = _resamples(ratings, rng)
     found = {
-        name: corrected_correlation(scores[name], ratings, summed, resamples)[0]
+        name: _corrected(scores[name], ratings, resamples)
         for name in ([settings.metric] if settings.metric else scores)
     }
     usable = [name for name in found if np.isfinite(_half_width(found[name]))]
@@ -88,9 +88,14 @@ def half_widths(
         shared = rng.normal(0, np.sqrt(SHARED_ERROR), design.input.max() + 1)[design.input]
         error = shared + rng.normal(0, np.sqrt(1 - SHARED_ERROR), len(shared))
         scores = metric.correlation * deserved + errs_by * error
-        ratings = replace(rows, value=values)
-        found = corrected_correlation(scores, ratings, reliability.Noise.of(ratings), resamples)
-        yield metric.widened(_half_width(found[0]), items)
+        found = _corrected(scores, replace(rows, value=values), resamples)
+        yield metric.widened(_half_width(found), items)
+
+
+def _corrected(scores: Floats, ratings: Ratings, resamples: Resamples) -> Estimate:
+    """As a report would give it, if this were its strongest metric."""
+    noise = reliability.Noise.of(ratings, scores)
+    return corrected_correlation(scores, ratings, noise, resamples)[0]
 
 
 def _resamples(ratings: Ratings, rng: np.random.Generator) -> Resamples:
