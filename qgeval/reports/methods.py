@@ -64,7 +64,7 @@ def _design(results: Results) -> list[str]:
             "several ratings."
         )
     if manifest.search:
-        sentences.append(search_method(manifest.search, manifest.scales))
+        sentences.append(search_method(manifest.search, manifest))
     if any(len(one.once) < len(one) for one in dataset.responses.values()):
         sentences.append(
             "A question that several systems produced was rated once, and counts once in agreement."

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from qgeval.analysis.data import Mask
 from qgeval.analysis.intervals import ALPHA
+from qgeval.analysis.pairing import NESTED
 from qgeval.reports.results import Results
 from qgeval.reports.shared_inputs import input_means, shared_inputs
 from qgeval.reports.topics.scores.corpus import PREFIX
@@ -29,7 +31,7 @@ class Ranking:
     kind: str
     # By system: its figure on the shared inputs, or its own where it lacks too many of those.
     values: "pd.Series[float]"
-    # The systems that lack too many, which may be all.
+    # The systems that lack too many or had other raters, which may be all.
     apart: frozenset[str]
     shared_inputs: int
     # The rows of its table of differences that have a test.
@@ -100,7 +102,7 @@ def criterion_ranking(results: Results, criterion: str) -> Ranking:
     dataset = results.dataset
     means = dataset.ratings[criterion].item_means
     values = results.select("systems", criterion=criterion).set_index("system")["mean"].dropna()
-    shared = shared_inputs(dataset.design, np.isfinite(means))
+    shared = shared_inputs(dataset.design, _comparable_items(results, criterion))
     alike = [dataset.systems[code] for code in shared.systems]
     if not shared.is_everything:
         by_input = pd.Series(input_means(dataset.design, np.where(shared.items, means, np.nan)))
@@ -119,6 +121,23 @@ def criterion_ranking(results: Results, criterion: str) -> Ranking:
         is_complete=shared.is_everything,
         limits=Scope.of(dataset, criterion).limits,
     )
+
+
+def _comparable_items(results: Results, criterion: str) -> Mask:
+    """Those of the systems whose means on shared inputs are what the tests compared."""
+    dataset = results.dataset
+    rated = np.isfinite(dataset.ratings[criterion].item_means)
+    sharing = [dataset.systems[code] for code in shared_inputs(dataset.design, rated).systems]
+    pairs = results.select("differences", criterion=criterion)
+    unlike = pairs.loc[(pairs["paired_by"] != "input") | (pairs["note"] == NESTED)]
+    while True:
+        unlike = unlike[unlike["system"].isin(sharing) & unlike["other"].isin(sharing)]
+        if unlike.empty:
+            break
+        most_often_unlike = set(pd.concat([unlike["system"], unlike["other"]]).mode())
+        sharing = [system for system in sharing if system not in most_often_unlike]
+    codes = [dataset.systems.index(system) for system in sharing]
+    return np.asarray(rated & np.isin(dataset.design.system, codes))
 
 
 def metric_rankings(results: Results) -> list[Ranking]:

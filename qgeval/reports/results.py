@@ -10,6 +10,7 @@ import pandas as pd
 
 from qgeval.reports.dataset import KEY, Dataset
 from qgeval.reports.sources import Sources
+from qgeval.reports.titles import criterion_heading, spoken_criterion
 from qgeval.reports.topics.record.tables import unmatched_notes
 from qgeval.reports.wording import WARNINGS, heading, isolate, rename_questions, spoken
 from qgeval.responses.criterion import Level
@@ -57,15 +58,10 @@ class Results:
         return self.select("agreement", criterion=criterion, statistic=statistic).iloc[0]
 
     def heading(self, criterion: str) -> str:
-        """The criterion's title, or else one made from its name."""
-        criteria = self.manifest.design.get("criteria", ())
-        titles = {one.get("name"): one.get("title") for one in criteria}
-        return titles.get(criterion) or heading(criterion)
+        return criterion_heading(self.manifest, criterion)
 
     def spoken(self, criterion: str) -> str:
-        """The criterion as a sentence names it."""
-        title = self.heading(criterion)
-        return spoken(criterion) if title == heading(criterion) else title
+        return spoken_criterion(self.manifest, criterion)
 
     def isolate(self, sentence: str) -> str:
         return isolate(sentence, self._names)

@@ -94,7 +94,7 @@ def test_a_system_scored_only_on_easy_inputs_does_not_lead():
     assert means["mean"]["easy"] > means["mean"]["full"]
     assert list(report.main_table["System"]) == ["full", "easy"]
     assert report.findings[0].startswith("On m, full (0.9")
-    assert "keeps to the 20 inputs that they share" in report.findings[1]
+    assert "gives equal weight to 20 shared inputs" in report.findings[1]
 
 
 def test_one_system_with_few_inputs_stands_apart():

@@ -53,3 +53,13 @@ def test_the_wording_follows_the_unit_and_a_gate(study, export, tmp_path):
     report = analyze(**export(tmp_path, study, search=record, scales=scales), resamples=200)
     assert report.findings[0].startswith("The documents ran out")
     assert "but not in the means, a criterion that was not asked" in report.methods
+
+
+def test_the_verdict_and_the_datasheet_keep_a_criterions_title(study, export, tmp_path):
+    design = {"criteria": [{"name": "fluency", "title": "Fluência"}]}
+    report = analyze(**export(tmp_path, study, search=search("answered"), design=design))
+    assert "by 0.2 or more on Fluência." in report.findings[0]
+    report.write(tmp_path / "report", ["csv"])
+    sheet = (tmp_path / "report/datasheet/heds.md").read_text()
+    assert "best system on Fluência" in sheet
+    assert "fluency" not in sheet

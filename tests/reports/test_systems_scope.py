@@ -68,3 +68,40 @@ def test_quiz_design_separates_its_generators(public_data):
     assert 12 <= (report.differences["p_adjusted"] < 0.05).sum() <= 14
     assert "mixqg (0.68) is rated above dgpt2_sup (0.33)" in " ".join(report.findings)
     assert "That holds for these 7 documents" in " ".join(report.findings)
+
+
+def test_a_system_with_raters_of_its_own_stands_apart_in_the_main_table():
+    ratings = rated(noise(60, 3) + np.array([[3], [1]]))
+    lenient = ratings.query("system == 'A'").assign(system="C", quality=5)
+    report = analyze(pd.concat([ratings, lenient.assign(rater=lenient["rater"] + 3)]))
+    assert report.at_a_glance["Who leads"].item().startswith("A ")
+    assert report.main_table.to_numpy().tolist()[-1] == ["C", "5.00‡"]
+
+
+def test_the_main_table_never_shows_means_that_hide_what_was_compared_within_raters():
+    values = noise(60, 3) + np.array([4.0, 3, 1])
+    values[:, 0, 2] = values[:, 1, 0] = np.nan
+    assert all(cell.endswith("‡") for cell in analyze(rated(values)).main_table.iloc[:, 1])
+
+
+def test_systems_on_inputs_of_their_own_are_compared_on_a_stated_condition():
+    values = noise(60, 3) + np.array([[4.0], [2.0]])
+    values[:30, 0] = values[30:, 1] = np.nan
+    report = analyze(rated(values))
+    assert report.findings[1] == (
+        "Some systems had different inputs (A against B). They can be compared only if inputs "
+        "were assigned to systems at random."
+    )
+    assert "paired test at 5%" not in report.html()
+
+
+def test_no_metric_is_called_the_best_while_a_reversed_one_is_stronger():
+    rng = np.random.default_rng(0)
+    ratings = rated(rng.integers(1, 6, size=(100, 2, 1)))
+    quality = ratings["quality"]
+    scores = ratings[["input_id", "system"]].assign(
+        fit=quality + rng.normal(size=200), errors=rng.normal(-quality, 0.2)
+    )
+    findings = " ".join(analyze(ratings, scores=scores, resamples=200).findings)
+    assert "errors runs against the ratings" in findings
+    assert "better than every other metric" not in findings

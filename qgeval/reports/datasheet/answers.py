@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from qgeval.languages import profile
 from qgeval.reports.datasheet.form import Answer, Facts
+from qgeval.reports.titles import spoken_criterion
 from qgeval.reports.topics.search.findings import search_method
-from qgeval.reports.wording import RATERS, WARNINGS, listed, plural, spoken
+from qgeval.reports.wording import RATERS, WARNINGS, listed, plural
+from qgeval.specs.manifest import Manifest
 from qgeval.specs.study import StudySpec
 
 _AT_LAUNCH = "This draft is large, so the numbers are filled in once it is launched."
@@ -41,7 +43,7 @@ def general_answers(facts: Facts) -> dict[str, Answer]:
     if manifest.exclusions:
         answers["3.3.3.2"] = Answer(_excluded(facts), todo="Give the checks and the grounds.")
     if spec:
-        answers |= _design(spec) | _quality(facts, spec) | _people(facts, spec)
+        answers |= _design(spec, manifest) | _quality(facts, spec) | _people(facts, spec)
     if warning := WARNINGS[manifest.source]:
         # Nobody was recruited, paid or trained.
         answers |= dict.fromkeys(("3.2.2.1", "3.2.2.3", "3.2.2.4"), Answer(warning, (3,)))
@@ -52,7 +54,8 @@ def general_answers(facts: Facts) -> dict[str, Answer]:
 
 def _experiment(facts: Facts) -> str:
     manifest, systems = facts.manifest, sorted(facts.items)
-    criteria = listed(map(spoken, manifest.scales), len(manifest.scales))
+    titles = [spoken_criterion(manifest, name) for name in manifest.scales]
+    criteria = listed(titles, len(titles))
     return (
         f"{manifest.name}{'. ' * bool(manifest.name)}{RATERS[manifest.source].capitalize()}s judge "
         f"the questions of {plural(len(systems), 'system')} ({listed(systems, len(systems))}) for "
@@ -70,7 +73,7 @@ def _sample(facts: Facts) -> Iterator[str]:
             yield f"About {spec.overlap_share:.0%} get {spec.overlap_ratings}, for agreement."
         yield "A question that several systems wrote alike is rated once, and counts for each."
     if search:
-        yield search_method(search, facts.manifest.scales)
+        yield search_method(search, facts.manifest)
 
 
 def _counts(facts: Facts) -> str:
@@ -94,9 +97,10 @@ def _selection(spec: StudySpec) -> Answer:
     return Answer(drawn + staged + dropped, (1,) if is_random else (6,), todo)
 
 
-def _seen(spec: StudySpec) -> str:
+def _seen(spec: StudySpec, manifest: Manifest) -> str:
     hidden = [
-        f"{spoken(criterion.name)} without the {' or '.join(dict.fromkeys(criterion.hides))}"
+        f"{spoken_criterion(manifest, criterion.name)} without the "
+        f"{' or '.join(dict.fromkeys(criterion.hides))}"
         for criterion in spec.criteria
         if criterion.hides
     ]
@@ -110,12 +114,12 @@ def _seen(spec: StudySpec) -> str:
     )
 
 
-def _design(spec: StudySpec) -> dict[str, Answer]:
+def _design(spec: StudySpec, manifest: Manifest) -> dict[str, Answer]:
     comments = "Each question has a box for comments and for reporting a broken item."
     return {
         "3.1.2": _selection(spec),
         "3.3.2": Answer("Web pages served by qgeval."),
-        "3.3.4.2": Answer(_seen(spec)),
+        "3.3.4.2": Answer(_seen(spec, manifest)),
         "3.3.6": Answer(comments, (3, 4) if spec.feedback else (4,)),
     }
 

@@ -10,7 +10,8 @@ from qgeval.reports.datasheet.answers import general_answers
 from qgeval.reports.datasheet.criteria import criterion_answers
 from qgeval.reports.datasheet.form import Answer, Facts, Part, Question, parts
 from qgeval.reports.formats.latex import escape, standalone
-from qgeval.reports.wording import WARNINGS, spoken
+from qgeval.reports.titles import spoken_criterion
+from qgeval.reports.wording import WARNINGS
 
 TO_COMPLETE = "TO COMPLETE"
 _TITLE = "Human Evaluation Datasheet"
@@ -28,11 +29,8 @@ class _Filled:
     part: Part
     # Empty outside the part that is repeated for each criterion.
     criterion: str
+    title: str
     answers: dict[str, Answer]
-
-    @property
-    def title(self) -> str:
-        return f"{self.part.title}: {spoken(self.criterion)}" if self.criterion else self.part.title
 
     def __iter__(self) -> Iterator[tuple[str, Question, Answer]]:
         for number, question in self.part.questions.items():
@@ -43,8 +41,12 @@ def render_datasheet(facts: Facts) -> dict[str, str]:
     """Each file's text by its name."""
     general, sheet = general_answers(facts), []
     for part in parts():
-        for name in facts.manifest.scales if part.per_criterion else [""]:
-            sheet.append(_Filled(part, name, criterion_answers(facts, name) if name else general))
+        if not part.per_criterion:
+            sheet.append(_Filled(part, "", part.title, general))
+            continue
+        for name in facts.manifest.scales:
+            title = f"{part.title}: {spoken_criterion(facts.manifest, name)}"
+            sheet.append(_Filled(part, name, title, criterion_answers(facts, name)))
     opening = f"{WARNINGS[facts.manifest.source]} {_CREDIT}".strip()
     return {
         "heds.md": _markdown(sheet, opening),

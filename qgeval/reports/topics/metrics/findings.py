@@ -117,7 +117,9 @@ def _rivals(chosen: Any, ranked: list[Any]) -> str:
     tied = [row.metric for row in others if row.ties_for_best]
     if tied:
         return f"; it is not shown to be better than {listed(tied, 4, 'or')}"
-    return ", and is better than every other metric" if others else ""
+    # A metric that runs against the ratings may only have its direction set wrongly.
+    is_strongest = all(abs(row.estimate) <= best.estimate for row in others)
+    return ", and is better than every other metric" if others and is_strongest else ""
 
 
 def _beyond_these_documents(results: Results) -> Iterator[str]:

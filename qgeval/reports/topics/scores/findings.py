@@ -64,10 +64,10 @@ def _unlike_inputs(rankings: list[Ranking]) -> Iterator[str]:
         if not ranking.is_complete:
             titles.setdefault((ranking.shared_inputs, ranking.apart), []).append(ranking.title)
     for (count, apart), names in titles.items():
-        opening = f"The systems were not all scored on the same inputs for {listed(names, 4)}"
+        opening = f"The systems' scores on {listed(names, 4)} are spread unevenly over the inputs"
         if not count:
             yield f"{opening}, so their figures cannot be compared directly."
             continue
-        yield f"{opening}, so the main table keeps to the {plural(count, 'input')} that they share."
-        if apart:
-            yield f"Too few of those inputs have a score for {listed(sorted(apart), 4)}."
+        shared = f"the main table gives equal weight to {plural(count, 'shared input')}"
+        lacking = f" Too few of those have a score for {listed(sorted(apart), 4)}." if apart else ""
+        yield f"{opening}, so {shared}.{lacking}"

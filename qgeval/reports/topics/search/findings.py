@@ -1,11 +1,12 @@
 """What a report says of a search for the best system. The study made the decisions, not we."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from qgeval.reports.results import Results
 from qgeval.reports.sources import FOR_THIS_REPORT
-from qgeval.reports.wording import listed, plural, spoken
-from qgeval.specs.manifest import Scale
+from qgeval.reports.titles import spoken_criterion
+from qgeval.reports.wording import listed, plural
+from qgeval.specs.manifest import Manifest
 from qgeval.specs.search import Search
 
 
@@ -15,7 +16,7 @@ def search_findings(results: Results) -> Iterator[str]:
     if not search.looks:
         yield "The search for the best system has not completed its first stage."
         return
-    last, measure = search.looks[-1], _measure(search)
+    last, measure = search.looks[-1], _measure(search, results.manifest)
     when = f"after {plural(len(search.looks), 'stage')} and {plural(last.passages, search.unit)}"
     if search.winner:
         yield (
@@ -43,11 +44,11 @@ def search_findings(results: Results) -> Iterator[str]:
         yield "This verdict is the study's own, and counts the raters whom this report leaves out."
 
 
-def search_method(search: Search, scales: Mapping[str, Scale]) -> str:
-    units = f"{search.unit}s"
+def search_method(search: Search, manifest: Manifest) -> str:
+    units, scales, measure = f"{search.unit}s", manifest.scales, _measure(search, manifest)
     gated = any(scales[name].requires for name in search.criteria if name in scales)
     sentences = (
-        f"To find the best system on {_measure(search)}, {units} were rated in random order, in "
+        f"To find the best system on {measure}, {units} were rated in random order, in "
         f"stages. After each, a system was dropped if it was shown not to beat the leader by "
         f"{search.margin:g} on the {units} that both had (empirical likelihood over {units}, "
         "allowing for raters, with a 5% error rate spread over the rivals and "
@@ -61,6 +62,7 @@ def search_method(search: Search, scales: Mapping[str, Scale]) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _measure(search: Search) -> str:
-    names = listed(map(spoken, search.criteria), len(search.criteria))
+def _measure(search: Search, manifest: Manifest) -> str:
+    titles = [spoken_criterion(manifest, name) for name in search.criteria]
+    names = listed(titles, len(titles))
     return names if len(search.criteria) == 1 else f"the mean of {names}"

@@ -61,8 +61,10 @@ def _legend(rankings: list[Ranking], deciding: list[Ranking]) -> Iterator[str]:
     if any(ranking.leaders for ranking in rankings):
         yield "The best in each column is bold."
     if any(ranking.behind for ranking in rankings):
+        is_paired = not any("none" in set(one.tests.get("paired_by", ())) for one in rankings)
+        test = "paired test" if is_paired else "test"
         yield (
-            f"{BEHIND}Significantly worse than the best (paired test at 5%, corrected for all "
+            f"{BEHIND}Significantly worse than the best ({test} at 5%, corrected for all "
             "pairs within the column)."
         )
         yield from _limits(rankings)
@@ -72,7 +74,7 @@ def _legend(rankings: list[Ranking], deciding: list[Ranking]) -> Iterator[str]:
         yield "↓Lower is better."
     yield from _inputs(rankings)
     if any(ranking.apart for ranking in rankings):
-        yield f"{APART}On other inputs than the rest, and so not directly comparable."
+        yield f"{APART}On other inputs or from other raters, and so not directly comparable."
 
 
 def _limits(rankings: list[Ranking]) -> Iterator[str]:

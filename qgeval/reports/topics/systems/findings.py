@@ -6,10 +6,12 @@ from typing import Any
 import pandas as pd
 
 from qgeval.analysis.intervals import ALPHA
-from qgeval.analysis.pairing import NESTED, NESTED_CROWD
+from qgeval.analysis.pairing import NESTED, NESTED_CROWD, OWN_INPUTS
 from qgeval.reports.results import Results
 from qgeval.reports.topics.systems.scope import Scope
 from qgeval.reports.wording import listed, number, plural
+
+_AT_RANDOM = "were assigned to systems at random"
 
 
 def system_findings(results: Results) -> Iterator[str]:
@@ -36,7 +38,7 @@ def system_findings(results: Results) -> Iterator[str]:
     if untested:
         names = listed(map(results.spoken, untested), last="or")
         yield f"There are too few ratings to compare systems on {names}."
-    yield from _nested_raters(results)
+    yield from _confounds(results)
 
 
 def _finding(results: Results, criterion: str, pairs: pd.DataFrame) -> str:
@@ -76,16 +78,17 @@ def _extent(results: Results, criterion: str, differing: pd.DataFrame) -> str:
     return f" That holds for {limits}; the study does not show whether it extends to others."
 
 
-def _nested_raters(results: Results) -> Iterator[str]:
+def _confounds(results: Results) -> Iterator[str]:
     differences = results.tables["differences"]
-    for note, consequence in (
-        (NESTED, "are not compared, since a difference may lie in who rated them"),
-        (NESTED_CROWD, "can be compared only if raters were assigned to systems at random"),
+    for note, what, consequence in (
+        (NESTED, "raters", "are not compared, since a difference may lie in who rated them"),
+        (NESTED_CROWD, "raters", f"can be compared only if raters {_AT_RANDOM}"),
+        (OWN_INPUTS, "inputs", f"can be compared only if inputs {_AT_RANDOM}"),
     ):
         pairs = differences[differences["note"] == note]
         names = dict.fromkeys(pairs["system"] + " against " + pairs["other"])
         if names:
-            yield f"Some systems had different raters ({listed(names, 3)}). They {consequence}."
+            yield f"Some systems had different {what} ({listed(names, 3)}). They {consequence}."
 
 
 def _widest_gap(results: Results, criteria: list[str]) -> str:

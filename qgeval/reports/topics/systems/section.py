@@ -34,7 +34,7 @@ def blocks(results: Results) -> Iterator[Block]:
     elif not all(tested_as_listed(results, criterion) for criterion in results.criteria):
         caption += " The systems' means rest on different inputs or raters."
     yield Gallery(
-        "Mean ratings, best first, with the intervals of the table below. Filled dots may rank "
+        "Mean ratings in order, with the intervals of the table below. Filled dots may rank "
         "first. Judge differences by the paired tests, not by whether intervals overlap.",
         [_intervals(results, criterion) for criterion in results.criteria],
     )
