@@ -45,11 +45,12 @@ class Places(RuleBasedStateMachine):
     def rater(self, index):
         return self.raters[index % len(self.raters)]
 
-    @initialize(count=st.integers(2, 5), first_finishes=st.booleans())
-    def begin(self, count, first_finishes):
+    @initialize(newcomers=st.integers(1, 2), first_finishes=st.booleans())
+    def begin(self, newcomers, first_finishes):
         """Most faults need someone whose place has gone to another."""
-        for _ in range(count):
-            self.expire()
+        self.consent()
+        self.expire()
+        for _ in range(newcomers):
             self.consent()
         if first_finishes:
             self.finish(0, 3)
