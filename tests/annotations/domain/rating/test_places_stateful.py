@@ -45,15 +45,15 @@ class Places(RuleBasedStateMachine):
     def rater(self, index):
         return self.raters[index % len(self.raters)]
 
-    @initialize(newcomers=st.integers(1, 2), first_finishes=st.booleans())
-    def begin(self, newcomers, first_finishes):
-        """Most faults need someone whose place has gone to another."""
+    @initialize()
+    def begin(self):
+        """Most faults need raters, finished or not, whose places have gone to others."""
+        self.consent()
         self.consent()
         self.expire()
-        for _ in range(newcomers):
-            self.consent()
-        if first_finishes:
-            self.finish(0, 3)
+        self.consent()
+        self.consent()
+        self.finish(0, 3)
 
     @rule()
     def consent(self):
