@@ -36,6 +36,7 @@ STUDIES = (
     JudgedStudy("6 raters who differ widely", raters=6, rater_by_system=0.6),
     JudgedStudy("10 raters alike", raters=10, rater_by_system=0),
     JudgedStudy("20 passages, many ties", passages=20, tie_margin=2),
+    JudgedStudy("2 systems, 12 passages, 3 raters", systems=2, passages=12, tasks=1, raters=3),
     JudgedStudy("Systems far apart, first favoured", spread=4, first_bonus=0.5),
     JudgedStudy("Rankings of 4", shown=4, tasks=1),
     JudgedStudy("Best-worst, 4 of 6", systems=6, shown=4, tasks=2, best_worst=True),

@@ -111,6 +111,26 @@ def test_a_system_that_never_loses_is_named_and_still_shown_to_lead():
     assert "x never lost or tied." in text_of(report)
 
 
+def test_a_lopsided_result_is_found_on_few_inputs():
+    runs = ("x", "y", "a", 11), ("x", "y", "b", 1)
+    assert analyze(comparisons(*runs)).differences["p"][0] < 0.02
+
+
+def test_ten_documents_do_not_hide_what_holds_for_them():
+    runs = ("x", "y", "a", 140), ("x", "y", "b", 60)
+    table = comparisons(*runs)
+    report = analyze(table.assign(title=table.index // 20))
+    assert "No two systems are shown to differ. For these 10 documents alone" in text_of(report)
+
+
+def test_repeats_give_the_raters_agreement_with_themselves():
+    first = comparisons(("x", "y", "a", 4)).assign(counts=True)
+    again = comparisons(("y", "x", "b", 3), ("y", "x", "a", 1)).assign(
+        counts=False, reason="repeat"
+    )
+    assert "their own verdict in 75% of 4 repeats" in text_of(analyze(pd.concat([first, again])))
+
+
 def test_three_wins_out_of_three_prove_nothing():
     assert analyze(comparisons(("x", "y", "a", 3))).differences["p"][0] > 0.1
 

@@ -14,14 +14,15 @@ from scipy.special import expit
 from qgeval.analysis.cells import Cells, Side
 from qgeval.analysis.data import Codes, Floats, cross, group_sums
 from qgeval.analysis.intervals import ALPHA, holm
-from qgeval.analysis.max_t import max_t_adjusted
+from qgeval.analysis.max_t import FLIPS, max_t_adjusted
 from qgeval.analysis.preferences.bradley_terry import count_wins, fit_bradley_terry
 from qgeval.analysis.preferences.data import Judgements
 from qgeval.analysis.variance import Variance
 
 # The pairs of more systems than this would fill the memory, and no report could show them.
 MOST_SYSTEMS = 200
-# The max-T correction holds a number for each cluster and pair. Beyond so many, Holm's is used.
+# The max-T correction holds numbers for each pair, by cluster and by flip. Beyond so many, Holm's
+# is used.
 _MOST_FLIPPED = 20_000_000
 
 
@@ -52,7 +53,8 @@ class Strengths:
 
     @property
     def uses_max_t(self) -> bool:
-        return bool((self._judgements.cluster.max() + 1) * len(self.first) <= _MOST_FLIPPED)
+        clusters = int(self._judgements.cluster.max()) + 1
+        return (clusters + FLIPS) * len(self.first) <= _MOST_FLIPPED
 
     @property
     def meetings(self) -> Codes:
@@ -70,6 +72,7 @@ class Strengths:
         least = own_part**2 * _least_variance(np.diag(model.covariance) / own_part**2)
         variance = replace(variance, by_cluster=np.maximum(variance.by_cluster, least))
         half_width = (variance.with_raters_fixed() if raters_fixed else variance).half_width()
+        half_width = own_part * _as_wilson(half_width / own_part)
         return (
             np.where(model.never_wins, np.nan, model.strength - half_width),
             np.where(model.never_loses, np.nan, model.strength + half_width),
@@ -81,7 +84,9 @@ class Strengths:
             variance = variance.with_raters_fixed()
         else:
             variance = variance.pooled(len(self.systems))
-        p, half_width = variance.p_value(self.difference), variance.half_width()
+        half_width = _as_wilson(variance.half_width())
+        # The inverse of `_as_wilson`, so that the test agrees with the interval.
+        p = variance.p_value(2 * np.sinh(self.difference / 2))
         adjusted = holm(p)
         if by_cluster is not None:
             adjusted = max_t_adjusted(p, by_cluster, variance.cluster_df)
@@ -141,6 +146,11 @@ class Strengths:
         of_gaps = alone[self.first] + alone[self.second] - 2 * covariance[self.first, self.second]
         floored = np.maximum(variance.by_cluster, _least_variance(of_gaps))
         return replace(variance, by_cluster=floored), np.hstack(parts) if parts else None
+
+
+def _as_wilson(half_width: Floats) -> Floats:
+    """Wilson's interval for a share, in log odds. A plain one would miss lopsided results."""
+    return 2 * np.arcsinh(half_width / 2)
 
 
 def _least_variance(if_independent: Floats) -> Floats:

@@ -11,6 +11,7 @@ from qgeval.analysis.preferences.shares import metric_accuracy, position_bias
 from qgeval.reports.dataset import Dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.preferences import system_tables
+from qgeval.reports.preferences.repeats import self_agreement
 from qgeval.reports.preferences.results import PreferenceResults
 from qgeval.reports.preferences.sources import JudgedSources
 from qgeval.reports.rows import ESTIMATE, Rows
@@ -47,6 +48,8 @@ def run_analyses(
         _add_counts(rows, criterion, judgements)
         _add_position_bias(rows, criterion, judgements)
         _add_agreement(rows, criterion, judgements, draws)
+        if repeated := self_agreement(judged.placings, criterion):
+            rows.add("agreement", repeated, criterion=criterion, statistic="self_agreement")
         for metric, scores in dataset.scores.items():
             accuracy = metric_accuracy(judgements, scores)
             rows.add("metric_accuracy", accuracy, criterion=criterion, metric=metric)

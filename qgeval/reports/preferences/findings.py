@@ -120,6 +120,12 @@ def _separation(lead: Lead) -> Iterator[str]:
 def _extent(results: PreferenceResults, criterion: str, lead: Lead) -> Iterator[str]:
     scope = results.scope(criterion)
     separated, general = len(lead.separated()), len(lead.separated("p_adjusted_general"))
+    within = len(lead.separated("p_adjusted_these_documents"))
+    if within > separated:
+        yield (
+            f"For these {plural(scope.units, scope.unit)} alone, the tests separate "
+            f"{plural(within, 'pair')}."
+        )
     if not separated:
         return
     if scope.limits and general == separated:
@@ -165,6 +171,10 @@ def _agreement(results: PreferenceResults, criterion: str) -> Iterator[str]:
             f"Two raters give a pair the same verdict {percent(raw['estimate'])} of the time "
             f"(Krippendorff's α {figure})."
         )
+    repeats = results.select("agreement", criterion=criterion, statistic="self_agreement")
+    for share, count in repeats[["estimate", "n"]].to_numpy():
+        repeated = plural(int(count), "repeat")
+        yield f"Raters kept their own verdict in {percent(share)} of {repeated}."
     split = results.statistic(criterion, "split_half")["estimate"]
     if np.isfinite(split):
         yield f"Win rates from two halves of the judgements correlate at r = {number(split)}."

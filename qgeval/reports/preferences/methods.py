@@ -67,8 +67,9 @@ def _systems(results: PreferenceResults) -> Iterator[str]:
         correction = "Holm's method"
     yield (
         f"The 95% intervals and the tests use a sandwich variance, clustered by "
-        f"{results.dataset.unit}{raters}, with t quantiles. Tests of pairs of systems were "
-        f"corrected within each criterion by {correction}, and give the ranges of ranks."
+        f"{results.dataset.unit}{raters}, with t quantiles and in Wilson's form. Tests of pairs of "
+        f"systems were corrected within each criterion by {correction}, and give the ranges of "
+        "ranks."
     )
     if limits := max((scope.limits for scope in scopes), key=len):
         yield f"The main claims are about {limits}; we tested apart whether they extend to others."

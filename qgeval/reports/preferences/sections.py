@@ -60,12 +60,15 @@ def _systems(results: PreferenceResults) -> Iterator[Block]:
     figures = []
     for criterion, lead in leads.items():
         values = lead.systems[["strength", "low", "high"]].to_numpy(np.float64)
+        values = np.where(np.isnan(values), values[:, :1], values)
         may_lead = list(lead.systems["rank_best"] == 1)
         draw = partial(interval_plot, list(lead.systems.index), values, may_lead, "Strength", 0.0)
         name = file_name("strengths", results.criteria, criterion)
         figures.append(figure(results, name, results.heading(criterion), draw))
     if figures:
         caption = "Strengths with 95% intervals. A filled dot marks a system that may be the best."
+        if results.tables["strengths"][["low", "high"]].isna().to_numpy().any():
+            caption += " Where a side of the line is missing, the data set no limit."
         yield Gallery(caption, figures)
     for criterion, lead in leads.items():
         yield _strengths(results, criterion, lead)

@@ -17,7 +17,8 @@ COLUMNS = {
     "strengths": "criterion system strength low high win_rate n win_rate_low win_rate_high "
     "rank_best rank_worst group note scope",
     "differences": f"criterion system other {ESTIMATE} p p_adjusted scope win_rate correction "
-    "scope_general low_general high_general p_general p_adjusted_general",
+    "scope_general low_general high_general p_general p_adjusted_general "
+    "p_adjusted_these_documents",
     "best_worst": "criterion system score low high n note",
 }
 
@@ -89,6 +90,7 @@ def _add_differences(
 ) -> None:
     scope = scope_of(dataset, judgements)
     general = _general_tests(dataset, judgements, tests) if scope.limits else tests
+    within = _tests_within_documents(dataset, judgements) if dataset.unit == "document" else tests
     meetings = strengths.meetings
     tier, wins = strengths.model.tier, strengths.wins
     for at, (first, second) in enumerate(zip(strengths.first, strengths.second, strict=True)):
@@ -122,6 +124,7 @@ def _add_differences(
             high_general=general.high[at],
             p_general=general.p[at],
             p_adjusted_general=general.p_adjusted[at],
+            p_adjusted_these_documents=within.p_adjusted[at],
         )
 
 
@@ -129,8 +132,7 @@ def _general_tests(dataset: Dataset, judgements: Judgements, leading: Tests) -> 
     """For other documents and raters. They are never surer than the leading tests."""
     scope = scope_of(dataset, judgements)
     if scope.units_fixed and scope.units > 1:
-        design = replace(judgements.design, cluster=dataset.groupings[scope.unit])
-        judgements = replace(judgements, design=design)
+        judgements = _clustered_by(dataset, judgements, scope.unit)
     tests = Strengths(judgements).tests(raters_fixed=scope.raters == 1)
     return Tests(
         low=np.minimum(tests.low, leading.low),
@@ -138,3 +140,13 @@ def _general_tests(dataset: Dataset, judgements: Judgements, leading: Tests) -> 
         p=np.maximum(tests.p, leading.p),
         p_adjusted=np.maximum(tests.p_adjusted, leading.p_adjusted),
     )
+
+
+def _tests_within_documents(dataset: Dataset, judgements: Judgements) -> Tests:
+    """For these documents, so that naming them hides no difference."""
+    regrouped = _clustered_by(dataset, judgements, list(dataset.groupings)[1])
+    return Strengths(regrouped).tests(raters_fixed=judgements.has_few_raters)
+
+
+def _clustered_by(dataset: Dataset, judgements: Judgements, unit: str) -> Judgements:
+    return replace(judgements, design=replace(judgements.design, cluster=dataset.groupings[unit]))

@@ -37,7 +37,7 @@ def check_rankings(frame: pd.DataFrame) -> pd.DataFrame:
         frame,
         np.where(frame["counts"], frame.groupby(shown).ngroup(), -1),
         ["input_id", "task_id", "rater", "system"],
-        "Give each judgement its own task_id or rater.",
+        "Give each judgement its own task_id or rater, and a system's several outputs their rank.",
     )
     judgements = frame.groupby([*JUDGEMENT, "counts"])
     places = judgements["place"]
