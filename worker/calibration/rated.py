@@ -57,7 +57,7 @@ def gather(sources: Sources, listed: list[Item], notes: list[str]) -> Rated:
     if left_out := int((~usable).sum()):
         notes.append(f"Left out {plural(left_out, 'rated item')} with no question in the items.")
     items = [item for item, used in zip(found, usable, strict=True) if item and used]
-    dataset = dataset.only(usable)
+    dataset = _by_coarsest_unit(dataset.only(usable))
     groups, passages = _groups(dataset, items, listed)
     dataset = replace(dataset, design=replace(dataset.design, cluster=groups))
 
@@ -67,10 +67,16 @@ def gather(sources: Sources, listed: list[Item], notes: list[str]) -> Rated:
     return Rated(dataset, items, scales, np.column_stack(targets), passages)
 
 
+def _by_coarsest_unit(dataset: Dataset) -> Dataset:
+    """A report resamples passages where documents are few, but a fold must keep them whole."""
+    unit, groups = next(iter(dataset.groupings.items()))
+    return replace(dataset, unit=unit, design=replace(dataset.design, cluster=groups))
+
+
 def _groups(
     dataset: Dataset, items: list[Item], listed: list[Item]
 ) -> tuple[Codes, dict[str, int]]:
-    """A report's clusters, joined where a passage or a near copy of it goes by several ids."""
+    """The clusters, joined where a passage or a near copy of it goes by several ids."""
     read = cache(fingerprint)
     prints = [read(item.input.context) for item in items]
     links = DisjointSet([*range(len(items)), *(one.whole for one in prints)])
