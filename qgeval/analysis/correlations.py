@@ -185,7 +185,7 @@ def _margin(draws: Floats, clusters: Floats) -> Floats:
     """Half the width of each row's symmetric interval."""
     defined = draws[:, 1:].compress(np.isfinite(draws[0, 1:]), axis=1)
     margin = quantile(np.abs(defined - draws[:, :1]), 1 - ALPHA)
-    return margin * np.array([stretch(count) for count in clusters])
+    return np.asarray(margin * [stretch(count) for count in clusters])
 
 
 def _limits(draws: Floats, clusters: Floats, unseen: Floats) -> Floats:
@@ -197,7 +197,7 @@ def _limits(draws: Floats, clusters: Floats, unseen: Floats) -> Floats:
     z = np.arctanh(_EDGE * draws)
     by_resampling = np.tanh(z[:, 0] + _ENDS * _margin(z, clusters)) / _EDGE - estimate
     by_unseen = unseen * (_ENDS - estimate)
-    return np.clip(estimate + _ENDS * np.hypot(by_resampling, by_unseen), -1, 1)
+    return np.asarray(estimate + _ENDS * np.hypot(by_resampling, by_unseen)).clip(-1, 1)
 
 
 def _system_limits(draws: Floats, paired: Paired, resamples: Resamples) -> Floats:
@@ -210,7 +210,7 @@ def _system_limits(draws: Floats, paired: Paired, resamples: Resamples) -> Float
     margin = _margin(draws, effective_clusters(paired, "system", resamples)) / factor
     pull = (estimate / factor).clip(-1, 1) - estimate
     outward_pull = (_ENDS * pull).clip(0)
-    return np.clip(estimate + _ENDS * np.hypot(margin, outward_pull), -1, 1)
+    return np.asarray(estimate + _ENDS * np.hypot(margin, outward_pull)).clip(-1, 1)
 
 
 def _ratio_limits(plain: Estimate, ceiling: Estimate, dependence: float) -> tuple[float, float]:
