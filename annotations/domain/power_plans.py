@@ -19,14 +19,16 @@ from annotations.models import Chunk, Job, Role, Study, StudyPlan
 from qgeval.errors import QgevalError
 from qgeval.power.plan import PowerPlan
 from qgeval.specs.base import SpecError
-from qgeval.specs.plan import PlanSettings
+from qgeval.specs.plan import PlanSettings, check_plannable
 from qgeval.specs.study import StudySpec
 
 _PILOT_FILES = ("ratings", "items", "scores")
 
 
 def pilots_for(study: Study) -> QuerySet[Study]:
-    return lifecycle.studies_of(study.project).exclude(state=Study.State.DRAFT)
+    launched = lifecycle.studies_of(study.project).exclude(state=Study.State.DRAFT)
+    # Only a study that compares questions has this key.
+    return launched.exclude(settings__has_key="task")
 
 
 @transaction.atomic
@@ -34,6 +36,7 @@ def start_plan(user: User, study: Study, values: Any, pilot: int | None = None) 
     """Replaces the draft's last plan. `pilot` is the id of another of the project's studies."""
     require(user, study.project)
     study, settings = lifecycle.locked_draft(study), PlanSettings.parse(values)
+    check_plannable(study.spec)
     earlier = None if pilot is None else pilots_for(study).filter(pk=pilot).first()
     if pilot is not None and (earlier is None or not has_ratings(earlier)):
         raise SpecError({"pilot": "must be a study of this project with ratings that count"})

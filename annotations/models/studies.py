@@ -54,6 +54,11 @@ class Study(models.Model):
     def spec(self) -> StudySpec:
         return StudySpec.model_validate(self.settings)
 
+    @property
+    def compares(self) -> bool:
+        """Whether raters compare questions. Unlike `spec`, this also serves imported ratings."""
+        return self.state != Study.State.IMPORTED and self.spec.compares
+
 
 class Task(models.Model):
     """What one screen puts to a rater: items in order, or a check on the rater."""

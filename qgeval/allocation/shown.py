@@ -8,11 +8,14 @@ from unicodedata import normalize
 from typing_extensions import TypedDict
 
 from qgeval.specs.study import StudySpec
+from qgeval.specs.study_parts import Example
 from qgeval.tables.cells import CellError, to_texts
 
 # Shown wherever items have them. Here `context` holds the passages after the first.
 FURTHER_PASSAGES, HISTORY, OPTIONS = "context", "history", "options"
 ALWAYS_SHOWN = (FURTHER_PASSAGES, HISTORY, OPTIONS)
+# A field that only compared questions have, where their answers differ.
+OWN_ANSWER = "answer"
 
 
 class Output(TypedDict):
@@ -26,6 +29,10 @@ def shown_output(question: str, columns: Mapping[str, str], spec: StudySpec) -> 
     names = (*ALWAYS_SHOWN, *spec.show) if columns else ()
     fields = {name: _texts_of(name, columns) for name in names}
     return Output(question=question, fields={name: one for name, one in fields.items() if one})
+
+
+def example_outputs(example: Example) -> list[Output]:
+    return [Output(question=question, fields={}) for question in example.questions]
 
 
 def appearance(output: Output) -> str:

@@ -17,7 +17,7 @@ def workload_seconds(characters: float, tasks: float, spec: StudySpec) -> float:
     characters += sum(len(example.context) for example in examples)
     extras = spec.attention_checks + spec.degraded_questions + spec.repeats + len(examples)
     responding = sum(criterion.seconds for criterion in spec.criteria)
-    each = SECONDS_TO_READ_A_QUESTION * len(spec.passes) + responding
+    each = SECONDS_TO_READ_A_QUESTION * spec.questions_per_task * len(spec.passes) + responding
     forms = 3 * SECONDS_TO_READ_A_QUESTION * (len(spec.comprehension) + len(spec.questionnaire))
     reading = characters / CHARACTERS_READ_PER_SECOND
     return SECONDS_TO_START + forms + reading + each * (tasks + extras)

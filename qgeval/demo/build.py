@@ -1,6 +1,6 @@
 """The demo project. A step that is done is skipped, so a run can be repeated or resumed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,12 +34,19 @@ _SCORING = {
 }
 _LIVE = {"name": "Try it yourself", "sample_inputs": 3, "attention_checks": 1}
 _SIMULATED = {"name": "Simulated raters", "questions_per_rater": 24, "attention_checks": 0}
+_COMPARED = {
+    "name": "Simulated comparisons",
+    "task": "pairwise",
+    "criteria": ["quality"],
+    "questions_per_rater": 18,
+    "attention_checks": 0,
+}
 
 Follow = Callable[[Job], None]
 
 
 def build_demo(user: User, follow: Follow) -> tuple[Study, Report]:
-    """Returns the study that waits for raters, and the report on the simulated one."""
+    """Returns the study that waits for raters, and the report on simulated ratings."""
     project = Project.objects.filter(name=NAME).first() or create_project(user, {"name": NAME})
     import_files(user, project, [Path(__file__).parent / "inputs.csv"], {"kind": "inputs"})
     for job in project.jobs.filter(state=Job.State.FAILED, kind=Job.Kind.GENERATE):
@@ -55,15 +62,24 @@ def build_demo(user: User, follow: Follow) -> tuple[Study, Report]:
         follow(scores.start_scoring(user, project, _SCORING))
 
     listed = lifecycle.studies_of(project)
-    simulated = listed.filter(source=Study.Source.SIMULATED).first() or simulate_study(
-        user, lifecycle.create_study(user, project, _SIMULATED), _opinion
-    )
-    report = simulated.reports.filter(job__state=Job.State.DONE).last()
-    if report is None:
-        report = reports.start_report(user, simulated, {"formats": FORMATS})
-        follow(report.job)
+    report = _simulated_report(user, project, _SIMULATED, follow)
+    _simulated_report(user, project, _COMPARED, follow)
     live = listed.filter(name=_LIVE["name"], state=Study.State.OPEN, workloads__taken=False).first()
     return live or launch.launch_study(user, lifecycle.create_study(user, project, _LIVE)), report
+
+
+def _simulated_report(
+    user: User, project: Project, settings: Mapping[str, Any], follow: Follow
+) -> Report:
+    simulated = lifecycle.studies_of(project).filter(source=Study.Source.SIMULATED)
+    study = simulated.filter(name=settings["name"]).first()
+    if study is None:
+        study = simulate_study(user, lifecycle.create_study(user, project, settings), _opinion)
+    report = study.reports.filter(job__state=Job.State.DONE).last()
+    if report is None:
+        report = reports.start_report(user, study, {"formats": FORMATS})
+        follow(report.job)
+    return report
 
 
 def _opinion(task: ShownTask, criterion: str) -> float:

@@ -113,7 +113,7 @@ class Report:
         chosen = self.settings if formats is None else ReportSettings.parse({"formats": formats})
         try:
             clear_other_report(folder, self._results.fingerprint)
-            if self._results.dataset.responses:
+            if self._datasheet:
                 list_files(folder, self._write_datasheet(folder))
             for name in chosen.formats:
                 list_files(folder, writers[name](folder))
@@ -137,7 +137,8 @@ class Report:
 
     @cached_property
     def _datasheet(self) -> dict[str, str]:
-        return render_datasheet(facts_of(self._results))
+        """Empty if there is no human evaluation to describe."""
+        return render_datasheet(facts_of(self._results)) if self._results.dataset.responses else {}
 
     def _write_datasheet(self, folder: Path) -> Iterator[Path]:
         """A researcher finishes these files by hand, so one that is there is never replaced."""

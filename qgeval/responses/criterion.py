@@ -68,6 +68,10 @@ class Criterion(BaseModel, ABC):
 
     # The rater's form.
 
+    def for_questions(self, count: int) -> Self:
+        """The criterion as it is asked on a screen with this many questions."""
+        return self
+
     @abstractmethod
     def read(self, entries: Entries) -> Value:
         """The response that a form holds. Raises `InvalidEntry`."""

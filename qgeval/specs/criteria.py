@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from qgeval.languages import read_language_file
 from qgeval.responses.criterion import Criterion
-from qgeval.responses.kinds import DEFAULT_KIND, kind_named
+from qgeval.responses.kinds import DEFAULT_KIND, criterion_class
 from qgeval.responses.numeric import NumericCriterion
 from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.base import Language
@@ -81,6 +81,6 @@ def expand(entry: Any, language: Language) -> Any:
     name = written.lower().replace(" ", "_")
     defaults = {"title": written[:1].upper() + written[1:]}
     if name in known:
-        kind = kind_named(entry.get("kind", DEFAULT_KIND))
+        kind = criterion_class(entry.get("kind", DEFAULT_KIND))
         defaults = known[name].model_dump(include=set(kind.model_fields))
     return defaults | dict(entry) | {"name": name}

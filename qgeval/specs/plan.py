@@ -4,8 +4,17 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from qgeval.errors import QgevalError
 from qgeval.specs.base import Spec
-from qgeval.specs.study import Goal
+from qgeval.specs.study import Goal, StudySpec
+
+
+def check_plannable(spec: StudySpec) -> None:
+    if spec.compares:
+        raise QgevalError(
+            "The planner sizes studies with ratings, and this one compares questions. "
+            "Its design page gives its size and cost."
+        )
 
 
 class PlanSettings(Spec):

@@ -4,11 +4,23 @@ from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
+from qgeval.errors import QgevalError
 from qgeval.specs.problems import NOUN_AND_PLURAL
 from qgeval.specs.rating_columns import RatingColumns
 
 Format = Literal["csv", "html", "pdf", "latex", "figures", "xlsx", "json", "bundle"]
 FORMATS: tuple[Format, ...] = get_args(Format)
+# The settings that also mean something for comparisons and rankings.
+FOR_JUDGEMENTS = {
+    "formats",
+    "resamples",
+    "seed",
+    "criteria",
+    "metrics",
+    "lower_is_better",
+    "exclude_raters",
+    "item_noun",
+}
 
 Coefficient = Literal["pearson", "spearman", "kendall"]
 COEFFICIENTS: tuple[Coefficient, ...] = get_args(Coefficient)
@@ -69,6 +81,11 @@ class ReportSettings(RatingColumns):
         title="What an output is called",
         description='Such as "summary". An irregular plural follows a comma.',
     )
+
+    def check_for_judgements(self) -> None:
+        for name in self.model_dump(exclude_defaults=True, exclude=FOR_JUDGEMENTS):
+            option = f"--{name.replace('_', '-')}"
+            raise QgevalError(f"{option} is for ratings, and these are comparisons or rankings.")
 
     def departures(self) -> list[str]:
         """In words, what was chosen other than the defaults. It tells reports apart."""

@@ -1,17 +1,27 @@
 """A study's settings: the keys of a study file, of the API and of the design pages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from math import ceil, comb
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from qgeval.responses.comparing import MOST_QUESTIONS, ComparingCriterion
 from qgeval.responses.criterion import Criterion, Value
 from qgeval.responses.kinds import AnyCriterion
 from qgeval.responses.numeric import NumericCriterion
 from qgeval.specs.base import ONE_OR_MANY, Language, Spec
-from qgeval.specs.criteria import PROTOCOLS, Protocol, expand
+from qgeval.specs.criteria import Protocol, expand
 from qgeval.specs.study_parts import Example, QuizQuestion, Recruiting, SurveyQuestion
+from qgeval.specs.study_tasks import (
+    RATING,
+    USUAL_PAIRS_PER_INPUT,
+    USUAL_QUESTIONS_COMPARED,
+    TaskType,
+    expand_for_comparing,
+    protocol_entries,
+)
 
 Goal = Literal["ranking", "best", "correlations"]
 
@@ -25,6 +35,25 @@ class StudySpec(Spec):
         min_length=1, max_length=200, title="Name", description="Raters never see it."
     )
     language: Language = Field("en", title="Language of the raters' pages")
+    # Keys that only comparisons use are not written for a rating study.
+    task: TaskType = Field(RATING, title="What raters do", exclude_if=lambda task: task == RATING)
+    questions_per_comparison: int = Field(
+        USUAL_QUESTIONS_COMPARED,
+        ge=3,
+        le=MOST_QUESTIONS,
+        title="Most questions in a comparison",
+        description="For best-worst and ranking.",
+        exclude_if=lambda count: count == USUAL_QUESTIONS_COMPARED,
+    )
+    comparisons_per_input: int | None = Field(
+        None,
+        ge=1,
+        le=1000,
+        title="Most comparisons for each input",
+        description="With many systems, they take turns. "
+        f"Leave empty for as many as hold {USUAL_PAIRS_PER_INPUT} pairs of questions.",
+        exclude_if=lambda count: count is None,
+    )
     protocol: Protocol = Field("standard", title="Criteria to start from")
     criteria: tuple[AnyCriterion, ...] = Field((), max_length=20, validate_default=True)
 
@@ -115,7 +144,7 @@ class StudySpec(Spec):
     recruiting: Recruiting = Recruiting()
     wording: dict[str, str] = {}
 
-    @field_validator("language", "protocol", "goal", "workload", mode="before")
+    @field_validator("language", "task", "protocol", "goal", "workload", mode="before")
     @classmethod
     def _lower_case(cls, value: Any) -> Any:
         return value.lower() if isinstance(value, str) else value
@@ -125,8 +154,12 @@ class StudySpec(Spec):
     def _expand_criteria(cls, entries: Any, info: ValidationInfo) -> Any:
         if not isinstance(entries, list | tuple):
             return entries
-        entries = entries or PROTOCOLS[info.data.get("protocol", "standard")]
-        return [expand(entry, info.data.get("language", "en")) for entry in entries]
+        task = info.data.get("task", RATING)
+        entries = entries or protocol_entries(info.data.get("protocol", "standard"), task)
+        language = info.data.get("language", "en")
+        if task == RATING:
+            return [expand(entry, language) for entry in entries]
+        return [expand_for_comparing(entry, task, language) for entry in entries]
 
     @field_validator("criteria")
     @classmethod
@@ -146,11 +179,39 @@ class StudySpec(Spec):
         return criteria
 
     @model_validator(mode="after")
+    def _check_task(self) -> Self:
+        if not self.compares:
+            if self.comparing:
+                raise ValueError("to compare questions, set the study's `task`, and not a `kind`")
+            return self
+        if self.goal == "best":
+            raise ValueError(
+                "the search for the best system works only with ratings. "
+                "Choose another goal, or let raters rate each question"
+            )
+        if self.include_dropped:
+            raise ValueError(
+                "questions that a filter dropped would count against their system, so they "
+                "cannot be compared. Leave them out"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _check_examples(self) -> Self:
         for example in (*self.gold, *self.practice):
+            self._check_length(example)
             for name, expected in example.expected.items():
                 self._check_expected(example, name, expected)
         return self
+
+    def _check_length(self, example: Example) -> None:
+        most = self.questions_per_task
+        if not min(most, 2) <= len(example.questions) <= most:
+            seen = {1: "one question", 2: "two questions"}.get(most, f"2 to {most} questions")
+            raise ValueError(
+                f"raters see {seen} at a time, but the example {example.question!r} has "
+                f"{len(example.questions)}. Change its `other_questions`, or remove it first"
+            )
 
     def _check_expected(self, example: Example, name: str, expected: tuple[Value, ...]) -> None:
         unmet = (
@@ -160,7 +221,7 @@ class StudySpec(Spec):
         if name not in self.by_name:
             raise ValueError(f"{unmet}. Change or remove that example first")
         try:
-            self.by_name[name].check_expected(expected)
+            self.by_name[name].for_questions(len(example.questions)).check_expected(expected)
         except ValueError as error:
             raise ValueError(f"{unmet}: {error}") from None
 
@@ -201,6 +262,25 @@ class StudySpec(Spec):
         return self
 
     @property
+    def compares(self) -> bool:
+        return self.task != RATING
+
+    @property
+    def questions_per_task(self) -> int:
+        return {RATING: 1, "pairwise": 2}.get(self.task, self.questions_per_comparison)
+
+    @property
+    def most_comparisons(self) -> int:
+        """For each input, in a study that compares."""
+        usual = ceil(USUAL_PAIRS_PER_INPUT / comb(self.questions_per_task, 2))
+        return self.comparisons_per_input or usual
+
+    @cached_property
+    def comparing(self) -> dict[str, ComparingCriterion]:
+        """By name: all the criteria if the study compares, and none if it does not."""
+        return {one.name: one for one in self.criteria if isinstance(one, ComparingCriterion)}
+
+    @property
     def extra_ratings(self) -> int:
         """How many more ratings a task gets for being in the overlap."""
         return self.overlap_ratings - self.ratings_per_item if self.overlap_share else 0
@@ -239,6 +319,10 @@ class StudySpec(Spec):
         """The criteria grouped by what they hide, those that hide most first."""
         groups = [[c for c in self.criteria if len(set(c.hides)) == count] for count in (2, 1, 0)]
         return [group for group in groups if group]
+
+    def on_screen(self, names: Iterable[str], questions: int) -> list[Criterion]:
+        """These criteria, as they are asked about this many questions."""
+        return [self.by_name[name].for_questions(questions) for name in names]
 
     def is_asked(self, criterion: Criterion, given: Mapping[str, Value]) -> bool:
         """Whether the responses given so far lead on to this criterion."""

@@ -1,10 +1,10 @@
 """The optional parts of a study: examples, questions to the rater, and recruiting."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from qgeval.specs.base import Spec
+from qgeval.specs.base import ONE_OR_MANY, Spec
 from qgeval.specs.problems import URL_PARAMETER, WEB_ADDRESS_OR_NONE
 
 Panel = Literal["link", "invitations", "generic", "prolific"]
@@ -16,8 +16,18 @@ class Example(Spec):
     context: str = Field(min_length=1, title="Passage")
     answer: str = Field("", title="Answer")
     question: str = Field(min_length=1, title="Question")
+    other_questions: Annotated[tuple[str, ...], ONE_OR_MANY] = Field(
+        (),
+        title="Compared with",
+        description="The questions shown after it, one a line.",
+        exclude_if=lambda questions: not questions,
+    )
     expected: dict[str, tuple[int, ...]] = Field(min_length=1, title="Acceptable ratings")
     feedback: str = Field("", title="Feedback", description="Shown after a practice question.")
+
+    @property
+    def questions(self) -> tuple[str, ...]:
+        return (self.question, *self.other_questions)
 
 
 class SurveyQuestion(Spec):

@@ -56,7 +56,7 @@ studies/<pk>/{pause,resume,close,open-all}/       POST editor
 studies/<pk>/{clone,add-ratings}/                 POST editor
 studies/<pk>/{launch,delete}/                     POST editor              on draft
 studies/<pk>/design/                              GET viewer               on draft
-studies/<pk>/design/{items,goal,workload,checks}/ GET editor  POST editor  on draft
+studies/<pk>/design/{items,task,goal,workload,checks}/ GET editor  POST editor  on draft
 studies/<pk>/design/{recruiting,wording}/         GET editor  POST editor  on draft
 studies/<pk>/design/LISTS/                        POST editor              on draft
 studies/<pk>/design/LISTS/{new,<index>}/          GET editor  POST editor  on draft

@@ -126,6 +126,7 @@ def test_the_demo_gives_working_links_and_is_safe_to_run_twice(stack):
         submit_pages(rater)
     assert [line.split("\t")[1:3] for line in stack.run("study", "list").splitlines()] == [
         ["closed", "simulated"],
+        ["closed", "simulated"],
         ["open", "human"],
     ]
 

@@ -33,6 +33,7 @@ from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.base import Language, Spec
 from qgeval.specs.criteria import presets
 from qgeval.specs.study import StudySpec
+from qgeval.specs.study_tasks import TaskType
 
 _PILOT = OpenApiExample(
     "Pilot",
@@ -49,8 +50,9 @@ class MoreRatings(Spec):
     count: int = 1
 
 
-class InLanguage(Spec):
+class PresetsQuery(Spec):
     language: Language = "en"
+    task: TaskType = "rating"
 
 
 class Presets(TypedDict):
@@ -59,12 +61,12 @@ class Presets(TypedDict):
 
 
 class PresetsView(UserView):
-    @extend_schema(parameters=in_query(InLanguage), responses=Presets)
+    @extend_schema(parameters=in_query(PresetsQuery), responses=Presets)
     def get(self, request: Request) -> Response:
         """The ready-made criteria, and the texts that a study's `wording` may replace."""
-        language = parse_query(request, InLanguage).language
-        wording = dict(default_wording(language))
-        return Response(Presets(criteria=presets(language), wording=wording))
+        query = parse_query(request, PresetsQuery)
+        wording = dict(default_wording(query.language, query.task))
+        return Response(Presets(criteria=presets(query.language), wording=wording))
 
 
 class ProjectStudiesViewSet(ObjectViewSet[Project]):

@@ -13,7 +13,8 @@ _OTHER_TASKS = 50
 
 def store_checks(study: LaunchedStudy, real: list[Task], rng: Random) -> list[Task]:
     """Each looks like one of the rater's real tasks, with another question."""
-    checks = list(_attention_checks(study, real, rng))
+    attention = _attention_checks_of_comparing if study.spec.compares else _attention_checks
+    checks = list(attention(study, real, rng))
     checks.extend(_degraded_questions(study, real, rng))
     return Task.objects.bulk_create(checks)
 
@@ -34,6 +35,20 @@ def _attention_checks(study: LaunchedStudy, real: list[Task], rng: Random) -> It
         yield check
 
 
+def _attention_checks_of_comparing(
+    study: LaunchedStudy, real: list[Task], rng: Random
+) -> Iterator[Task]:
+    """One of the questions asks to be chosen. It moves, so no one key passes two checks."""
+    start = rng.randrange(study.spec.questions_per_task)
+    for turn in range(start, start + study.spec.attention_checks):
+        original = rng.choice(real)
+        position = turn % len(original.outputs)
+        text = study.wording.say("attention_check", value=position + 1)
+        check = _imitation(original, Task.Kind.ATTENTION, text, position)
+        check.expected = {name: [position + 1] for name in study.spec.by_name}
+        yield check
+
+
 def _degraded_questions(study: LaunchedStudy, real: list[Task], rng: Random) -> Iterator[Task]:
     sees_passage = any("passage" not in criterion.hides for criterion in study.spec.criteria)
     for number in range(study.spec.degraded_questions):
@@ -42,18 +57,33 @@ def _degraded_questions(study: LaunchedStudy, real: list[Task], rng: Random) -> 
         foreign = _foreign(original, rng) if sees_passage else None
         # The two ways take turns, and each is used where the other is not possible.
         text = (foreign or shuffled) if number % 2 else (shuffled or foreign)
-        if text:
+        if text and study.spec.compares:
+            yield _degraded_comparison(study, original, text, rng)
+        elif text:
             yield _imitation(original, Task.Kind.DEGRADED, text)
 
 
-def _imitation(original: Task, kind: Task.Kind, question: str) -> Task:
+def _degraded_comparison(study: LaunchedStudy, original: Task, text: str, rng: Random) -> Task:
+    """The first question, from which the text may be made, stays as one of its rivals."""
+    check = _imitation(original, Task.Kind.DEGRADED, text, position=-1)
+    degraded = check.outputs.pop()
+    position = rng.randrange(len(original.outputs))
+    check.outputs.insert(position, degraded)
+    others = [number for number in range(1, len(check.outputs) + 1) if number != position + 1]
+    check.expected = dict.fromkeys(study.spec.by_name, others)
+    return check
+
+
+def _imitation(original: Task, kind: Task.Kind, question: str, position: int = 0) -> Task:
+    outputs = list(original.outputs)
+    outputs[position] = outputs[position] | {"question": question}
     return Task(
         study_id=original.study_id,
         kind=kind,
         passage=original.passage,
         answer=original.answer,
         answer_start=original.answer_start,
-        outputs=[original.outputs[0] | {"question": question}],
+        outputs=outputs,
     )
 
 

@@ -42,8 +42,9 @@ def read_text(entries: Entries, field: str) -> str:
     return text
 
 
-def as_entries(spec: StudySpec, values: Mapping[str, Value]) -> dict[str, str]:
+def as_entries(criteria: Iterable[Criterion], values: Mapping[str, Value]) -> dict[str, str]:
     entries: dict[str, str] = {}
-    for name, value in values.items():
-        entries |= spec.by_name[name].entries_for(value)
+    for criterion in criteria:
+        if criterion.name in values:
+            entries |= criterion.entries_for(values[criterion.name])
     return entries

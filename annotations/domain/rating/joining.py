@@ -12,6 +12,7 @@ from django.utils import timezone
 from annotations.domain.accounts import throttling
 from annotations.domain.database import insert_rows
 from annotations.domain.rating import places
+from annotations.domain.rating.comparisons import tasks_sharing_items
 from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.page_order import DONE, FIRST_PAGE, RATING
 from annotations.domain.rating.screens import plan_screens
@@ -115,7 +116,8 @@ def _questions_given_to(study: Study, rater_numbers: Collection[int]) -> set[int
     """Those who lost their place without finishing are passed over, and shut nobody out."""
     assignments = Assignment.objects.filter(rater__study=study, rater__number__in=rater_numbers)
     staying = assignments.filter(Q(released="") | Q(rater__finished_at__isnull=False))
-    return {pk for ids in staying.values_list("workload__task_ids", flat=True) for pk in ids}
+    given = {pk for ids in staying.values_list("workload__task_ids", flat=True) for pk in ids}
+    return tasks_sharing_items(study, given) if given and study.compares else given
 
 
 def _count_consent(study: Study, network: str) -> None:

@@ -29,7 +29,8 @@ MOST_FEEDBACK = 5
 
 
 def practice_criteria(spec: StudySpec, example: Example) -> list[Criterion]:
-    return [criterion for criterion in spec.criteria if criterion.name in example.expected]
+    names = [name for name in spec.by_name if name in example.expected]
+    return spec.on_screen(names, len(example.questions))
 
 
 def practice_responses(assignment: Assignment, number: int) -> dict[str, Value]:

@@ -83,6 +83,12 @@ def _straight_lining(tasks: Sequence[Given]) -> float | None:
 
 
 def _passes(check: Task, given: Given, real: Sequence[Given], spec: StudySpec) -> bool:
+    if check.kind == Task.Kind.DEGRADED and spec.compares:
+        # A question about another passage may well be as fluent, so one criterion is enough.
+        return any(
+            spec.by_name[name].is_expected(value, check.expected[name])
+            for name, value in given.items()
+        )
     if check.kind == Task.Kind.DEGRADED:
         return _mean_share([given], spec) < _mean_share(real, spec)
     # Criteria that were not asked are not held against the rater.

@@ -66,6 +66,15 @@ class ShownTask(NamedTuple):
     def question(self) -> str:
         return self.outputs[0]["question"]
 
+    @property
+    def shared_fields(self) -> dict[str, list[str]]:
+        """The further fields that are the same for all its questions."""
+        shared = self.outputs[0]["fields"]
+        for output in self.outputs[1:]:
+            own = output["fields"]
+            shared = {name: texts for name, texts in shared.items() if own.get(name) == texts}
+        return shared
+
 
 class Screen(NamedTuple):
     number: int
@@ -75,6 +84,10 @@ class Screen(NamedTuple):
     responses: dict[str, Value] | None
     comment: str
     broken: bool
+
+    @property
+    def questions(self) -> int:
+        return len(self.task.outputs) if self.task else 0
 
     @property
     def version(self) -> str:

@@ -6,6 +6,7 @@ from functools import cache
 from qgeval.languages import read_language_file
 from qgeval.specs.base import Language
 from qgeval.specs.study import StudySpec
+from qgeval.specs.study_tasks import RATING, TaskType
 
 
 class Wording(dict[str, str]):
@@ -18,9 +19,13 @@ class Wording(dict[str, str]):
 
 
 @cache
-def default_wording(language: Language) -> Mapping[str, str]:
-    return dict(read_language_file(language, "wording"))
+def default_wording(language: Language, task: TaskType = RATING) -> Mapping[str, str]:
+    texts = dict(read_language_file(language, "wording"))
+    if task != RATING:
+        comparing = read_language_file(language, "comparing")
+        texts |= comparing["all"] | comparing[task]
+    return texts
 
 
 def wording_of(spec: StudySpec) -> Wording:
-    return Wording({**default_wording(spec.language), **spec.wording})
+    return Wording({**default_wording(spec.language, spec.task), **spec.wording})

@@ -31,6 +31,8 @@ TABLES = [name for name in FILES if name.endswith(".csv")]
 def start_calibration(user: User, study: Study, values: Mapping[str, Any]) -> Calibration:
     project = study.project
     require(user, project)
+    if study.compares:
+        raise QgevalError("A metric is learned from ratings, and this study compares questions.")
     settings = CalibrationSettings.parse({**values, "language": project.language})
     check_features(settings.metrics or ())
     _resolved(project, settings)

@@ -23,6 +23,7 @@ from annotations.domain.rating.rater_status import assignment_of, status_of
 from annotations.domain.results.collection import collection_of
 from annotations.domain.results.downloads import Files, TableFormat, in_format
 from annotations.domain.results.item_rows import Row, items_csv, scores_csv
+from annotations.domain.results.judgement_rows import comparisons_csv, rankings_csv
 from annotations.domain.results.rating_rows import ratings_csv
 from annotations.domain.studies.searches import search_of
 from annotations.models import (
@@ -44,6 +45,11 @@ from qgeval.specs.training import TrainingSettings
 from qgeval.tables.csv_text import csv_chunks
 from qgeval.tables.writing import write_chunks
 
+_RESPONSE_FILES = {
+    "ratings.csv": ratings_csv,
+    "comparisons.csv": comparisons_csv,
+    "rankings.csv": rankings_csv,
+}
 _CHECKS = [kind for kind in Task.Kind.values if kind != Task.Kind.ITEM]
 _RATER_COLUMNS = (
     "rater",
@@ -90,6 +96,12 @@ def project_files(user: User, project: Project) -> Files:
     return _project_files(project)
 
 
+def responses_file(study: Study) -> str:
+    if not study.compares:
+        return "ratings.csv"
+    return "comparisons.csv" if study.spec.task == "pairwise" else "rankings.csv"
+
+
 def has_ratings(study: Study) -> bool:
     finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
     return finished.exists() or study.imported_responses.exists()
@@ -130,7 +142,8 @@ def _study_files(study: Study, exported: Exported) -> Files:
         study = Study.objects.get(pk=study.pk)
         exported.raters = raters_in_export(study.pk)
         yield "items.csv", items_csv(_items(study))
-        yield "ratings.csv", ratings_csv(study, exported.left_out)
+        name = responses_file(study)
+        yield name, _RESPONSE_FILES[name](study, exported.left_out)
         exported.counting = exported.left_out.pop("", 0)
         yield "scores.csv", scores_csv(_items(study), current_metrics(study.project))
         if study.state != Study.State.IMPORTED:
@@ -219,7 +232,7 @@ def manifest_of(study: Study) -> Manifest:
         values
         | {
             "language": project.language,
-            "scales": {criterion.name: criterion.described() for criterion in study.spec.criteria},
+            "scales": _scales(study),
             "exclusions": [
                 {"rater": assignment.rater.pseudonym, "reason": assignment.exclusion}
                 for assignment in excluded.select_related("rater").order_by("pk")
@@ -229,6 +242,11 @@ def manifest_of(study: Study) -> Manifest:
             "search": search_of(study),
         }
     )
+
+
+def _scales(study: Study) -> dict[str, Any]:
+    criteria = () if study.compares else study.spec.criteria
+    return {criterion.name: criterion.described() for criterion in criteria}
 
 
 def _rater_columns() -> list[str]:

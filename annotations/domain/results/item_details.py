@@ -1,10 +1,12 @@
 """All that is known of one input's items: their scores, their ratings and raters' comments."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
 from annotations.domain.items.scores import current_metrics
+from annotations.domain.rating.comparisons import outcomes_of
 from annotations.domain.rating.responses import Response, responses_about
 from annotations.domain.results.item_lists import rated_studies
 from annotations.models import Input, Item, Score, Study
@@ -25,6 +27,8 @@ class Rating:
     counts: bool
     # Why it does not count.
     reason: str
+    # In a comparison: the other system. The value is then 1 for a win, 0.5 for a tie, 0 for a loss.
+    against: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class StudyRatings:
     study_id: int
     study: str
     source: str
+    compares: bool
     ratings: dict[str, list[Rating]] = field(default_factory=dict)
     # Of the ratings that count, for each criterion that has any.
     means: dict[str, float] = field(default_factory=dict)
@@ -63,20 +68,28 @@ def item_details(row: Input) -> list[ItemDetails]:
         if score.metric_id in names and score.item_id in details:
             own = ItemScore(names[score.metric_id], score.value, score.note)
             details[score.item_id].scores.append(own)
+    systems = {pk: one.item.system.name for pk, one in details.items()}
     for study in rated_studies(row.project):
         responses = list(responses_about(study, list(details)))
         for item_id, one in details.items():
             about_item = [response for response in responses if item_id in response.task.item_ids]
             if about_item:
-                one.studies.append(_study_ratings(study, about_item))
+                one.studies.append(_study_ratings(study, about_item, item_id, systems))
     return list(details.values())
 
 
-def _study_ratings(study: Study, responses: list[Response]) -> StudyRatings:
-    found = StudyRatings(study.pk, study.name, study.source)
+def _study_ratings(
+    study: Study, responses: list[Response], item_id: int, systems: Mapping[int, str]
+) -> StudyRatings:
+    found = StudyRatings(study.pk, study.name, study.source, study.compares)
     for response in responses:
         rating = Rating(response.rater, response.value, response.counts, response.reason)
-        found.ratings.setdefault(response.criterion, []).append(rating)
+        ratings = found.ratings.setdefault(response.criterion, [])
+        if study.compares:
+            for rival, outcome in outcomes_of(item_id, response, study.spec):
+                ratings.append(replace(rating, value=outcome, against=systems[rival]))
+        else:
+            ratings.append(rating)
         # All of a screen's responses carry its remark.
         remark = Remark(response.rater, response.comment, bool(response.broken))
         if (remark.comment or remark.broken) and remark not in found.remarks:

@@ -73,7 +73,7 @@ def describe_remarks(sources: list[RemarkSource]) -> list[Remark]:
                 # Its rater has withdrawn since the remarks were listed.
                 continue
             remark["about"] = step.task.kind
-            remark["question"] = step.task.question
+            remark["question"] = "\n".join(output["question"] for output in step.task.outputs)
             remark["items"] = items[step.task.pk]
             remark["comment"] = step.comment
             remark["broken"] = step.broken

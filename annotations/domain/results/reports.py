@@ -18,7 +18,7 @@ from annotations.domain.jobs.job_control import create_job
 from annotations.domain.jobs.job_folders import publish, workspace
 from annotations.domain.rating import places
 from annotations.domain.rating.derived_results import NOBODY
-from annotations.domain.results.export import export_for, has_ratings, write_export
+from annotations.domain.results.export import export_for, has_ratings, responses_file, write_export
 from annotations.models import Chunk, Job, Report, Role, Study
 from annotations.models.studies import new_key
 from qgeval.errors import QgevalError
@@ -38,6 +38,8 @@ _MOST_RATINGS_SEARCHED = 100_000
 def start_report(user: User, study: Study, values: Any) -> Report:
     require(user, study.project, Role.VIEWER)
     settings = ReportSettings.parse(values)
+    if study.compares:
+        settings.check_for_judgements()
     # Under the study's lock, a withdrawal either comes first or finds this report.
     _require_ratings(locked(study))
     job = create_job(
@@ -104,7 +106,7 @@ def _analyze(
     study: Study, settings: ReportSettings, data: Path, out: Path, progress: Progress | None
 ) -> "AnalysisReport":
     return qgeval.analyze(
-        data / "ratings.csv",
+        data / responses_file(study),
         items=data / "items.csv",
         scores=data / "scores.csv" if study.project.metrics.exists() else None,
         out=out,

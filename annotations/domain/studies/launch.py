@@ -13,6 +13,7 @@ from annotations.domain.database import insert_rows, locked
 from annotations.domain.rating import places
 from annotations.domain.rating.wording import wording_of
 from annotations.domain.studies import searches
+from annotations.domain.studies.comparison_tasks import deal_more_comparisons
 from annotations.domain.studies.estimates import estimate_study
 from annotations.domain.studies.lifecycle import check_gold, locked_draft
 from annotations.domain.studies.selection import Allocation, allocate_study
@@ -76,10 +77,13 @@ def add_ratings(user: User, study: Study, *, count: int) -> Study:
     before = study.spec.ratings_per_item
     if not 1 <= count <= MOST_RATINGS_PER_ITEM - before:
         raise QgevalError(f"Add between 1 and {MOST_RATINGS_PER_ITEM - before} ratings per item.")
-    tasks = launched_tasks(study).tasks
     rounds = range(before + 1, before + count + 1)
     rng = Random(f"{study.spec.seed} {before}")
-    places.add_places(study, deal_rounds(tasks, study.spec, rounds, rng))
+    if study.spec.compares:
+        workloads = deal_more_comparisons(study, rounds, rng)
+    else:
+        workloads = deal_rounds(launched_tasks(study).tasks, study.spec, rounds, rng)
+    places.add_places(study, workloads)
     study.settings["ratings_per_item"] = before + count
     if study.spec.overlap_share:
         study.settings["overlap_ratings"] += count

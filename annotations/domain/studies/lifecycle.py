@@ -20,6 +20,7 @@ from qgeval.specs.base import SpecError
 from qgeval.specs.criteria import translated
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_parts import Example
+from qgeval.specs.study_tasks import RATING, converted
 
 State = Study.State
 MOVES: dict[str, tuple[tuple[State, ...], State]] = {
@@ -50,6 +51,8 @@ def edit_study(user: User, study: Study, changes: Mapping[str, Any]) -> Study:
             values[key] = study.settings[key] | changes[key]
     if "criteria" not in changes and values["protocol"] != before.protocol:
         values["criteria"] = []
+    elif "criteria" not in changes and str(values.get("task", RATING)).lower() != before.task:
+        values["criteria"] = converted(values["criteria"], values["task"], before.language)
     spec = _checked(values)
     # One that was stored earlier must not block every edit; launching refuses it.
     check_gold(spec, overlooking=before.unpassable_gold)
@@ -129,7 +132,7 @@ def _store_draft(project: Project, spec: StudySpec) -> Study:
 def _checked(values: Mapping[str, Any]) -> StudySpec:
     """A draft keeps only the wording that differs from its language's."""
     spec = StudySpec.parse(values)
-    standard = default_wording(spec.language)
+    standard = default_wording(spec.language, spec.task)
     if unknown := sorted(spec.wording.keys() - standard.keys()):
         raise SpecError({f"wording.{unknown[0]}": f"choose one of: {', '.join(standard)}"})
     own = {

@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 
 from annotations.domain.database import batches
 from annotations.domain.items import item_storage
+from annotations.domain.studies.comparison_tasks import plan_comparisons
 from annotations.domain.studies.tasks import PlannedTask
 from annotations.models import Item, Project
 from qgeval.allocation import selection
@@ -30,7 +31,7 @@ class PlannedSearch(NamedTuple):
 
 class AllocationSummary(TypedDict):
     items: int
-    # The number of tasks.
+    # The number of tasks. A comparison counts once, in however many orders it is shown.
     questions: int
     # As planned, should the search not end sooner. Ratings and places are those of the first.
     stages: int
@@ -52,12 +53,14 @@ class Allocation:
     # For each item that is put to raters, the name of its system.
     rated_systems: list[str]
     search: PlannedSearch | None = None
+    # The number of those shown, if the study compares questions.
+    comparisons: int | None = None
 
     def summary(self) -> AllocationSummary:
         lengths = [len(tasks) for _, tasks in self.workloads]
         return {
             "items": len(self.rated_systems),
-            "questions": len(self.tasks),
+            "questions": self.comparisons or len(self.tasks),
             "stages": len(self.search.stages.ends) if self.search else 1,
             "ratings": sum(lengths),
             "places": len(self.workloads),
@@ -78,6 +81,9 @@ def allocate_items(project: Project, items: QuerySet[Item], spec: StudySpec) -> 
     rows = list(_item_rows(items, inputs))
     rated = [row for row in rows if row.status in spec.rated_statuses]
     outputs = [shown_output(row.question, row.extra, spec) for row in rated]
+    if rated and spec.compares:
+        _check_shown(outputs, spec)
+        return _allocate_comparisons(rated, spec, rng)
     selected = selection.form_tasks(list(map(_candidate, rated, outputs)))
     tasks = []
     for members in selected.members:
@@ -108,6 +114,19 @@ def allocate_items(project: Project, items: QuerySet[Item], spec: StudySpec) -> 
         item_ids=[row.pk for row in rows],
         rated_systems=[row.system_name for row in rated],
         search=search,
+    )
+
+
+def _allocate_comparisons(rows: list[Any], spec: StudySpec, rng: Random) -> Allocation:
+    planned = plan_comparisons(rows, spec, rng)
+    _check_answers(planned.tasks, spec)
+    return Allocation(
+        tasks=planned.tasks,
+        workloads=planned.workloads,
+        minutes=ceil(planned.longest_seconds / 60),
+        item_ids=[row.pk for row in planned.rows],
+        rated_systems=[row.system_name for row in planned.rows],
+        comparisons=planned.shown,
     )
 
 

@@ -15,6 +15,9 @@ from annotations.domain.studies import searches
 from annotations.domain.studies.launch import launch_study
 from annotations.domain.studies.lifecycle import locked_draft, move_study
 from annotations.models import Rater, Study
+from qgeval.responses.comparing import ComparingCriterion
+from qgeval.responses.criterion import Criterion, Value
+from qgeval.responses.numeric import NumericCriterion
 from qgeval.specs.study import StudySpec
 
 # A question's "true" quality on a criterion, from 0 to 1.
@@ -46,10 +49,19 @@ def _rate_workload(rater: Rater, spec: StudySpec, opinion: Opinion, rng: Random)
     while screens:
         screen = screens[0]
         entries = {"_seconds": str(rng.uniform(12, 30))}
-        for name in screen.criteria:
+        for criterion in spec.on_screen(screen.criteria, screen.questions):
             assert screen.task
-            criterion = spec.numeric[name]
-            felt = opinion(screen.task, name) - severity + rng.gauss(0, 0.13)
-            point = round(min(max(felt, 0), 1) * criterion.span)
-            entries |= criterion.entries_for(criterion.points[point])
+            merits = []
+            for output in screen.task.outputs:
+                alone = screen.task._replace(outputs=[output])
+                merits.append(opinion(alone, criterion.name) - severity + rng.gauss(0, 0.13))
+            entries |= criterion.entries_for(_response(criterion, merits))
         screens = submitting.rate(rater.key, screen.number, entries).screens
+
+
+def _response(criterion: Criterion, merits: list[float]) -> Value:
+    if isinstance(criterion, ComparingCriterion):
+        # Rounded, so that close questions sometimes tie.
+        return criterion.response_for([round(merit, 1) for merit in merits])
+    assert isinstance(criterion, NumericCriterion)
+    return criterion.points[round(min(max(merits[0], 0), 1) * criterion.span)]

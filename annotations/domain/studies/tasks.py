@@ -12,7 +12,7 @@ from annotations.domain.items import item_storage
 from annotations.models import Study, Task, TaskItem
 from qgeval.allocation.dealing import TaskInfo
 from qgeval.allocation.selection import reading_length
-from qgeval.allocation.shown import Output
+from qgeval.allocation.shown import Output, example_outputs
 from qgeval.tables import records
 from qgeval.tables.answers import locate_answer
 
@@ -61,7 +61,7 @@ def store_gold_tasks(study: Study) -> None:
             passage_id=passage_id,
             answer=example.answer,
             answer_start=locate_answer(example.context, example.answer),
-            outputs=[Output(question=example.question, fields={})],
+            outputs=example_outputs(example),
             expected=example.expected,
         )
 

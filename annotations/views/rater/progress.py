@@ -23,6 +23,7 @@ from annotations.views.rater.base import (
     see,
     verified_key,
 )
+from qgeval.allocation.shown import example_outputs
 from qgeval.tables.answers import locate_answer
 
 
@@ -100,6 +101,7 @@ def _page_context(
         "hides": set.intersection(*(set(criterion.hides) for criterion in criteria)),
         "number": number,
         "example": example,
+        "outputs": example_outputs(example),
         "answer_start": locate_answer(example.context, example.answer),
         "criteria": criteria,
         "solved": kind == "solution",

@@ -13,7 +13,7 @@ from annotations.domain.rating.entries import Invalid, as_entries
 from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.steps import OutOfReach, Position, Screen, View, view_step
 from annotations.views.rater.base import entries_of, note_of, own_page, page, see, verified_key
-from qgeval.responses.criterion import Entries
+from qgeval.responses.criterion import Criterion, Entries
 
 # Sent by the script: the last screen that it holds.
 HAVE = "HTTP_X_HAVE_SCREEN"
@@ -78,11 +78,11 @@ def _screen(
     problems: dict[str, str] | None = None,
 ) -> Markup:
     study = launched_study(position.study_id)
-    entries = _stored_entries(study, screen) if refused is None else refused
-    criteria = [study.spec.by_name[name] for name in screen.criteria]
+    criteria = study.spec.on_screen(screen.criteria, screen.questions)
+    entries = _stored_entries(criteria, screen) if refused is None else refused
     hides = criteria[0].hides if criteria else ()
     if refused is None and not screen.responses:
-        fields = _blank_fields(study, tuple(screen.criteria))
+        fields = _blank_fields(study, tuple(screen.criteria), screen.questions)
     else:
         fields = _macros().criteria_fields(study, criteria, entries, problems or {})
     steps_left = position.length - screen.number + 1
@@ -94,14 +94,14 @@ def _screen(
 
 
 @lru_cache(maxsize=1024)
-def _blank_fields(study: LaunchedStudy, names: tuple[str, ...]) -> Markup:
+def _blank_fields(study: LaunchedStudy, names: tuple[str, ...], questions: int) -> Markup:
     """They are the same for every task, and slow to render."""
-    criteria = [study.spec.by_name[name] for name in names]
+    criteria = study.spec.on_screen(names, questions)
     return Markup(_macros().criteria_fields(study, criteria, {}, {}))
 
 
-def _stored_entries(study: LaunchedStudy, screen: Screen) -> Entries:
-    entries = as_entries(study.spec, screen.responses or {})
+def _stored_entries(criteria: list[Criterion], screen: Screen) -> Entries:
+    entries = as_entries(criteria, screen.responses or {})
     entries["_version"] = screen.version
     entries["_comment"] = screen.comment
     if screen.broken:

@@ -17,6 +17,7 @@ from annotations.views.researcher.base import act, errors_on, posted, show, stud
 from annotations.views.researcher.design_entries import entry_form
 from annotations.views.researcher.forms import (
     CHOICE_TITLES,
+    TASK_TITLES,
     build_form,
     checkboxes,
     spec_fields,
@@ -42,6 +43,7 @@ SECTIONS = {
             "seed",
         ),
     ),
+    "task": ("Task", ("task", "questions_per_comparison", "comparisons_per_input")),
     "goal": ("Goal", ("goal", "margin", "deciding_criteria")),
     "workload": (
         "Workload",
@@ -88,6 +90,7 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
         presets=unused,
         fields=StudySpec.model_fields | Recruiting.model_fields,
         titles=CHOICE_TITLES,
+        task_titles=TASK_TITLES,
         wording=wording_of(study.spec),
     )
 
@@ -122,7 +125,7 @@ def edit_recruiting(request: HttpRequest, pk: int) -> HttpResponse:
 
 def edit_wording(request: HttpRequest, pk: int) -> HttpResponse:
     study = _designed(request, pk)
-    defaults = default_wording(study.spec.language)
+    defaults = default_wording(study.spec.language, study.spec.task)
     fields = {
         key: forms.CharField(
             label=key.replace("_", " ").capitalize(),

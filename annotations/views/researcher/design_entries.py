@@ -7,6 +7,7 @@ from django import forms
 
 from annotations.views.researcher.forms import build_form, checkboxes, spec_fields, spec_values
 from qgeval.errors import QgevalError
+from qgeval.responses.comparing import ComparingCriterion
 from qgeval.responses.criterion import Criterion
 from qgeval.responses.kinds import DEFAULT_KIND, KINDS
 from qgeval.specs.study import StudySpec
@@ -15,7 +16,8 @@ from qgeval.specs.study_parts import Example, QuizQuestion, SurveyQuestion
 Entry = Mapping[str, Any]
 
 _WORDING = ("name", "title", "definition")
-_CONDITIONS = ("hides", "needs_answer", "requires")
+_WHAT_IS_SEEN = ("hides", "needs_answer")
+_CONDITIONS = (*_WHAT_IS_SEEN, "requires")
 
 
 class EntryForm(NamedTuple):
@@ -26,6 +28,9 @@ class EntryForm(NamedTuple):
 
 def entry_form(key: str, spec: StudySpec, initial: Entry, posted: Any) -> EntryForm:
     """`key` names the list."""
+    if key == "criteria" and spec.compares:
+        form = build_form(spec_fields(Criterion, (*_WORDING, *_WHAT_IS_SEEN)), posted, initial)
+        return EntryForm(form, lambda: spec_values(form, Criterion))
     if key == "criteria":
         return _criterion_form(initial, posted)
     if key in ("gold", "practice"):
@@ -54,6 +59,8 @@ def _example_form(
     spec: StudySpec, initial: Entry, posted: Any, *, with_feedback: bool
 ) -> EntryForm:
     names = ["context", "answer", "question"]
+    if spec.compares:
+        names.append("other_questions")
     fields = spec_fields(Example, [*names, "feedback"] if with_feedback else names)
     for criterion in spec.criteria:
         expected = initial.get("expected", {}).get(criterion.name, [])
@@ -77,12 +84,15 @@ class _CommaSeparated(forms.CharField):
 
 def _expected_field(criterion: Criterion, expected: list[Any]) -> forms.Field:
     label = f"Acceptable ratings of {criterion.title}"
+    if isinstance(criterion, ComparingCriterion):
+        label = f"Acceptable choices for {criterion.title}"
     options = criterion.expected_options()
     if not options:
         initial = ", ".join(map(str, expected))
         return _CommaSeparated(
             label=label, help_text=criterion.expected_help, initial=initial, required=False
         )
-    field = checkboxes(label, [(option, option) for option in options], initial=expected)
+    choices = [(option, option) for option in options]
+    field = checkboxes(label, choices, initial=expected, help_text=criterion.expected_help)
     field.widget.attrs["class"] = "inline"
     return field

@@ -9,7 +9,9 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from qgeval.languages import language_names
+from qgeval.responses.kinds import COMPARING_KINDS
 from qgeval.specs.criteria import PROTOCOL_TITLES
+from qgeval.specs.study_tasks import RATING, TaskType
 
 _LONG_TEXTS = {"template", "context", "definition", "feedback"}
 CHOICE_TITLES: dict[Any, str] = {
@@ -22,6 +24,12 @@ CHOICE_TITLES: dict[Any, str] = {
     "ranking": "Tell the systems apart",
     "best": "Find the best system",
     "correlations": "Correlate metrics with ratings",
+}
+
+# Apart from the rest, since "ranking" is both a task and a goal.
+TASK_TITLES = {
+    RATING: "Rate each question on scales",
+    **{task: kind.kind_title for task, kind in COMPARING_KINDS.items()},
 }
 
 
@@ -111,4 +119,6 @@ def _field(name: str, info: FieldInfo) -> forms.Field:
 
 
 def _choices(literal: Any) -> list[tuple[Any, str]]:
+    if literal == TaskType:
+        return list(TASK_TITLES.items())
     return [(value, CHOICE_TITLES.get(value, str(value))) for value in get_args(literal)]

@@ -26,7 +26,7 @@ from annotations.views.transfers import (
     export_download,
     report_download,
 )
-from qgeval.specs.report import FORMATS, ReportSettings
+from qgeval.specs.report import FOR_JUDGEMENTS, FORMATS, ReportSettings
 
 _STATISTICS = (
     *("coefficient", "resamples", "seed"),
@@ -58,15 +58,19 @@ def report_list(request: HttpRequest, pk: int) -> HttpResponse:
     fields.setdefault(
         "exclude_raters", Lines(label="Leave out raters", help_text="One a line.", required=False)
     )
+    statistics = list(_STATISTICS)
+    if study.compares:
+        fields = {name: field for name, field in fields.items() if name in FOR_JUDGEMENTS}
+        statistics = [name for name in statistics if name in FOR_JUDGEMENTS]
     groups = {
-        "Metrics, slices and raters": list(fields),
-        "Statistics": _STATISTICS,
+        "Metrics and raters" if study.compares else "Metrics, slices and raters": list(fields),
+        "Statistics": statistics,
         "Wording": _WORDING,
     }
     earlier = list(study.reports.select_related("job").order_by("-pk")[:_LISTED])
     # Raters are left out of one report only. The other choices carry over.
     last = earlier[0].job.settings | {"exclude_raters": []} if earlier else {}
-    fields |= spec_fields(ReportSettings, (*_STATISTICS, *_WORDING))
+    fields |= spec_fields(ReportSettings, (*statistics, *_WORDING))
     form = build_form(fields, posted(request), last)
     if form.is_valid():
         values = spec_values(form, ReportSettings) | {"formats": FORMATS}

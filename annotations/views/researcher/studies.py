@@ -33,7 +33,7 @@ def study_list(request: HttpRequest, pk: int) -> HttpResponse:
 
 def new_study(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_for(request, pk, Role.EDITOR)
-    fields = spec_fields(StudySpec, ("name", "language", "protocol", "ratings_per_item"))
+    fields = spec_fields(StudySpec, ("name", "language", "task", "protocol", "ratings_per_item"))
     form = build_form(fields, posted(request), {"language": project.language})
     if form.is_valid():
         with errors_on(form):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from qgeval.languages import profile
+from qgeval.reports.datasheet import comparing
 from qgeval.reports.datasheet.form import Answer, Facts
 from qgeval.reports.titles import spoken_criterion
 from qgeval.reports.topics.search.findings import search_method
@@ -54,7 +55,7 @@ def general_answers(facts: Facts) -> dict[str, Answer]:
 
 def _experiment(facts: Facts) -> str:
     manifest, systems = facts.manifest, sorted(facts.items)
-    titles = [spoken_criterion(manifest, name) for name in manifest.scales]
+    titles = [spoken_criterion(manifest, name) for name in facts.criteria]
     criteria = listed(titles, len(titles))
     return (
         f"{manifest.name}{'. ' * bool(manifest.name)}{RATERS[manifest.source].capitalize()}s judge "
@@ -67,7 +68,10 @@ def _sample(facts: Facts) -> Iterator[str]:
     search = facts.manifest.search
     if facts.is_counted:
         yield f"{'At most: ' * (facts.is_search and not facts.measured)}{_counts(facts)}."
-    if spec := facts.spec:
+    spec = facts.spec
+    if spec and spec.compares:
+        yield comparing.design(spec)
+    elif spec:
         yield f"The design gives each question {plural(spec.ratings_per_item, 'rating')}."
         if spec.overlap_share:
             yield f"About {spec.overlap_share:.0%} get {spec.overlap_ratings}, for agreement."
@@ -105,9 +109,11 @@ def _seen(spec: StudySpec, manifest: Manifest) -> str:
         if criterion.hides
     ]
     locked = " Those that hide more come first, and are locked before the rest is shown."
+    shown = comparing.shown(spec) if spec.compares else "One question at a time"
+    described = "name and definition" if spec.compares else "name, definition and scale"
     return (
-        f"One question at a time, in random order and grouped by passage, on pages in "
-        f"{profile(spec.language).name}, with each criterion's name, definition and scale. The "
+        f"{shown}, in random order and grouped by passage, on pages in "
+        f"{profile(spec.language).name}, with each criterion's {described}. The "
         "passage is shown with any answer highlighted"
         f"{f', but raters judge {listed(hidden, len(hidden))}' * bool(hidden)}."
         f"{locked * (len(spec.passes) > 1)} No system's name, reference or score is shown."

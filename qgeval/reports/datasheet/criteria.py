@@ -1,6 +1,7 @@
 """Answers about one criterion, by the number of their question."""
 
 from qgeval.analysis.scope import ENOUGH_RATERS
+from qgeval.reports.datasheet import comparing
 from qgeval.reports.datasheet.form import Answer, Facts
 from qgeval.responses.criterion import Criterion
 from qgeval.specs.criteria import presets
@@ -17,7 +18,11 @@ _LATER = Answer(todo="Known once the ratings are in.")
 
 
 def criterion_answers(facts: Facts, name: str) -> dict[str, Answer]:
-    scale, spec = facts.manifest.scales[name], facts.spec
+    spec = facts.spec
+    if spec and spec.compares:
+        methods = _agreement(facts, name, comparing.AGREEMENT, comparing.SELF_AGREEMENT)
+        return _shown(spec.by_name[name]) | comparing.response_answers(facts, spec) | methods
+    scale = facts.manifest.scales[name]
     criterion = spec.by_name.get(name) if spec else None
     gate = f" It is asked only if {scale.requires} passed." * bool(scale.requires)
     # Without labels, the scale may only have been read off the ratings.
@@ -30,7 +35,7 @@ def criterion_answers(facts: Facts, name: str) -> dict[str, Answer]:
         "4.3.9": Answer((_SHARES if scale.level == "nominal" else _AGGREGATION) + gate),
         "4.3.10": _tests(facts),
         **(_shown(criterion) if criterion else {}),
-        **_agreement(facts, name),
+        **_agreement(facts, name, _AGREEMENT, _SELF_AGREEMENT),
     }
 
 
@@ -73,7 +78,9 @@ def _shown(criterion: Criterion) -> dict[str, Answer]:
     return answers
 
 
-def _agreement(facts: Facts, name: str) -> dict[str, Answer]:
+def _agreement(
+    facts: Facts, name: str, between_method: str, within_method: str
+) -> dict[str, Answer]:
     spec, measured = facts.spec, facts.measured.get(name)
     if measured:
         between, within = (
@@ -86,8 +93,8 @@ def _agreement(facts: Facts, name: str) -> dict[str, Answer]:
         return {}
     answers = {}
     for number, method, found, none in (
-        ("4.3.11", _AGREEMENT, between, Answer("InterAA not assessed")),
-        ("4.3.12", _SELF_AGREEMENT, within, Answer("IntraAA not assessed")),
+        ("4.3.11", between_method, between, Answer("InterAA not assessed")),
+        ("4.3.12", within_method, within, Answer("IntraAA not assessed")),
     ):
         answers[f"{number}.1"] = Answer(method) if found else none
         answers[f"{number}.2"] = found or none

@@ -62,6 +62,17 @@ class Facts:
     def is_search(self) -> bool:
         return bool(self.manifest.search or (self.spec and self.spec.goal == "best"))
 
+    @property
+    def compares(self) -> bool:
+        return bool(self.spec and self.spec.compares)
+
+    @property
+    def criteria(self) -> list[str]:
+        """Those of a comparison have no scale."""
+        if self.spec is None or not self.compares:
+            return list(self.manifest.scales)
+        return [name for name in self.spec.by_name if name in self.measured or not self.measured]
+
     @cached_property
     def spec(self) -> StudySpec | None:
         """None if the ratings were collected elsewhere."""

@@ -44,7 +44,7 @@ def render_datasheet(facts: Facts) -> dict[str, str]:
         if not part.per_criterion:
             sheet.append(_Filled(part, "", part.title, general))
             continue
-        for name in facts.manifest.scales:
+        for name in facts.criteria:
             title = f"{part.title}: {spoken_criterion(facts.manifest, name)}"
             sheet.append(_Filled(part, name, title, criterion_answers(facts, name)))
     opening = f"{WARNINGS[facts.manifest.source]} {_CREDIT}".strip()

@@ -4,7 +4,9 @@ from functools import cached_property
 
 import pandas as pd
 
+from qgeval.reports.datasheet.render import render_datasheet
 from qgeval.reports.document import Document
+from qgeval.reports.preferences.datasheet import judged_facts
 from qgeval.reports.preferences.findings import findings, overview
 from qgeval.reports.preferences.methods import methods
 from qgeval.reports.preferences.opening import opening_tables
@@ -38,6 +40,12 @@ class PreferenceReport(Report):
     @cached_property
     def _opening(self) -> Opening:
         return opening_tables(self._results)
+
+    @cached_property
+    def _datasheet(self) -> dict[str, str]:
+        """Only a study.json tells what raters were shown and asked."""
+        facts = judged_facts(self._results)
+        return render_datasheet(facts) if facts.compares else {}
 
     def _responses(self) -> dict[str, pd.DataFrame]:
         return {

@@ -27,12 +27,6 @@ from qgeval.tables.ratings.summary import names_line
 from qgeval.tables.records import Reason
 from qgeval.tables.source import Source
 
-# The fields of `ReportSettings` that mean something for judgements.
-APPLICABLE_SETTINGS = (
-    *("formats", "resamples", "seed", "criteria", "metrics", "lower_is_better"),
-    *("exclude_raters", "item_noun"),
-)
-
 
 @dataclass(frozen=True)
 class JudgedSources:
@@ -54,7 +48,7 @@ def read_judged_sources(
     reading: Reading,
     settings: ReportSettings,
 ) -> JudgedSources:
-    _refuse_rating_options(settings)
+    settings.check_for_judgements()
     counted: Counter[str] = Counter()
     files = read_judgement_files(judgements, reading, counted)
     manifest = read_manifest(judgements)
@@ -79,12 +73,6 @@ def read_judged_sources(
         notes=(*notes, *sources.notes),
     )
     return JudgedSources(sources, files, placings, dataset, _as_arrays(counting, dataset, criteria))
-
-
-def _refuse_rating_options(settings: ReportSettings) -> None:
-    for name in settings.model_dump(exclude_defaults=True, exclude=set(APPLICABLE_SETTINGS)):
-        option = f"--{name.replace('_', '-')}"
-        raise QgevalError(f"{option} is for ratings, and these are comparisons or rankings.")
 
 
 def _chosen(files: JudgementFiles, criteria: Sequence[str], excluded: list[str]) -> JudgementFiles:

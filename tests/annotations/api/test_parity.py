@@ -20,7 +20,7 @@ from tests.annotations.undoing import Checkpoint
 BROWSER_ONLY = re.compile(r"[rs]/|sign-out/|sign-in/(?!invitation)")
 # Routes that differ only in these parts share a view, so that one entry stands for them all.
 VARIANTS = re.compile(
-    r"(?<=/upload/)\w+|(?<=/design/)(items|goal|workload|checks)|"
+    r"(?<=/upload/)\w+|(?<=/design/)(items|task|goal|workload|checks)|"
     r"(?<=/design/)(criteria|gold|practice|comprehension|questionnaire)(?=/)"
 )
 # This form stores nothing. The API's call is a GET.

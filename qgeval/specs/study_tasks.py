@@ -1,0 +1,53 @@
+"""What a study asks of raters: to rate each question, or to compare several."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from qgeval.responses.criterion import Criterion
+from qgeval.specs.base import Language
+from qgeval.specs.criteria import PROTOCOLS, Protocol, expand, presets
+
+TaskType = Literal["rating", "pairwise", "best_worst", "ranking"]
+
+RATING: TaskType = "rating"
+# Every pair of up to six systems.
+USUAL_PAIRS_PER_INPUT = 15
+USUAL_QUESTIONS_COMPARED = 4
+
+
+def protocol_entries(protocol: Protocol, task: TaskType) -> list[Any]:
+    """A protocol's criteria. A comparison has no use for their points and pass marks."""
+    if task == RATING:
+        return list(PROTOCOLS[protocol])
+    return [_without_scale(entry) for entry in PROTOCOLS[protocol]]
+
+
+def expand_for_comparing(entry: Any, task: TaskType, language: Language) -> Any:
+    """Fill in a criterion as a study file gives it, with the kind that the task implies."""
+    if isinstance(entry, str):
+        return {**_without_scale(expand(entry, language)), "kind": task}
+    if not isinstance(entry, Mapping):
+        return entry
+    if entry.get("kind", task) != task or {"labels", "points"} & entry.keys():
+        raise ValueError(
+            f"a {task} study has no scales. Give its criteria no `kind`, `labels` or `points`"
+        )
+    return expand({**entry, "kind": task}, language)
+
+
+def converted(
+    criteria: Iterable[Mapping[str, Any]], task: object, language: Language
+) -> list[dict[str, Any]]:
+    """A draft's stored criteria, for when its task changes. They keep their wording."""
+    entries = [dict(_without_scale(criterion)) for criterion in criteria]
+    for entry in entries:
+        if task == RATING and entry["name"] not in presets(language):
+            entry["labels"] = presets(language)["quality"].labels
+    return entries
+
+
+def _without_scale(entry: str | Mapping[str, Any]) -> Mapping[str, Any]:
+    if isinstance(entry, str):
+        return {"name": entry}
+    kept = Criterion.model_fields.keys() - {"kind", "requires"}
+    return {key: value for key, value in entry.items() if key in kept}
