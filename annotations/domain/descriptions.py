@@ -136,7 +136,7 @@ def describe_study(user: User, study: Study) -> StudyData:
 
 def describe_study_fully(user: User, study: Study) -> StudyDetail:
     data = cast(StudyDetail, describe_study(user, study))
-    data["settings"] = study.settings or study.manifest
+    data["settings"] = study.manifest if study.state == Study.State.IMPORTED else study.settings
     if has_role(user, study.project, Role.EDITOR) or study.state == Study.State.IMPORTED:
         data["codes"] = study.codes
     else:

@@ -7,6 +7,7 @@ from annotations.models.jobs import Job
 from annotations.models.material import Item, Passage
 from annotations.models.projects import Project
 from qgeval.specs.study import StudySpec
+from qgeval.specs.study_tasks import RATING
 
 
 def new_key() -> str:
@@ -55,9 +56,13 @@ class Study(models.Model):
         return StudySpec.model_validate(self.settings)
 
     @property
+    def task(self) -> str:
+        """What raters do. Unlike `spec`, this also serves an imported study."""
+        return str(self.settings.get("task", RATING))
+
+    @property
     def compares(self) -> bool:
-        """Whether raters compare questions. Unlike `spec`, this also serves imported ratings."""
-        return self.state != Study.State.IMPORTED and self.spec.compares
+        return self.task != RATING
 
 
 class Task(models.Model):

@@ -89,7 +89,7 @@ def test_what_is_in_doubt_is_refused_with_its_row(saved, text, message):
 
 def test_rows_that_compare_nothing_are_marked(saved):
     comparisons = saved(OURS + "1,x,y,a\n2,x,y,NA\n3,x,x,a\n")
-    rankings = saved(RANKED + "1,t,x,r,\n1,t,y,r,\n2,t,x,r,1\n", "rankings.csv")
+    rankings = saved("input_id,system,place\n1,x,\n1,y,\n2,x,1\n", "rankings.csv")
     tables = read(comparisons, rankings).tables
     assert list(tables["comparisons"]["reason"]) == ["", "no answer", "a system against itself"]
     assert list(tables["rankings"]["reason"]) == [*["no answer"] * 2, "nothing to compare with"]
@@ -99,3 +99,14 @@ def test_ratings_cannot_join_comparisons(saved):
     ratings = saved("input_id,system,fluency\n1,x,3\n", "ratings.csv")
     with pytest.raises(QgevalError, match=r"ratings\.csv holds no comparisons or rankings"):
         read(saved(OURS + "1,x,y,a\n"), ratings)
+
+
+def test_a_criterion_is_one_in_any_letter_case(saved):
+    text = "id,left,right,winner,criterion\n1,x,y,a,Answer fit\n2,x,y,a,answer_fit\n"
+    assert set(read(saved(text)).tables["comparisons"]["criterion"]) == {"answer_fit"}
+
+
+def test_a_file_without_raters_cannot_join_one_with_them(saved):
+    named = saved("id,left,right,winner,rater\n1,x,y,a,ana\n", "named.csv")
+    with pytest.raises(QgevalError, match=r'judged\.csv: has no "rater" column'):
+        read(named, saved(OURS + "1,x,y,a\n"))

@@ -22,6 +22,7 @@ from annotations.domain.rating.derived_results import RatersRead, raters_in_expo
 from annotations.domain.rating.rater_status import assignment_of, status_of
 from annotations.domain.results.collection import collection_of
 from annotations.domain.results.downloads import Files, TableFormat, in_format
+from annotations.domain.results.imported_judgements import imported_judgements_csv
 from annotations.domain.results.item_rows import Row, items_csv, scores_csv
 from annotations.domain.results.judgement_rows import comparisons_csv, rankings_csv
 from annotations.domain.results.rating_rows import ratings_csv
@@ -99,7 +100,7 @@ def project_files(user: User, project: Project) -> Files:
 def responses_file(study: Study) -> str:
     if not study.compares:
         return "ratings.csv"
-    return "comparisons.csv" if study.spec.task == "pairwise" else "rankings.csv"
+    return "comparisons.csv" if study.task == "pairwise" else "rankings.csv"
 
 
 def has_ratings(study: Study) -> bool:
@@ -143,7 +144,10 @@ def _study_files(study: Study, exported: Exported) -> Files:
         exported.raters = raters_in_export(study.pk)
         yield "items.csv", items_csv(_items(study))
         name = responses_file(study)
-        yield name, _RESPONSE_FILES[name](study, exported.left_out)
+        write_rows = _RESPONSE_FILES[name]
+        if study.compares and study.state == Study.State.IMPORTED:
+            write_rows = imported_judgements_csv
+        yield name, write_rows(study, exported.left_out)
         exported.counting = exported.left_out.pop("", 0)
         yield "scores.csv", scores_csv(_items(study), current_metrics(study.project))
         if study.state != Study.State.IMPORTED:

@@ -8,6 +8,7 @@ from typing import Any
 from annotations.domain.items.scores import current_metrics
 from annotations.domain.rating.comparisons import outcomes_of
 from annotations.domain.rating.responses import Response, responses_about
+from annotations.domain.results.imported_judgements import imported_outcomes
 from annotations.domain.results.item_lists import rated_studies
 from annotations.models import Input, Item, Score, Study
 
@@ -72,21 +73,30 @@ def item_details(row: Input) -> list[ItemDetails]:
     for study in rated_studies(row.project):
         responses = list(responses_about(study, list(details)))
         for item_id, one in details.items():
-            about_item = [response for response in responses if item_id in response.task.item_ids]
-            if about_item:
-                one.studies.append(_study_ratings(study, about_item, item_id, systems))
+            if any(item_id in response.task.item_ids for response in responses):
+                one.studies.append(_study_ratings(study, responses, item_id, systems))
     return list(details.values())
 
 
 def _study_ratings(
     study: Study, responses: list[Response], item_id: int, systems: Mapping[int, str]
 ) -> StudyRatings:
+    """`responses` are those about all of the input's items."""
     found = StudyRatings(study.pk, study.name, study.source, study.compares)
+    by_task: dict[str, list[Response]] = {}
     for response in responses:
+        by_task.setdefault(response.task.imported_key, []).append(response)
+    for response in responses:
+        if item_id not in response.task.item_ids:
+            continue
         rating = Rating(response.rater, response.value, response.counts, response.reason)
         ratings = found.ratings.setdefault(response.criterion, [])
         if study.compares:
-            for rival, outcome in outcomes_of(item_id, response, study.spec):
+            if study.state == Study.State.IMPORTED:
+                outcomes = imported_outcomes(response, by_task[response.task.imported_key])
+            else:
+                outcomes = outcomes_of(item_id, response, study.spec)
+            for rival, outcome in outcomes:
                 ratings.append(replace(rating, value=outcome, against=systems[rival]))
         else:
             ratings.append(rating)

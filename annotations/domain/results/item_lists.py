@@ -83,7 +83,7 @@ def rated_studies(project: Project) -> QuerySet[Study]:
 def criteria_of(study: Study) -> list[str]:
     if study.state != Study.State.IMPORTED:
         return list(study.spec.numeric)
-    return _imported_criteria(study, study.slug)
+    return [] if study.compares else _imported_criteria(study, study.slug)
 
 
 def _conditions(project: Project, query: ItemQuery) -> dict[str, Any]:

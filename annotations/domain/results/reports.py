@@ -73,7 +73,8 @@ def _some_raters(study: Study) -> list[str]:
         return [one.rater.pseudonym for one in first[: _MOST_RATERS_LISTED + 1]]
     if study.imported_responses.all()[_MOST_RATINGS_SEARCHED:].exists():
         return []
-    names = study.imported_responses.filter(counts=True).values_list("rater", flat=True)
+    counting = study.imported_responses.filter(counts=True)
+    names = counting.exclude(rater="").values_list("rater", flat=True)
     return list(names.order_by("rater").distinct())
 
 

@@ -70,12 +70,15 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     summary = staging.upload_summary(user, staged)
     settings, shown = summary.settings, summary.preview or Preview(sheets=())
     section, further = _KINDS[settings.kind]
+    if shown.judgements:
+        further = ()
     if summary.result:
         return _leave(request, staged, summary.result, section)
     if is_stale(request, settings.model_dump()):
         messages.error(request, CHANGED_SINCE)
         return redirect("upload", pk)
-    fields = upload_mapping.mapping_fields(shown.sheets, LAYOUTS[settings.kind], settings.columns)
+    layout = LAYOUTS[shown.judgements or settings.kind]
+    fields = upload_mapping.mapping_fields(shown.sheets, layout, settings.columns)
     fields |= upload_mapping.layout_fields(settings)
     fields |= spec_fields(ImportSettings, further) if further else {}
     form = build_form(fields, posted(request), settings.model_dump(include=set(further)))

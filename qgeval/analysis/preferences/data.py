@@ -11,7 +11,7 @@ from qgeval.analysis.scope import has_few_raters
 
 TIE = 0.5
 # Best-worst leaves its other outputs unordered, so they tie at a place between the two.
-_BETWEEN = 2.0
+BETWEEN = 2.0
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Judgements:
 
     @cached_property
     def filled_place(self) -> Floats:
-        return np.nan_to_num(self.place, nan=_BETWEEN)
+        return np.nan_to_num(self.place, nan=BETWEEN)
 
     @cached_property
     def pairs(self) -> Pairs:

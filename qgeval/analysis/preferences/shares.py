@@ -28,7 +28,7 @@ def best_worst_points(judgements: Judgements) -> Floats:
     places = pd.Series(judgements.filled_place).groupby(judgements.judgement)
     is_best = judgements.filled_place == places.transform("min").to_numpy()
     is_worst = judgements.filled_place == places.transform("max").to_numpy()
-    return np.subtract(is_best, is_worst, dtype=np.float64)
+    return np.asarray(1.0 * is_best - is_worst)
 
 
 def means_by_system(judgements: Judgements, values: Floats, lowest: float) -> dict[int, Estimate]:

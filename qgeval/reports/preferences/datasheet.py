@@ -25,6 +25,6 @@ def _measured(results: PreferenceResults, criterion: str) -> Measured:
             figures.append(f"{title} {with_interval(row)}")
     repeats = results.select("agreement", criterion=criterion, statistic="self_agreement")
     again = ""
-    for row in repeats.dropna(subset="estimate").to_dict("records"):
-        again = f"{percent(row['estimate'])} of {plural(row['n'], 'repeated pair')}"
+    for share, count in repeats[["estimate", "n"]].to_numpy():
+        again = f"{percent(share)} of {plural(int(count), 'repeated pair')}"
     return Measured("; ".join(figures), again)

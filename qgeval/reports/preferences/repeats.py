@@ -3,9 +3,10 @@
 import pandas as pd
 
 from qgeval.analysis.data import Estimate
+from qgeval.analysis.preferences.data import BETWEEN
 from qgeval.tables.records import Reason
 
-_TASK = ["input_id", "rater", "outputs"]
+_TASK = ["input_id", "rater", "systems", "ranks"]
 
 
 def self_agreement(placings: pd.DataFrame, criterion: str) -> Estimate | None:
@@ -24,9 +25,6 @@ def self_agreement(placings: pd.DataFrame, criterion: str) -> Estimate | None:
 
 def _verdicts(placings: pd.DataFrame) -> pd.DataFrame:
     """A row for each judgement, whatever the order in which its outputs were shown."""
-    rows = placings.sort_values(["system", "rank"])
-    rows = rows.assign(
-        output=list(zip(rows["system"], rows["rank"], strict=True)), place=rows["place"].fillna(0)
-    )
+    rows = placings.sort_values(["system", "rank"]).fillna({"place": BETWEEN})
     judgements = rows.groupby(["judgement", "input_id", "rater"], as_index=False)
-    return judgements.agg(outputs=("output", tuple), places=("place", tuple))
+    return judgements.agg(systems=("system", tuple), ranks=("rank", tuple), places=("place", tuple))

@@ -23,6 +23,7 @@ from qgeval.specs.reading import Reading
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.judgements.reader import JudgementFiles, read_judgement_files
 from qgeval.tables.judgements.rows import leave_out
+from qgeval.tables.ratings.headers import criterion_name
 from qgeval.tables.ratings.summary import names_line
 from qgeval.tables.records import Reason
 from qgeval.tables.source import Source
@@ -53,9 +54,10 @@ def read_judged_sources(
     files = read_judgement_files(judgements, reading, counted)
     manifest = read_manifest(judgements)
     rows = pd.concat(files.tables.values())
-    check_names(settings.criteria, rows["criterion"].unique(), "criterion")
+    asked = [criterion_name(name) for name in settings.criteria]
+    check_names(asked, rows["criterion"].unique(), "criterion")
     exclusions = find_exclusions(rows, manifest, settings)
-    files = _chosen(files, settings.criteria, [exclusion.rater for exclusion in exclusions])
+    files = _chosen(files, asked, [exclusion.rater for exclusion in exclusions])
     placings = files.placings()
     counting = _counting(placings)
 
@@ -110,7 +112,7 @@ def _name_lines(dataset: Dataset, criteria: list[str]) -> Iterator[str]:
 
 def _as_arrays(rows: pd.DataFrame, dataset: Dataset, criteria: list[str]) -> dict[str, Judgements]:
     # The same codes as `build_dataset` gives the items.
-    item = rows.groupby(KEY).ngroup().to_numpy(np.intp)
+    item = np.asarray(rows.groupby(KEY).ngroup(), dtype=np.intp)
     rater = pd.factorize(rows["rater"], sort=True)[0]
     is_identical = rows["reason"] == Reason.IDENTICAL
     is_automatic = is_identical.groupby(rows["judgement"]).transform("all") & (rows["rater"] == "")

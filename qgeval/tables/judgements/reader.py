@@ -55,6 +55,7 @@ def read_judgement_files(
 ) -> JudgementFiles:
     parts: dict[str, list[pd.DataFrame]] = {}
     understood: list[str] = []
+    by_having_raters: dict[bool, str] = {}
     for source in sources:
         layout = judgement_layout(source, reading)
         if layout is None:
@@ -69,6 +70,12 @@ def read_judgement_files(
             for table in tables:
                 parts.setdefault(layout.name, []).append(read(table))
                 understood.extend(_column_lines(table, layout))
+                by_having_raters["rater" in table.known] = table.sheet.name
+    if len(by_having_raters) > 1:
+        raise TableError(
+            by_having_raters[False],
+            f'has no "rater" column, as {by_having_raters[True]} has. Say who judged its rows.',
+        )
     joined = {name: pd.concat(parts[name], ignore_index=True) for name in sorted(parts)}
     if RANKINGS.name in joined:
         joined[RANKINGS.name] = check_rankings(joined[RANKINGS.name])
@@ -103,7 +110,7 @@ def _of_comparisons(table: pd.DataFrame) -> pd.DataFrame:
             judgement=table.index,
             system=table[f"system_{side}"],
             rank=table[f"rank_{side}"],
-            place=1.0 + (table["winner"] == other),
+            place=table["winner"].map({side: 1.0, "tie": 1.0, other: 2.0}).astype("float64"),
             position=position,
         )
         for position, side, other in ((1, "a", "b"), (2, "b", "a"))

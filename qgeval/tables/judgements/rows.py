@@ -1,9 +1,12 @@
 """The columns that comparisons and rankings share."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from qgeval.tables.cells import to_truth
 from qgeval.tables.columnar import Columns
+from qgeval.tables.ratings.headers import criterion_name
 from qgeval.tables.records import Reason
 
 DEFAULT_CRITERION = "preference"
@@ -15,12 +18,14 @@ def shared_columns(columns: Columns) -> pd.DataFrame:
     counts = columns.get("counts").parse(lambda text: to_truth(text, "counts") is not False, bool)
     reason = columns.get("reason").parse(str.strip)
     needs_rater = counts & (reason != Reason.IDENTICAL) & ("rater" in columns.table.known)
+    criterion = columns.get("criterion", DEFAULT_CRITERION)
+    criterion = replace(criterion, texts=[criterion_name(text.strip()) for text in criterion.texts])
     frame = pd.DataFrame(
         {
             # A prompt's whole text may serve as its id, so this one has no limit on its length.
             "input_id": columns.get("input_id").parse(str.strip),
             "rater": columns.get("rater").names(needs_rater),
-            "criterion": columns.get("criterion", DEFAULT_CRITERION).names(counts),
+            "criterion": criterion.names(counts),
             "passage_id": columns.get("passage_id").names(),
             "document_id": columns.get("document_id").names(),
             "counts": counts,

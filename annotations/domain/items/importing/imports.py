@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, Literal, Self, TypeVar
 
@@ -18,8 +19,8 @@ from qgeval.errors import QgevalError
 from qgeval.specs.base import parse_json
 from qgeval.specs.manifest import Manifest, MetricInfo
 from qgeval.specs.rating_columns import RatingColumns
-from qgeval.specs.reading import ReadSettings
-from qgeval.tables.columns import INPUTS, ITEMS, RATINGS, SCORES
+from qgeval.specs.reading import Reading, ReadSettings
+from qgeval.tables.columns import COMPARISONS, INPUTS, ITEMS, RANKINGS, RATINGS, SCORES, Layout
 from qgeval.tables.documents import ARTICLES, holds_text
 from qgeval.tables.preview import SheetPreview, preview
 from qgeval.tables.source import Source, TableError, Upload, open_bytes, quoted, source_name
@@ -27,7 +28,10 @@ from qgeval.tables.source import Source, TableError, Upload, open_bytes, quoted,
 Kind = Literal["inputs", "documents", "items", "scores", "ratings"]
 T = TypeVar("T")
 
-LAYOUTS = {layout.name: layout for layout in (INPUTS, ARTICLES, ITEMS, SCORES, RATINGS)}
+LAYOUTS = {
+    layout.name: layout
+    for layout in (INPUTS, ARTICLES, ITEMS, SCORES, RATINGS, COMPARISONS, RANKINGS)
+}
 _MANIFEST, _SIGNATURES = "study.json", ".metrics.json"
 _LONGEST_SIDE_FILE = 10_000_000
 
@@ -79,19 +83,22 @@ def preview_files(user: User, project: Project, sources: Sequence[Source], value
 
 def make_preview(project: Project, sources: Sequence[Source], settings: ImportSettings) -> Preview:
     reading = settings.reading(project.language)
+    tables = tables_among(sources, settings)
+    judged = _judgement_layout(tables, settings, reading)
     sheets: list[SheetPreview] = []
-    for table in tables_among(sources, settings):
+    for table in tables:
         if settings.kind != "documents" or not holds_text(table):
             # `read_and_check` meets the same fault, and reports it.
             with suppress(TableError):
-                sheets += preview(table, LAYOUTS[settings.kind], reading)
+                sheets += preview(table, judged or LAYOUTS[settings.kind], reading)
+    shown = partial(Preview, sheets=tuple(sheets), judgements=judged.name if judged else "")
     try:
         adds = read_and_check(project, sources, settings).outcome
     except TableError as error:
-        return Preview(sheets=tuple(sheets), problem=str(error), cause=error.without_hint)
+        return shown(problem=str(error), cause=error.without_hint)
     except QgevalError as error:
-        return Preview(sheets=tuple(sheets), problem=str(error))
-    return Preview(sheets=tuple(sheets), adds=adds)
+        return shown(problem=str(error))
+    return shown(adds=adds)
 
 
 def read_and_check(
@@ -105,6 +112,7 @@ def read_and_check(
     if settings.kind in ("inputs", "documents"):
         return PendingInputs(project, settings.kind, tables, reading)
     # Imported here, since loading pandas takes longer than importing 10,000 items.
+    from annotations.domain.items.importing.judgements import PendingJudgements
     from annotations.domain.items.importing.ratings import PendingRatings
     from annotations.domain.items.importing.scores import PendingScores
 
@@ -113,12 +121,33 @@ def read_and_check(
         manifest = manifests[0] if manifests else None
         if any(other != manifest for other in manifests):
             raise QgevalError("These ratings come from several studies. Import each on its own.")
+        if _judgement_layout(tables, settings, reading):
+            _refuse_rating_settings(settings)
+            return PendingJudgements(project, tables, reading, manifest=manifest)
         return PendingRatings(
             project, tables, reading, settings, manifest=manifest, scale=settings.scale
         )
     signed = _signatures(sources, manifests)
     lower = settings.lower_is_better
     return PendingScores.of_files(project, tables, reading, signed=signed, lower_is_better=lower)
+
+
+def _judgement_layout(
+    tables: Sequence[Source], settings: ImportSettings, reading: Reading
+) -> Layout | None:
+    """Comparisons and rankings are uploaded as ratings are, and known by their columns."""
+    if settings.kind != "ratings":
+        return None
+    # Imported here, since it loads pandas.
+    from qgeval.tables.judgements.reader import judgement_layout
+
+    return next(filter(None, (judgement_layout(table, reading) for table in tables)), None)
+
+
+def _refuse_rating_settings(settings: ImportSettings) -> None:
+    about_ratings = {*RatingColumns.model_fields, "lowest", "highest"}
+    for name in settings.model_dump(include=about_ratings, exclude_defaults=True):
+        raise QgevalError(f'"{name}" is for ratings, and these are comparisons or rankings.')
 
 
 def tables_among(sources: Sequence[Source], settings: ImportSettings) -> list[Source]:

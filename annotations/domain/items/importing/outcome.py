@@ -59,6 +59,8 @@ class Imported(Spec):
 
 class Preview(Spec):
     sheets: tuple[SheetPreview, ...]
+    # "comparisons" or "rankings", where an upload of ratings holds those.
+    judgements: str = ""
     # What an import would add, or else why it would be refused.
     adds: Imported | None = None
     problem: str = ""
