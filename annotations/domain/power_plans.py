@@ -36,7 +36,7 @@ def start_plan(user: User, study: Study, values: Any, pilot: int | None = None) 
     """Replaces the draft's last plan. `pilot` is the id of another of the project's studies."""
     require(user, study.project)
     study, settings = lifecycle.locked_draft(study), PlanSettings.parse(values)
-    check_plannable(study.spec)
+    check_plannable(study.spec, settings, has_pilot=pilot is not None)
     earlier = None if pilot is None else pilots_for(study).filter(pk=pilot).first()
     if pilot is not None and (earlier is None or not has_ratings(earlier)):
         raise SpecError({"pilot": "must be a study of this project with ratings that count"})

@@ -12,7 +12,7 @@ from qgeval.errors import QgevalError
 
 
 @click.command()
-@click.option("--difference", type=float, help="Detect this difference in two systems' means.")
+@click.option("--difference", type=float, help="Detect this difference in means or win rates.")
 @click.option("--margin", type=float, help="Find a system within this many points of the best.")
 @click.option("--half-width", type=float, help="Pin a metric's correlation to plus or minus this.")
 @click.option("--budget", type=float, help="The most to spend. Alone, it asks what that can do.")

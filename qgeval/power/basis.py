@@ -10,12 +10,13 @@ from qgeval.errors import QgevalError
 from qgeval.power.correlation import Metric, fit_metric
 from qgeval.power.material import Material
 from qgeval.power.noise import Noise
+from qgeval.power.pairwise import ComparedMaterial
 from qgeval.power.pilot import Pilot
 from qgeval.power.plan import Option
 from qgeval.reports.dataset import build_dataset
 from qgeval.reports.sources import Sources, check_names
 from qgeval.reports.wording import listed, plural
-from qgeval.specs.plan import PlanSettings
+from qgeval.specs.plan import PlanSettings, check_plannable
 from qgeval.specs.study import StudySpec
 
 FEWEST_INPUTS = 5
@@ -37,6 +38,7 @@ class PlanBasis:
     def of(
         cls, settings: PlanSettings, spec: StudySpec, material: Material, pilot: Sources | None
     ) -> "PlanBasis":
+        check_plannable(spec, settings, has_pilot=pilot is not None)
         deciding = (settings.criterion,) if settings.criterion in spec.by_name else None
         changes = {"goal": settings.goal, "deciding_criteria": deciding or spec.deciding_criteria}
         # Any margin will do to check the rest of a search's settings.
@@ -49,6 +51,13 @@ class PlanBasis:
         if needless := [name for name in ("pair", "metric") if getattr(settings, name)]:
             raise QgevalError(f"Naming a {needless[0]} takes a pilot to learn from.")
         check_names(filter(None, [settings.criterion]), spec.by_name, "criterion")
+        if spec.compares:
+            material = ComparedMaterial.from_material(material, spec.most_comparisons)
+            # Of this noise, only its span is used: that of a win rate.
+            source = "Judgements vary by qgeval's defaults."
+            return cls(
+                settings, spec, material, Noise.assumed(0, 1), source, Metric.assumed(settings)
+            )
         criteria = spec.deciding if deciding or settings.goal == "best" else spec.numeric.values()
         widest = max(criteria, key=lambda criterion: criterion.span)
         noise = Noise.assumed(*widest.bounds)
@@ -64,7 +73,14 @@ class PlanBasis:
     @property
     def most_inputs(self) -> int:
         """The largest study that is simulated."""
-        return max(FEWEST_INPUTS, int(_MOST_ITEMS / self.material.items_per_input))
+        return max(FEWEST_INPUTS, int(_MOST_ITEMS / self.tasks_per_input))
+
+    @property
+    def tasks_per_input(self) -> float:
+        items = self.material.items_per_input
+        if not self.spec.compares:
+            return items
+        return max(items, min(items * (items - 1) / 2, self.spec.most_comparisons))
 
     @property
     def widest(self) -> float:

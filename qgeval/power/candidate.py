@@ -16,6 +16,7 @@ from qgeval.power.best import SimulatedSearch, searches
 from qgeval.power.correlation import half_widths
 from qgeval.power.layout import Layout
 from qgeval.power.noise import Noise
+from qgeval.power.pairwise import pairwise_detections
 from qgeval.power.plan import Option
 from qgeval.power.ranking import detections
 from qgeval.power.trials import Trial, Trials, in_batches, likely_range
@@ -23,6 +24,8 @@ from qgeval.reports.wording import plural
 
 # The studies simulated for each figure that is shown.
 STUDIES = {"ranking": 2000, "best": 1000, "correlations": 100}
+# These are simulated one at a time, with all their systems.
+_PAIRWISE_STUDIES = 300
 # A study of more ratings than this is slow, so it is simulated less often.
 _QUICK = 1500
 _LEAST_SHARE = 0.1
@@ -130,14 +133,17 @@ class Candidate:
 
     def studies(self, inputs: int) -> int:
         goal, material = self.settings.goal, self.basis.material
+        if self.spec.compares:
+            return _PAIRWISE_STUDIES
         simulated = 2 / len(material.systems) if goal == "ranking" else 1
         ratings = inputs * material.items_per_input * simulated * self.spec.ratings_per_item
         return in_batches(STUDIES[goal] * np.clip(_QUICK / ratings, _LEAST_SHARE, 1))
 
     @property
     def title(self) -> str:
-        overlap = f", {share:.0%} rated twice" if (share := self.spec.overlap_share) else ""
-        return f"{plural(self.spec.ratings_per_item, 'rating')} each{overlap}"
+        noun, verb = ("judgement", "judged") if self.spec.compares else ("rating", "rated")
+        overlap = f", {share:.0%} {verb} twice" if (share := self.spec.overlap_share) else ""
+        return f"{plural(self.spec.ratings_per_item, noun)} each{overlap}"
 
     def layout(self, inputs: int) -> Layout:
         if inputs not in self._layouts:
@@ -159,6 +165,8 @@ class Candidate:
             each = basis.cost(1, search.minutes)
             affordable = settings.budget / each if settings.budget and each else inf
             return partial(searches, search, affordable)
+        if self.spec.compares:
+            return partial(pairwise_detections, self.layout(inputs), precision)
         if settings.goal == "ranking":
             return partial(detections, self.layout(inputs), len(basis.material.systems), precision)
         return partial(self._intervals, inputs, precision)

@@ -98,6 +98,9 @@ class Material:
         candidates = list(_numbered(drawn))
         if not candidates:
             raise QgevalError("Too few of the inputs have a question to rate.")
+        return self._sample_of(candidates, rng)
+
+    def _sample_of(self, candidates: list[Candidate], rng: Random) -> Sample:
         selection = form_tasks(candidates, self.systems)
         task_of = np.empty(len(candidates), np.intp)
         for task, members in enumerate(selection.members):

@@ -14,7 +14,7 @@ from qgeval.reports.sources import Sources, read_sources
 from qgeval.responses.kinds import DEFAULT_KIND
 from qgeval.responses.scale import MOST_POINTS
 from qgeval.specs.criteria import presets
-from qgeval.specs.plan import PlanSettings, check_plannable
+from qgeval.specs.plan import PlanSettings
 from qgeval.specs.reading import Reading, ReadSettings, pop_reading
 from qgeval.specs.report import ReportSettings
 from qgeval.specs.study import StudySpec
@@ -54,7 +54,6 @@ def plan(
     if earlier and not {"criteria", "protocol"} & keys.keys():
         keys["criteria"] = _criteria_of(earlier)
     spec = StudySpec.parse({"name": "Plan", **keys})
-    check_plannable(spec)
     if sources := files if items is None else [items]:
         if systems is not None:
             raise QgevalError("The items show how many systems there are, so leave that out.")

@@ -81,6 +81,8 @@ def _check(basis: PlanBasis) -> None:
             "Say what to plan for: a difference, margin or half-width, a budget, "
             "or a number of inputs."
         )
+    if basis.spec.compares and (settings.precision or 0) >= 1:
+        raise QgevalError("Give a difference in win rate below 1, such as 0.2 for 60% against 40%.")
     if (settings.precision or 0) >= basis.widest:
         raise QgevalError(
             f"The ratings span {basis.widest:g} points, so the difference or margin must be less."

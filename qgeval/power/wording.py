@@ -9,6 +9,7 @@ from qgeval.analysis.scope import ENOUGH_RATERS
 from qgeval.power.basis import PlanBasis
 from qgeval.power.correlation import SHARED_ERROR
 from qgeval.power.material import ASSUMED_CHARACTERS
+from qgeval.power.pairwise import NOISE_VARIANCE, QUESTION_VARIANCE, TASTE_VARIANCE, TIE_SHARE
 from qgeval.power.plan import Option, chance
 from qgeval.reports.wording import listed, plural
 
@@ -27,7 +28,8 @@ _MOST_SHARES = 11
 def answer(option: Option, basis: PlanBasis) -> str:
     goal, about = basis.settings.goal, "about " * (basis.settings.goal == "best")
     falls_short = basis.settings.precision and not basis.is_met_by(option)
-    rate = "The nearest is to rate" if falls_short or not option.precision else "Rate"
+    verb = "compare" if basis.spec.compares else "rate"
+    rate = f"The nearest is to {verb}" if falls_short or not option.precision else verb.title()
     passages = f" on {plural(option.passages, 'passage')}" * (option.passages != option.inputs)
     study = (
         f"{rate} the questions for {'up to ' * (goal == 'best')}{plural(option.inputs, 'input')}"
@@ -41,6 +43,12 @@ def answer(option: Option, basis: PlanBasis) -> str:
     odds = f"{study}, and has {_a(chance(option.power))} chance of"
     if goal == "best":
         return f"{odds} finding a system within {option.precision:g} of the best."
+    if basis.spec.compares:
+        better, worse = (1 + option.precision) / 2, (1 - option.precision) / 2
+        return (
+            f"{odds} detecting a difference of {option.precision:g} in win rate between two "
+            f"systems ({100 * better:g}% against {100 * worse:g}%)."
+        )
     pair = listed(basis.settings.pair) if basis.settings.pair else "two systems"
     return f"{odds} detecting a difference of {option.precision:g} between {pair}."
 
@@ -109,14 +117,41 @@ def notes(
             f"A pilot is only a sample, so the true chance may be from {low} to {high}. "
             "A larger pilot narrows this."
         )
+    elif basis.spec.compares:
+        yield "This is a rough guide: real criteria and raters vary in their own ways."
     elif not basis.pilot:
         yield "Without a pilot this is a rough guide: real criteria vary in their own ways."
 
 
 def assumptions(chosen: Option, basis: PlanBasis) -> Iterator[str]:
-    settings, spec, noise, material = basis.settings, basis.spec, basis.noise, basis.material
-    systems = len(material.systems)
     yield basis.source
+    yield from _on_judgements(basis) if basis.spec.compares else _on_ratings(basis)
+    yield from _on_time_and_pay(basis)
+    yield f"The recommended design's figures come from {chosen.studies:,} simulated studies."
+
+
+def _on_judgements(basis: PlanBasis) -> Iterator[str]:
+    systems = len(basis.material.systems)
+    total = QUESTION_VARIANCE + TASTE_VARIANCE + NOISE_VARIANCE
+    yield (
+        f"Raters call {TIE_SHARE:.0%} of equal systems' pairs a tie, which counts as half a win. "
+        "The difference is over the inputs where the two systems' questions are not identical."
+    )
+    yield (
+        f"The variance of judgements comes from questions {QUESTION_VARIANCE / total:.1%}, raters' "
+        f"preferences between systems {TASTE_VARIANCE / total:.1%} and noise "
+        f"{NOISE_VARIANCE / total:.1%}."
+    )
+    yield "The test is the report's, at 0.05 for one criterion."
+    if systems > 2:
+        yield (
+            f"It is corrected for all pairs of the {systems} systems. The others lie halfway "
+            "between the two."
+        )
+
+
+def _on_ratings(basis: PlanBasis) -> Iterator[str]:
+    settings, noise, systems = basis.settings, basis.noise, len(basis.material.systems)
     mean = float(noise.values @ noise.shares)
     spread = np.sqrt((noise.values - mean) ** 2 @ noise.shares)
     shares = [f"{v:g} ({s:.0%})" for v, s in zip(noise.values, noise.shares, strict=True)]
@@ -160,16 +195,19 @@ def assumptions(chosen: Option, basis: PlanBasis) -> Iterator[str]:
             f"{SHARED_ERROR:.0%} of them. Real metrics often give wider intervals, which a "
             "pilot with scores allows for."
         )
-    if material.available is None:
+
+
+def _on_time_and_pay(basis: PlanBasis) -> Iterator[str]:
+    spec = basis.spec
+    if basis.material.available is None:
         yield f"Each input has a passage of its own, of {ASSUMED_CHARACTERS} characters."
     each = workload_seconds(0, 1, spec) - workload_seconds(0, 0, spec)
     criteria = plural(len(spec.criteria), "criterion", "criteria")
     yield (
-        f"A question takes {each:g} seconds for {criteria}, "
+        f"A {'comparison' if spec.compares else 'question'} takes {each:g} seconds for {criteria}, "
         f"besides reading and checks. Pay is {_money(spec.recruiting.pay_per_hour, basis)} an "
         f"hour, and fees add {basis.fee:g}%. Raters who must be replaced cost extra."
     )
-    yield f"The recommended design's figures come from {chosen.studies:,} simulated studies."
 
 
 def _money(amount: float, basis: PlanBasis) -> str:

@@ -9,14 +9,6 @@ from qgeval.specs.base import Spec
 from qgeval.specs.study import Goal, StudySpec
 
 
-def check_plannable(spec: StudySpec) -> None:
-    if spec.compares:
-        raise QgevalError(
-            "The planner sizes studies with ratings, and this one compares questions. "
-            "Its design page gives its size and cost."
-        )
-
-
 class PlanSettings(Spec):
     goal: Goal = Field(
         "ranking",
@@ -27,7 +19,8 @@ class PlanSettings(Spec):
         None,
         gt=0,
         title="Difference, margin or half-width",
-        description="For a ranking, the difference in mean rating to detect. For the best system, "
+        description="For a ranking, the difference in mean rating to detect, or in a pairwise "
+        "study that in win rate: 0.2 is 60% against 40%. For the best system, "
         "the margin in scale points. For a correlation, half its interval's width, such as 0.05. "
         "Leave empty to learn what the budget or the inputs allow.",
     )
@@ -89,3 +82,17 @@ class PlanSettings(Spec):
         if self.goal == "correlations" and (self.precision or 0) >= 1:
             raise ValueError("give a half-width below 1 for the correlation, such as 0.05")
         return self
+
+
+def check_plannable(spec: StudySpec, settings: PlanSettings, *, has_pilot: bool) -> None:
+    if not spec.compares:
+        return
+    if spec.task != "pairwise":
+        raise QgevalError(
+            "The planner sizes studies with ratings or pairs, and this one compares several "
+            "questions at once. Its design page gives its size and cost."
+        )
+    if settings.goal != "ranking":
+        raise QgevalError("A pairwise study is planned for a ranking. Other goals need ratings.")
+    if has_pilot:
+        raise QgevalError("A pairwise study is planned on stated defaults. Leave the pilot out.")

@@ -22,6 +22,10 @@ _GROUPS = {
         *("inputs", "raters", "fee", "seed"),
     ),
 }
+_PAIRWISE_GROUPS = {
+    "": ("precision", "budget"),
+    "More settings": ("power", "inputs", "raters", "fee", "seed"),
+}
 _PILOTS_LISTED = 100
 
 
@@ -38,14 +42,14 @@ def plan_page(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             values = spec_values(form, PlanSettings)
-            power_plans.start_plan(user, study, values, form.cleaned_data["pilot"])
+            power_plans.start_plan(user, study, values, form.cleaned_data.get("pilot"))
             return redirect("plan", pk)
     return show(
         request,
         "plan",
         study,
         form=form,
-        groups=_GROUPS,
+        groups=_PAIRWISE_GROUPS if study.compares else _GROUPS,
         plan=plan,
         is_stale=plan is not None and power_plans.is_stale(plan, study),
         result=power_plans.result_of(plan),
@@ -70,6 +74,13 @@ def fill_in(request: HttpRequest, pk: int, option: int) -> HttpResponseBase:
 def _fields(study: Study) -> dict[str, forms.Field]:
     fields = spec_fields(PlanSettings)
     fields["budget"].label = f"Budget in {study.spec.recruiting.currency}"
+    if study.compares:
+        fields["precision"].label = "Difference in win rate"
+        fields["precision"].help_text = (
+            "Such as 0.2, for one system winning 60% against the other's 40%. "
+            "Leave empty to learn what the budget or the inputs allow."
+        )
+        return {name: fields[name] for names in _PAIRWISE_GROUPS.values() for name in names}
     fields["pair"].help_text += " One a line."
     fields["pair"].widget.attrs["rows"] = 2
     fields["criterion"] = forms.ChoiceField(

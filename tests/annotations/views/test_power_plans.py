@@ -95,3 +95,17 @@ def test_a_plan_is_not_applied_after_a_change_of(signed_in, owner, draft, add_it
     assert ("Fill in the design" in page) == (change == "the plan")
     draft.refresh_from_db()
     assert draft.spec.sample_inputs is None
+
+
+def test_a_pairwise_draft_is_planned_in_win_rates(signed_in, owner, project, add_items):
+    add_items(items_table(12))
+    draft = lifecycle.create_study(owner, project, {"name": "Pairs", "task": "pairwise"})
+    address = f"/studies/{draft.pk}/plan/"
+    assert address in signed_in.get(f"/studies/{draft.pk}/design/").text
+    signed_in.post(address, {"precision": 0.8, "inputs": 10, "raters": 2, "power": 0.8, "seed": 0})
+    run_job(draft.project.jobs.get(plan__study=draft).pk)
+    page = signed_in.get(address).text
+    assert "(90% against 10%)" in page
+    assert "Pilot" not in page
+    signed_in.post(f"{address}0/")
+    assert project.studies.get().spec.sample_inputs == 10

@@ -13,7 +13,6 @@ from annotations.domain.rating.wording import default_wording
 from annotations.domain.results import calibrations, dashboard, datasheets, reports
 from annotations.domain.results.export import write_export
 from annotations.domain.studies import launch, lifecycle
-from qgeval import plan
 from qgeval.errors import QgevalError
 from qgeval.languages import LANGUAGE_TAGS
 from qgeval.specs.criteria import PROTOCOLS
@@ -211,15 +210,13 @@ def test_settings_that_do_not_apply_are_refused(changes, message):
         StudySpec.parse({"name": "S", **PAIRWISE, **changes})
 
 
-def test_planning_and_learning_a_metric_are_refused(launched, owner, project):
+def test_what_needs_ratings_is_refused(launched, owner, project):
     study = launched(items_table(1), **PAIRWISE, ratings_per_item=1)
     fill(study)
     with pytest.raises(QgevalError, match="is for ratings"):
         reports.start_report(owner, study, {"mixed_model": True})
     with pytest.raises(QgevalError, match="this study compares questions"):
         calibrations.start_calibration(owner, study, {})
-    with pytest.raises(QgevalError, match="this one compares questions"):
-        power_plans.start_plan(owner, lifecycle.clone_study(owner, study), {"precision": 0.5})
-    with pytest.raises(QgevalError, match="this one compares questions"):
-        plan(study=PAIRWISE, difference=0.5)
+    with pytest.raises(QgevalError, match="Other goals need ratings"):
+        power_plans.start_plan(owner, lifecycle.clone_study(owner, study), {"goal": "best"})
     assert not power_plans.pilots_for(lifecycle.create_study(owner, project, {"name": "Next"}))
