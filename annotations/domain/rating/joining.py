@@ -87,15 +87,19 @@ def consent(
 
 
 @transaction.atomic
-def rejoin(rater: Rater) -> None:
-    """For a rater whose lease ran out before they saw a question: any free place will do."""
+def rejoin(rater: Rater, earlier_raters: Collection[int]) -> None:
+    """For a rater whose lease ran out before they saw a question.
+
+    Any free place will do that holds no question of the `earlier_raters` in their browser.
+    """
     places.reclaim(rater)
     study, assignment = places.lock_study(rater.study_id), places.lock_assignment(rater)
     if assignment is None or assignment.released != Release.EXPIRED:
         return
-    if assignment.page in (RATING, DONE):
+    if assignment.page in (RATING, DONE) or study.state != Study.State.OPEN:
         return
-    if study.state == Study.State.OPEN and (workload := places.take_place(study)):
+    workload = places.take_place(study, _questions_given_to(study, earlier_raters))
+    if workload:
         places.hold(assignment, workload)
         assignment.steps.all().delete()
         _store_steps(assignment, workload)

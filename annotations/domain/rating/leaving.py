@@ -7,7 +7,6 @@ from django.utils import timezone
 from annotations.domain.accounts.access import require
 from annotations.domain.rating import places
 from annotations.domain.rating.derived_results import erase_results_holding
-from annotations.domain.rating.joining import rejoin
 from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.page_order import DONE, page_to_resume
 from annotations.domain.rating.rater_status import can_resume
@@ -36,7 +35,7 @@ def resume_study(rater: Rater) -> None:
     Assignment.objects.filter(pk=assignment.pk).update(page=page)
     if assignment.released == Release.QUIT:
         places.release(rater, Release.EXPIRED)
-        rejoin(rater)
+        places.reclaim(rater)
 
 
 @transaction.atomic

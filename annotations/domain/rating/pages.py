@@ -1,6 +1,6 @@
 """The pages before and after the tasks, and what raters enter on them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from django.db import transaction
 from django.utils import timezone
@@ -41,7 +41,9 @@ def practice_responses(assignment: Assignment, number: int) -> dict[str, Value]:
     }
 
 
-def answer_page(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
+def answer_page(
+    rater: Rater, page: str, entries: Mapping[str, str], earlier_raters: Collection[int] = ()
+) -> None:
     """Store the answers and move on. Raises `OutOfReach` if they come too late to be stored."""
     assignment = Assignment.objects.select_related("rater").filter(rater=rater).first()
     if assignment is None or page != current_page(assignment) or page in (RATING, DONE):
@@ -52,7 +54,7 @@ def answer_page(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
     if page == "feedback":
         places.finish(rater)
     elif assignment.released:
-        rejoin(rater)
+        rejoin(rater, earlier_raters)
     following = following_page(spec, page, answers)
     stored = assignment.answers + [[page, question, answer] for question, answer in answers]
     # A conditional update, and not the study's lock, for which a crowd of newcomers is queueing.

@@ -7,12 +7,15 @@ from django.urls import reverse
 
 from annotations.domain.database import digest
 from annotations.domain.rating import tokens
+from annotations.domain.rating.launched import LaunchedStudy
 from annotations.models import Rater, Study
 
 # Leads back to work in progress.
 _LATEST_RATER = "qgeval_rater"
 # The numbers of all who joined in this browser. They open nothing.
 _EARLIER_RATERS = "qgeval_earlier"
+# The same numbers, for a rater who needs another place. A response holds one cookie of a name.
+_EARLIER_RATERS_AT_OWN_ADDRESS = "qgeval_earlier_here"
 _MOST_REMEMBERED = 200
 _SECONDS = 30 * 24 * 3600
 
@@ -22,9 +25,11 @@ def latest_rater(request: HttpRequest, study: Study) -> Rater | None:
     return study.raters.filter(key=key).first() if key else None
 
 
-def earlier_raters(request: HttpRequest, study: Study) -> list[int]:
+def earlier_raters(request: HttpRequest, study: Study | LaunchedStudy) -> list[int]:
+    cookies = request.COOKIES
+    signed = cookies.get(_EARLIER_RATERS) or cookies.get(_EARLIER_RATERS_AT_OWN_ADDRESS, "")
     try:
-        return list(signing.loads(request.COOKIES.get(_EARLIER_RATERS, ""), salt=_salt(study)))
+        return list(signing.loads(signed, salt=_salt(study)))
     except signing.BadSignature:
         return []
 
@@ -35,13 +40,16 @@ def remember(request: HttpRequest, response: HttpResponse, study: Study, rater: 
     if previous and previous != rater:
         bar(response, previous)
     token = tokens.token_of(rater.key)
+    own_address = reverse("rater", args=[token])
     if is_barred(request, token):
-        response.delete_cookie(_barring_cookie(token), path=reverse("rater", args=[token]))
+        response.delete_cookie(_barring_cookie(token), path=own_address)
     link = reverse("enter", args=[study.slug])
     _set_cookie(response, _LATEST_RATER, token, link)
     if not rater.panel_id:
         numbers = sorted({*earlier_raters(request, study), rater.number})[-_MOST_REMEMBERED:]
-        _set_cookie(response, _EARLIER_RATERS, signing.dumps(numbers, salt=_salt(study)), link)
+        signed = signing.dumps(numbers, salt=_salt(study))
+        _set_cookie(response, _EARLIER_RATERS, signed, link)
+        _set_cookie(response, _EARLIER_RATERS_AT_OWN_ADDRESS, signed, own_address)
 
 
 def bar(response: HttpResponse, rater: Rater) -> None:
@@ -70,5 +78,5 @@ def _set_cookie(response: HttpResponse, name: str, value: str, path: str) -> Non
     )
 
 
-def _salt(study: Study) -> str:
+def _salt(study: Study | LaunchedStudy) -> str:
     return f"{_EARLIER_RATERS} {study.slug}"

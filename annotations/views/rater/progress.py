@@ -14,6 +14,7 @@ from annotations.domain.rating.rater_status import assignment_of, can_resume, ou
 from annotations.domain.rating.steps import OutOfReach
 from annotations.models import Assignment, Rater
 from annotations.panels.links import exit_for
+from annotations.views.rater import browser
 from annotations.views.rater.base import (
     entries_of,
     note_of,
@@ -32,8 +33,9 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
     rater, study = _find(token)
     entries, invalid = entries_of(request), None
     if request.method == "POST":
+        earlier = browser.earlier_raters(request, study)
         try:
-            pages.answer_page(rater, entries.get("_page", ""), entries)
+            pages.answer_page(rater, entries.get("_page", ""), entries, earlier)
             return see(request.path)
         except OutOfReach:
             return see(f"{request.path}?note=out_of_date")

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 
 from annotations.domain.rating import joining, places
@@ -61,6 +62,26 @@ def test_one_browser_never_gets_a_question_twice(launched):
     assert len(asked) == len(set(asked)) == 4
     assert bot.heading == "No new questions for this browser"
     assert Bot(study).start().criteria
+
+
+@pytest.mark.parametrize("lost_by", ["silence", "stopping"])
+def test_nor_does_it_after_losing_its_place_before_the_first_question(launched, lost_by):
+    settings = {"questions_per_rater": 2, "ratings_per_item": 1, "criteria": ["fluency"]}
+    study = launched(items_table(2), **settings)
+    bot = Bot(study, cookies=True).start().finish()
+    seen = Assignment.objects.get().workload.task_ids
+    bot.open(f"/s/{study.slug}/?new").submit()
+    if lost_by == "silence":
+        minutes_pass(120)
+    else:
+        bot.open(f"{bot.home}leave/").submit(stop="")
+    Bot(study).start()
+    places.add_places(study, [(2, seen)])
+    if lost_by == "stopping":
+        bot.submit(resume="")
+    assert bot.submit().criteria
+    steps = Step.objects.filter(assignment__rater__number=2)
+    assert set(steps.values_list("task", flat=True)).isdisjoint(seen)
 
 
 def test_a_consent_page_kept_open_does_not_get_round_that(launched):
