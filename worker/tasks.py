@@ -170,6 +170,10 @@ _RUNNERS: dict[str, Callable[[Chunk], None]] = {
 @contextmanager
 def _while_claimed(chunk: Chunk) -> Iterator[None]:
     """Keeps the claim alive, and interrupts the work once the claim is lost."""
+    if connection.in_atomic_block:
+        # The claim is not committed, so a heartbeat's connection would take it for lost.
+        yield
+        return
     ended = threading.Event()
     with interruptible() as interrupt:
 

@@ -12,7 +12,7 @@ from annotations.domain.accounts.throttling import forget_expired
 from annotations.domain.archives.moving import prune_archives
 from annotations.domain.items.importing.staging import clean_uploads
 from annotations.domain.jobs import job_control
-from annotations.domain.jobs.chunks import is_outage, prune_chunks, revive_jobs
+from annotations.domain.jobs.chunks import is_outage, prune_chunks, revive_jobs, silent_chunks
 from annotations.domain.project_deletion import discard_failed_imports, purge_deleted
 from annotations.domain.rating.places import expire_all_leases
 from annotations.domain.studies.searches import advance_searches
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 def run_scheduler() -> None:
     tidying_due = time.monotonic()
     while True:
-        _do((_signal_alive, revive_jobs, expire_all_leases, advance_searches, sync_studies))
+        _do((_signal_alive, _revive_jobs, expire_all_leases, advance_searches, sync_studies))
         # Archives first, while the jobs of a deleted project still tell whose they are.
         _do((prune_archives, discard_failed_imports, purge_deleted, clean_uploads))
         if time.monotonic() >= tidying_due:
@@ -46,6 +46,13 @@ def tidy() -> None:
 
 def _signal_alive() -> None:
     job_control.signal_alive([SCHEDULER])
+
+
+def _revive_jobs() -> None:
+    if silent_chunks().exists():
+        # A database that was slow or away silences live workers too. They get time to be heard.
+        time.sleep(2 * job_control.HEARTBEAT.total_seconds())
+    revive_jobs()
 
 
 def _do(duties: Iterable[Callable[[], object]]) -> None:

@@ -123,6 +123,11 @@ def revive_jobs() -> None:
                 _revive(job)
 
 
+def silent_chunks() -> QuerySet[Chunk]:
+    long_ago = timezone.now() - STALE_AFTER
+    return Chunk.objects.filter(state=Chunk.State.RUNNING, heartbeat_at__lt=long_ago)
+
+
 def prune_chunks() -> None:
     """A job that is done never runs again, and its chunks list every item that it worked on."""
     long_ago = timezone.now() - timedelta(days=1)
@@ -131,7 +136,7 @@ def prune_chunks() -> None:
 
 def _revive(job: Job) -> None:
     long_ago = timezone.now() - STALE_AFTER
-    silent = job.chunks.filter(state=Chunk.State.RUNNING, heartbeat_at__lt=long_ago)
+    silent = silent_chunks().filter(job=job)
     lost = silent.update(state=Chunk.State.WAITING, losses=F("losses") + 1)
     if lost:
         logger.warning("Job %s lost a worker, whose part will run again", job.pk)

@@ -4,12 +4,14 @@ from contextlib import suppress
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.db.models import F
 
 from annotations.domain.items import scores, systems
 from annotations.domain.jobs import chunks, job_control
 from annotations.models import Chunk, Item, Job, Score
 from qgeval.errors import QgevalError
+from qgeval.site import scheduler
 from qgeval.specs.manifest import MetricInfo
 from tests.bot import items_table
 from worker import tasks
@@ -69,6 +71,46 @@ def test_a_heartbeat_keeps_the_claim(job):
     chunks.keep_claim(chunk)
     chunks.revive_jobs()
     assert chunks.claim_chunk(job.pk).pk != chunk.pk
+
+
+@pytest.mark.parametrize(("is_alive", "state"), [(True, "running"), (False, "waiting")])
+def test_after_an_outage_only_a_dead_worker_loses_its_claim(job, monkeypatch, is_alive, state):
+    def while_the_scheduler_waits(seconds):
+        if is_alive:
+            chunks.keep_claim(chunk)
+
+    chunk = chunks.claim_chunk(job.pk)
+    Chunk.objects.update(heartbeat_at=F("heartbeat_at") - timedelta(minutes=5))
+    monkeypatch.setattr(time, "sleep", while_the_scheduler_waits)
+    scheduler._revive_jobs()
+    assert Chunk.objects.get(pk=chunk.pk).state == state
+
+
+def run_slowly(job, monkeypatch):
+    """Runs a chunk that outlasts several heartbeats, and returns the state that it ends in."""
+
+    def slow_step(chunk):
+        time.sleep(0.4)
+        with chunks.finishing(chunk):
+            pass
+
+    monkeypatch.setattr(job_control, "HEARTBEAT", timedelta(seconds=0.02))
+    monkeypatch.setitem(tasks._RUNNERS, Job.Kind.SCORE, slow_step)
+    run_job(job.pk)
+    return job.chunks.earliest("pk").state
+
+
+def test_a_job_that_other_connections_cannot_see_is_not_interrupted(job, monkeypatch):
+    assert run_slowly(job, monkeypatch) == "done"
+
+
+def test_a_heartbeat_that_fails_interrupts_nothing(transactional_db, job, monkeypatch, caplog):
+    def unreachable(chunk):
+        raise OperationalError("connection refused")
+
+    monkeypatch.setattr(chunks, "keep_claim", unreachable)
+    assert run_slowly(job, monkeypatch) == "done"
+    assert "A heartbeat was not stored" in caplog.text
 
 
 def test_a_chunk_that_keeps_killing_workers_fails_the_job(job):
