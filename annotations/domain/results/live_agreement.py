@@ -15,6 +15,7 @@ from annotations.models import Step, Study, Task
 from qgeval.analysis.agreement import agreement
 from qgeval.analysis.data import Design, Ratings, recode
 from qgeval.responses.comparing import WIN
+from qgeval.responses.criterion import Level
 from qgeval.responses.numeric import NumericCriterion
 from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.study import StudySpec
@@ -26,7 +27,10 @@ class AgreementRow(TypedDict):
     criterion: str
     # None for comparisons, where a rating is the outcome for one pair: a loss, a tie or a win.
     mean: float | None
+    # The level of measurement, which says which alpha suits the criterion.
+    level: Level
     alpha_ordinal: float | None
+    alpha_interval: float | None
     raw_agreement: float | None
     questions: int
     note: str
@@ -113,13 +117,15 @@ def _matching_shares(
 def _agreement_row(responses: list[Response], criterion: NumericCriterion) -> AgreementRow:
     ratings = _as_arrays(responses, criterion)
     found = agreement(ratings, np.ones((1, 1), np.uint8), np.random.default_rng(0))
-    alpha = found["alpha_ordinal"]
+    alpha = found[f"alpha_{criterion.level}"]
     # On a continuous scale, raters who agree well still seldom give the very same number.
     is_discrete = criterion.level == "ordinal"
     return {
         "criterion": criterion.name,
         "mean": float(ratings.value.mean()),
-        "alpha_ordinal": _defined(alpha.estimate),
+        "level": criterion.level,
+        "alpha_ordinal": _defined(found["alpha_ordinal"].estimate),
+        "alpha_interval": _defined(found["alpha_interval"].estimate),
         "raw_agreement": _defined(found["raw_agreement"].estimate) if is_discrete else None,
         "questions": alpha.n,
         "note": alpha.note if np.isnan(alpha.estimate) else "",

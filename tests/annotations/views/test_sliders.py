@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from annotations.domain.items.importing.imports import import_files
-from annotations.domain.results import reports
+from annotations.domain.results import dashboard, reports
 from annotations.domain.results.export import write_export
 from annotations.domain.studies import lifecycle
 from annotations.domain.studies.simulation import simulate_study
@@ -76,7 +76,7 @@ def test_checks_accept_a_range(launched, miss, passed):
 
 
 def test_the_report_treats_it_as_interval_data_here_and_after_an_import(
-    owner, project, add_items, tmp_path
+    owner, project, add_items, signed_in, tmp_path
 ):
     add_items(items_table(8, "ab"))
     settings = {"name": "Mixed", "criteria": [SLIDER, "syntax"], "repeats": 1}
@@ -101,3 +101,9 @@ def test_the_report_treats_it_as_interval_data_here_and_after_an_import(
     alpha = krippendorff.alpha(by_rater, level_of_measurement="interval")
     assert found["fluency", "alpha_interval"] == pytest.approx(alpha)
     assert "interval alpha" in (tmp_path / "out/report.html").read_text()
+
+    slider, scale = dashboard.agreement_so_far(study)
+    assert slider["alpha_interval"] == pytest.approx(alpha)
+    page = signed_in.get(f"/studies/{study.pk}/", follow=True).text
+    assert f'{alpha:.2f} <span class="muted">interval' in page
+    assert f'{scale["alpha_ordinal"]:.2f} <span class="muted">ordinal' in page
