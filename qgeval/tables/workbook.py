@@ -98,7 +98,7 @@ def _formats(file: BinaryIO, name: str, title: str, kind: FileKind) -> Formats:
     import openpyxl
     from openpyxl.cell.read_only import ReadOnlyCell
 
-    formats = {}
+    formats: Formats = {}
     try:
         # It warns of each feature that it would not save again.
         with warnings.catch_warnings(action="ignore"):

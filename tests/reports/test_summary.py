@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 
+import qgeval
 from qgeval.reports.analyze import analyze
 from qgeval.reports.wording import rename_questions
 
@@ -117,3 +118,12 @@ def test_a_pipelines_dropout_is_counted_and_kept_out_of_its_scores(study):
     assert counts.to_dict() == {"generated": 24, "kept": 18, "unanswerable": 4, "toxic": 2}
     assert "4 (16.7%)" in report.html()
     assert set(report.metric_systems.query("system == 'good'")["n"]) == {18}
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("spss-null.csv", {}), ("missing-99.csv", {"missing": ["99"]})]
+)
+def test_the_mean_weighs_items_alike_and_the_pooled_mean_ratings(public_data, name, options):
+    report = qgeval.analyze(public_data.parent / "cases" / "ratings" / name, **options)
+    bart = report.tables["systems"].set_index(["system", "criterion"]).loc["bart", "fluency"]
+    assert (bart["mean"], bart["pooled_mean"]) == pytest.approx((11 / 6, 31 / 16))

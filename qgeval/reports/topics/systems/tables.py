@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from qgeval.analysis.data import Estimate
+from qgeval.analysis.data import Estimate, group_means
 from qgeval.analysis.intervals import holm
 from qgeval.analysis.mixed_model import Effect, fit_mixed_model
 from qgeval.analysis.pairing import NESTED
@@ -29,7 +29,7 @@ from qgeval.tables.records import Reason
 
 COLUMNS = {
     "systems": "system criterion mean low high n note rank_best rank_worst "
-    "scope scope_general low_general high_general sd z",
+    "scope scope_general low_general high_general sd z pooled_mean",
     "differences": f"criterion system other {ESTIMATE} paired_by p p_adjusted "
     "p_adjusted_these_raters p_adjusted_these_documents scope system_mean other_mean "
     "scope_general low_general high_general p_general p_adjusted_general",
@@ -79,6 +79,8 @@ def _add_means(rows: Rows, dataset: Dataset, criterion: str, differences: list[D
         last = len(means) + 1
         ranks = {code: (last - worst, last - best) for code, (best, worst) in ranks.items()}
     deviations, z_scores = system_deviations(ratings), system_z_scores(ratings)
+    system_of_rating = ratings.design.system[ratings.item]
+    pooled = group_means(system_of_rating, ratings.value, len(dataset.systems))
     for code, system in enumerate(dataset.systems):
         mean, wider = means.get(code, _UNRATED), general.get(code, _UNRATED)
         best, worst = ranks.get(code, (np.nan, np.nan))
@@ -96,6 +98,7 @@ def _add_means(rows: Rows, dataset: Dataset, criterion: str, differences: list[D
             high_general=wider.high,
             sd=deviations.get(code, np.nan),
             z=z_scores.get(code, np.nan),
+            pooled_mean=pooled[code],
         )
 
 
