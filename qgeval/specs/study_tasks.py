@@ -36,7 +36,7 @@ def expand_for_comparing(entry: Any, task: TaskType, language: Language) -> Any:
 
 
 def converted(
-    criteria: Iterable[Mapping[str, Any]], task: object, language: Language
+    criteria: Iterable[Mapping[str, Any]], task: str, language: Language
 ) -> list[dict[str, Any]]:
     """A draft's stored criteria, for when its task changes. They keep their wording."""
     entries = [dict(_without_scale(criterion)) for criterion in criteria]

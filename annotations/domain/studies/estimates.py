@@ -16,8 +16,11 @@ from annotations.domain.studies.selection import (
 from annotations.models import Item, Project
 from qgeval.errors import QgevalError
 from qgeval.specs.study import StudySpec
+from qgeval.specs.study_tasks import USUAL_PAIRS_PER_INPUT
 
 MOST_ITEMS_READ = 4000
+# An item is in several pairs, each of which is planned in both orders.
+MOST_PAIRED_ITEMS_READ = 1000
 # Up to this many items, their inputs can be listed in order to draw the study's own sample.
 MOST_ITEMS_LISTED = 60_000
 
@@ -48,7 +51,7 @@ def estimate_study(project: Project, spec: StudySpec) -> Estimate:
     items = item_storage.items_of(project, spec.systems)
     total = items.count()
     # Only several workloads tell how long they all are.
-    can_estimate = 4 * spec.questions_per_rater <= MOST_ITEMS_READ
+    can_estimate = 4 * spec.questions_per_rater <= _most_read(spec)
     if can_estimate and not _is_quick(project, spec, total):
         # The first inputs may lack what the study needs. Only the whole can be refused.
         with suppress(QgevalError):
@@ -56,18 +59,24 @@ def estimate_study(project: Project, spec: StudySpec) -> Estimate:
     return Estimate(allocate_items(project, items, spec))
 
 
+def _most_read(spec: StudySpec) -> int:
+    # With fewer comparisons for each input, so few items would not fill several workloads.
+    has_many_pairs = spec.task == "pairwise" and spec.most_comparisons >= USUAL_PAIRS_PER_INPUT
+    return MOST_PAIRED_ITEMS_READ if has_many_pairs else MOST_ITEMS_READ
+
+
 def _is_quick(project: Project, spec: StudySpec, total: int) -> bool:
-    if total <= MOST_ITEMS_READ:
+    if total <= _most_read(spec):
         return True
     if not spec.sample_inputs or total > MOST_ITEMS_LISTED:
         return False
-    return total * spec.sample_inputs <= MOST_ITEMS_READ * project.inputs.count()
+    return total * spec.sample_inputs <= _most_read(spec) * project.inputs.count()
 
 
 def _from_first_inputs(
     project: Project, items: QuerySet[Item], spec: StudySpec, total: int
 ) -> Estimate:
-    last_input = items.order_by("input").values_list("input", flat=True)[MOST_ITEMS_READ - 1]
+    last_input = items.order_by("input").values_list("input", flat=True)[_most_read(spec) - 1]
     first_items = items.filter(input__lte=last_input)
     allocation = allocate_items(project, first_items, spec)
     found = len(eligible_inputs(project, first_items, spec))

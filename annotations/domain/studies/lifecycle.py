@@ -49,10 +49,11 @@ def edit_study(user: User, study: Study, changes: Mapping[str, Any]) -> Study:
     for key in ("recruiting", "wording"):
         if isinstance(changes.get(key), Mapping):
             values[key] = study.settings[key] | changes[key]
+    task = str(values.get("task", RATING)).lower()
     if "criteria" not in changes and values["protocol"] != before.protocol:
         values["criteria"] = []
-    elif "criteria" not in changes and str(values.get("task", RATING)).lower() != before.task:
-        values["criteria"] = converted(values["criteria"], values["task"], before.language)
+    elif "criteria" not in changes and task != before.task:
+        values["criteria"] = converted(values["criteria"], task, before.language)
     spec = _checked(values)
     # One that was stored earlier must not block every edit; launching refuses it.
     check_gold(spec, overlooking=before.unpassable_gold)
