@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotations.domain.accounts.access import projects_of
 from annotations.domain.accounts.projects import create_project
 from annotations.domain.items import item_storage, scores
-from annotations.domain.items.importing import pending, ratings, staging
+from annotations.domain.items.importing import imported_studies, pending, staging
 from annotations.domain.items.importing.imports import ImportSettings, import_files, read_and_check
 from annotations.domain.items.systems import delete_system
 from annotations.domain.jobs import chunks, job_control
@@ -51,7 +51,7 @@ def large(monkeypatch):
     """Makes a few rows take the way of millions."""
     monkeypatch.setitem(staging._SMALL_BYTES, "ratings", 0)
     monkeypatch.setattr(pending, "ROWS_AT_ONCE", 1)
-    monkeypatch.setattr(ratings, "ROWS_AT_ONCE", 1)
+    monkeypatch.setattr(imported_studies, "ROWS_AT_ONCE", 1)
 
 
 def queue_import(owner, upload):
