@@ -24,6 +24,26 @@ document.addEventListener("click", async (event) => {
   event.target.textContent = navigator.clipboard ? "Copied" : "Selected";
 });
 
+async function fetchPage(address) {
+  const response = await fetch(address);
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+// Show the fields of the kind of criterion that was chosen, keeping what has been typed.
+document.addEventListener("change", async ({ target }) => {
+  if (!target.matches("[data-chooses-kind]")) return;
+  const kind = target.value;
+  const page = await fetchPage(`?kind=${kind}`);
+  if (target.value !== kind || !page.querySelector("[data-chooses-kind]")) return;
+  const fresh = [...page.querySelectorAll("[data-of-kind]")];
+  for (const shown of target.form.querySelectorAll("[data-of-kind]")) {
+    const same = fresh.find((control) => control.name === shown.name);
+    if (same) same.value = shown.value;
+    shown.closest(".field").remove();
+  }
+  target.closest(".field").after(...fresh.map((control) => control.closest(".field")));
+});
+
 /** Re-fetch the live part of the page for as long as something in it asks for that. */
 function refreshLater() {
   const seconds = document.querySelector("#live [data-refresh]")?.dataset.refresh;
@@ -33,7 +53,7 @@ function refreshLater() {
 async function refresh() {
   try {
     if (document.hidden) return;
-    const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+    const page = await fetchPage(location.href);
     const fresh = page.querySelector("#live");
     const shown = document.querySelector("#live");
     // A button that is replaced while it is held down loses the click.

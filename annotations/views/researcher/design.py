@@ -155,6 +155,8 @@ def edit_entry(request: HttpRequest, pk: int, key: str, index: int | None = None
         initial = dict(study.settings[key][index])
     elif index is not None and "seen" not in request.POST:
         raise Http404
+    if "kind" in request.GET:
+        initial["kind"] = request.GET["kind"]
     form, entry = entry_form(key, study.spec, initial, posted(request))
 
     def changes(current: Study) -> dict[str, Any]:

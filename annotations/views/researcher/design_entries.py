@@ -51,6 +51,10 @@ def _criterion_form(initial: Entry, posted: Any) -> EntryForm:
     fields = spec_fields(kind, _WORDING)
     fields["kind"] = forms.ChoiceField(label="Kind", choices=choices, required=False)
     fields |= spec_fields(kind, (*own, *_CONDITIONS))
+    # The page's script replaces a kind's own fields as soon as another kind is chosen.
+    fields["kind"].widget.attrs["data-chooses-kind"] = True
+    for field in own:
+        fields[field].widget.attrs["data-of-kind"] = True
     form = build_form(fields, posted, initial)
     return EntryForm(form, lambda: spec_values(form, kind) | {"kind": name})
 
