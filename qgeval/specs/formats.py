@@ -10,6 +10,16 @@ FormatName = Literal[
 ]
 Style = Literal["who", "what", "when", "where", "why", "how", "which", "how_many"]
 
+FORMAT_TITLES: dict[FormatName, str] = {
+    "answer_context": "Answer, then passage",
+    "labelled": "Labelled with answer: and context:",
+    "tokens": "Marked with <answer> and <context>",
+    "highlight": "Answer between <hl> marks, after a task prefix",
+    "highlight_plain": "Answer between <hl> marks",
+    "boa_eoa": "Answer between [BOA] and [EOA]",
+    "instruction": "An instruction",
+}
+
 TEMPLATES: dict[FormatName, str] = {
     "answer_context": "{answer}{sep} {context}",
     "labelled": "answer: {answer}  context: {context}",

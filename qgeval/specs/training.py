@@ -17,6 +17,17 @@ from qgeval.specs.training_presets import PRESETS, Preset
 GeneratorObjective = Literal["teacher_forcing", "self_critical", "biswas", "shared_bert"]
 ClassifierObjective = Literal["c_rel", "ca_rel", "caq_rel", "qpp"]
 
+OBJECTIVE_TITLES = {
+    "teacher_forcing": "Teacher forcing",
+    "self_critical": "Self-critical training",
+    "biswas": "Biswas et al.'s mixed objective",
+    "shared_bert": "Shared BERT",
+    "c_rel": "C-Rel classifier",
+    "ca_rel": "CA-Rel classifier",
+    "caq_rel": "CAQ-Rel classifier",
+    "qpp": "QPP paraphrase classifier",
+}
+
 _RATES = {"teacher_forcing": 1e-4, "self_critical": 1e-5, "biswas": 1e-4, "shared_bert": 5e-5}
 _CLASSIFIER_RATE = 2e-5
 _GAMMA = 0.3
@@ -28,7 +39,7 @@ class TrainingSettings(Spec):
         min_length=1,
         title="Model to start from",
         description="A Hugging Face name or a model folder: the T5 family or BART, or a BERT for "
-        "shared_bert and the classifiers.",
+        "shared BERT and the classifiers.",
     )
     preset: Preset | None = Field(
         default=None,
@@ -38,14 +49,14 @@ class TrainingSettings(Spec):
     objective: Literal[GeneratorObjective, ClassifierObjective] = Field(
         default="teacher_forcing",
         title="Objective",
-        description="teacher_forcing imitates the references, self_critical optimises a reward, "
-        "biswas does both, and shared_bert makes a generator of a BERT. The others train a "
-        "classifier that then serves as a metric.",
+        description="Teacher forcing imitates the references, self-critical training optimises a "
+        "reward, Biswas et al. do both, and shared BERT makes a generator of a BERT. The others "
+        "train a classifier that then serves as a metric.",
     )
     reward: str | None = Field(
         default=None,
         title="Reward",
-        description="For self_critical: a metric such as qa_loss, or a mix such as "
+        description="For self-critical training: a metric such as qa_loss, or a mix such as "
         "qa_loss=0.7,bertscore=0.3. For a calibrated metric: calibrated, or one criterion as in "
         "calibrated_answerability.",
     )
@@ -64,18 +75,18 @@ class TrainingSettings(Spec):
         ge=0,
         lt=1,
         title="Share of cross-entropy",
-        description="For self_critical: this share of the loss imitates the references.",
+        description="For self-critical training: this share of the loss imitates the references.",
     )
     gamma: float = Field(
         default=_GAMMA,
         gt=0,
         title="Gamma",
-        description="For biswas: the weight of QSS and of ANSS beside cross-entropy.",
+        description="For Biswas et al.: the weight of QSS and of ANSS beside cross-entropy.",
     )
     format: Literal["auto", FormatName] = Field(
         default="auto",
         title="Input format",
-        description="How the passage and answer are written for the model. With auto, known and "
+        description="How the passage and answer are written for the model. By default, known and "
         "qgeval-trained models keep their own, and others get an instruction.",
     )
     template: str | None = Field(
@@ -139,8 +150,8 @@ class TrainingSettings(Spec):
         gt=0,
         le=1,
         title="Learning rate",
-        description="AdamW's. By default 1e-4; 1e-5 for self_critical, 5e-5 for shared_bert and "
-        "2e-5 for classifiers.",
+        description="AdamW's. By default 1e-4; 1e-5 for self-critical training, 5e-5 for shared "
+        "BERT and 2e-5 for classifiers.",
     )
     adam_epsilon: float = Field(
         default=1e-8,

@@ -4,6 +4,13 @@ from typing import Any, Literal
 
 Preset = Literal["galhoz", "galhoz_self_critical", "biswas", "lafkiar"]
 
+PRESET_TITLES: dict[Preset, str] = {
+    "galhoz": "Galhoz (2022), teacher forcing",
+    "galhoz_self_critical": "Galhoz (2022), self-critical stage",
+    "biswas": "Biswas et al. (2022)",
+    "lafkiar": "Lafkiar et al. (2024)",
+}
+
 _GALHOZ = {
     "format": "tokens",
     "max_input_tokens": 512,

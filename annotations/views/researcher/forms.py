@@ -11,12 +11,18 @@ from pydantic.fields import FieldInfo
 from qgeval.languages import language_names
 from qgeval.responses.kinds import COMPARING_KINDS
 from qgeval.specs.criteria import PROTOCOL_TITLES
+from qgeval.specs.formats import FORMAT_TITLES
 from qgeval.specs.study_tasks import RATING, TaskType
+from qgeval.specs.training import OBJECTIVE_TITLES
+from qgeval.specs.training_presets import PRESET_TITLES, Preset
 
 _LONG_TEXTS = {"template", "context", "definition", "feedback"}
 CHOICE_TITLES: dict[Any, str] = {
     **language_names(),
     **PROTOCOL_TITLES,
+    **OBJECTIVE_TITLES,
+    **FORMAT_TITLES,
+    "auto": "Automatic",
     "link": "By an open link",
     "invitations": "By personal invitations",
     "prolific": "From Prolific",
@@ -121,4 +127,7 @@ def _field(name: str, info: FieldInfo) -> forms.Field:
 def _choices(literal: Any) -> list[tuple[Any, str]]:
     if literal == TaskType:
         return list(TASK_TITLES.items())
+    if literal == Preset:
+        # Apart from the rest, since "biswas" is both a preset and an objective.
+        return list(PRESET_TITLES.items())
     return [(value, CHOICE_TITLES.get(value, str(value))) for value in get_args(literal)]

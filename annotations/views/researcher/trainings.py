@@ -23,7 +23,7 @@ from annotations.views.researcher.forms import build_form, left_blank, spec_fiel
 from annotations.views.researcher.model_fields import chosen_models, offer_models, role_fields
 from annotations.views.researcher.stale_forms import require_unchanged
 from annotations.views.transfers import uploads_of
-from qgeval.specs.training import TrainingSettings
+from qgeval.specs.training import OBJECTIVE_TITLES, TrainingSettings
 
 _GROUPS = {
     "": ("model", "name", "preset", "objective", "reward"),
@@ -35,7 +35,7 @@ _GROUPS = {
 def training_list(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_for(request, pk)
     rows = project.trainings.select_related("job", "base").defer("seen").order_by("-pk")
-    return show(request, "trainings", project, page=paged(request, rows))
+    return show(request, "trainings", project, page=paged(request, rows), titles=OBJECTIVE_TITLES)
 
 
 def new_training(request: HttpRequest, pk: int) -> HttpResponse:
@@ -45,7 +45,7 @@ def new_training(request: HttpRequest, pk: int) -> HttpResponse:
     offer_models(own["model"], project)
     others = {
         "name": forms.CharField(label="Name", required=False),
-        "file": forms.FileField(label="Question pairs", required=False, help_text="For qpp."),
+        "file": forms.FileField(label="Question pairs", required=False, help_text="For QPP."),
     }
     form = build_form(own | roles | others, posted(request), files=request.FILES or None)
     if form.is_valid():
