@@ -1,9 +1,12 @@
 """Rows of values as the bytes of a CSV or TSV file."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import chain
+from types import NoneType
+from typing import Any
 
 from qgeval.tables.cells import to_text
 from qgeval.tables.formulas import escape
@@ -38,19 +41,27 @@ class _Lines:
 def csv_chunks(header: Sequence[str], values: Values, separator: str = ",") -> Iterator[bytes]:
     lines = _Lines()
     writer = csv.writer(lines, delimiter=separator, lineterminator=_QUOTED_CHARACTERS)
-    # Most texts, such as the names of systems and criteria, repeat from row to row.
-    text_cell = lru_cache(maxsize=_REMEMBERED_TEXTS)(_text_cell)
+    by_type = _cell_writers()
     for row in chain([header], values):
         if lines.characters > _CHUNK_CHARACTERS:
             yield lines.take()
-        cells = [text_cell(value) if isinstance(value, str) else _cell(value) for value in row]
+        cells = [by_type[type(value)](value) for value in row]
         writer.writerow(cells)
     yield lines.take()
 
 
+def _cell_writers() -> Mapping[type, Callable[[Any], str]]:
+    """By a value's exact type. The common types skip `_cell`, which is slow for millions."""
+    writers: dict[type, Callable[[Any], str]] = defaultdict(lambda: _cell)
+    # Most texts, such as the names of systems and criteria, repeat from row to row.
+    writers[str] = lru_cache(maxsize=_REMEMBERED_TEXTS)(_text_cell)
+    writers[int] = str
+    writers[float] = to_text
+    writers[bool] = writers[NoneType] = cache(to_text)
+    return writers
+
+
 def _cell(value: object) -> str:
-    if value is None:
-        return ""
     if isinstance(value, float | int):
         return to_text(value)
     return _text_cell(to_text(value))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -103,9 +103,11 @@ def _imported(responses: QuerySet[ImportedResponse]) -> Iterator[Response]:
     rows = responses.order_by("pk").values_list(
         "item_id", "task_key", "rater", "criterion", "value", "counts", "reason"
     )
-    for item_id, task_key, rater, criterion, value, counts, reason in rows.iterator():
+    item_and_task = itemgetter(0, 1)
+    for (item_id, task_key), own_rows in groupby(rows.iterator(), item_and_task):
         task = RatedTask(None, task_key, Task.Kind.ITEM, [[item_id]] if item_id else [])
-        yield Response(rater, task, criterion, value, counts, reason)
+        for _, _, rater, criterion, value, counts, reason in own_rows:
+            yield Response(rater, task, criterion, value, counts, reason)
 
 
 def _hosted(

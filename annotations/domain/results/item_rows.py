@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotations.models import Item, Metric, Score
 from qgeval.tables.csv_text import csv_chunks
@@ -51,7 +51,8 @@ def items_csv(items: QuerySet[Item]) -> Iterator[bytes]:
     items = items.order_by("pk")
     # The last item may bring a new column, so the header takes a pass of its own.
     further: dict[str, str] = {}
-    for references, extra in items.values_list("references", "extra").iterator():
+    with_further = items.filter(~Q(extra={}) | Q(references__1__isnull=False))
+    for references, extra in with_further.values_list("references", "extra").iterator():
         further |= _further_cells(references, extra)
     header = ITEM_COLUMNS + tuple(further)
     yield from csv_chunks(header, _item_rows(items, list(further)))

@@ -3,9 +3,9 @@
 from array import array
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby, islice
+from operator import attrgetter
 
 from annotations.domain.database import listed
 from annotations.domain.rating.responses import RatedTask, Response, read_responses
@@ -18,27 +18,25 @@ from qgeval.tables.records import Reason
 
 # The items of this many responses are looked up at once.
 _BATCH = 5000
-
-
-class _ResponseCells(NamedTuple):
-    """The columns that follow an item's key."""
-
-    rater: str
-    criterion: str
-    value: object
-    question_id: str
-    counts: bool
-    reason: str
-    seconds: float | None
-    comment: str
-    broken: bool | None
-    earlier_values: str
-    source: str
+# The columns that follow an item's key.
+_RESPONSE_COLUMNS = (
+    "rater",
+    "criterion",
+    "value",
+    "question_id",
+    "counts",
+    "reason",
+    "seconds",
+    "comment",
+    "broken",
+    "earlier_values",
+    "source",
+)
 
 
 def ratings_csv(study: Study, reasons: Counter[str]) -> Iterator[bytes]:
     """`reasons` counts the rows by why they do not count; those that do, under ""."""
-    return csv_chunks(ItemKey._fields + _ResponseCells._fields, _rows(study, reasons))
+    return csv_chunks(ItemKey._fields + _RESPONSE_COLUMNS, _rows(study, reasons))
 
 
 def _rows(study: Study, reasons: Counter[str]) -> Iterator[Row]:
@@ -49,20 +47,21 @@ def _rows(study: Study, reasons: Counter[str]) -> Iterator[Row]:
     task_ids = array("q", study.tasks.order_by("pk").values_list("pk", flat=True).iterator())
     responses = read_responses(study)
     while batch := list(islice(responses, _BATCH)):
-        keys = _item_keys(batch)
-        for response in batch:
-            if response.criterion in categories and response.value is not None:
-                name = categories[response.criterion][int(response.value) - 1]
-                response = response._replace(value=name)
-            task = response.task
+        by_task = [(task, list(own)) for task, own in groupby(batch, attrgetter("task"))]
+        keys = _item_keys(task for task, _ in by_task)
+        for task, own in by_task:
             number = None if task.id is None else bisect(task_ids, task.id)
             task_key = task.imported_key if number is None else f"q{number}"
-            criterion = criteria.get(response.criterion)
-            cells = _response_cells(response, criterion, task_key, study.source)
             items = [keys[pk] for pk in task.item_ids] or [_key_without_item(task, number)]
-            reasons[_why_left_out(response)] += len(items)
-            for item in items:
-                yield item + cells
+            for response in own:
+                if response.criterion in categories and response.value is not None:
+                    name = categories[response.criterion][int(response.value) - 1]
+                    response = response._replace(value=name)
+                criterion = criteria.get(response.criterion)
+                cells = _response_cells(response, criterion, task_key, study.source)
+                reasons[_why_left_out(response)] += len(items)
+                for item in items:
+                    yield item + cells
 
 
 def _why_left_out(response: Response) -> str:
@@ -71,10 +70,10 @@ def _why_left_out(response: Response) -> str:
     return response.reason or "no reason given"
 
 
-def _item_keys(responses: list[Response]) -> Mapping[int, ItemKey]:
+def _item_keys(tasks: Iterable[RatedTask]) -> Mapping[int, ItemKey]:
     ids = set()
-    for response in responses:
-        ids.update(response.task.item_ids)
+    for task in tasks:
+        ids.update(task.item_ids)
     items = Item.objects.filter(pk__in=listed(ids, alone=True))
     rows = items.values_list("pk", *KEY_FIELDS, named=True)
     return {row.pk: key_of(row) for row in rows}
@@ -88,7 +87,7 @@ def _key_without_item(task: RatedTask, number: int | None) -> ItemKey:
 
 def _response_cells(
     response: Response, criterion: Criterion | None, task_key: str, source: str
-) -> _ResponseCells:
+) -> Row:
     """Imported responses have no criterion here, and are written as they were read."""
     value = response.value
     earlier = []
@@ -96,16 +95,16 @@ def _response_cells(
         value = None if value is None else criterion.exported(value)
         for before in response.earlier_values:
             earlier.append(Reason.CANNOT_JUDGE if before is None else criterion.exported(before))
-    return _ResponseCells(
-        rater=response.rater,
-        criterion=response.criterion,
-        value=value,
-        question_id=task_key,
-        counts=response.counts,
-        reason=response.reason,
-        seconds=response.seconds,
-        comment=response.comment,
-        broken=response.broken,
-        earlier_values=" > ".join(map(str, earlier)),
-        source=source,
+    return (
+        response.rater,
+        response.criterion,
+        value,
+        task_key,
+        response.counts,
+        response.reason,
+        response.seconds,
+        response.comment,
+        response.broken,
+        " > ".join(map(str, earlier)),
+        source,
     )
