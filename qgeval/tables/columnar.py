@@ -153,7 +153,7 @@ class Columns:
         frame = pd.DataFrame(
             {
                 "input_id": self.get("input_id").names(needed & ("input_id" in self.table.known)),
-                "system": self.get("system").names(needed),
+                "system": self.get("system", self.table.sheet.label).names(needed),
                 "rank": self.get("rank").parse(to_rank, np.int64),
                 "passage_id": self.get("passage_id").names(),
                 "document_id": self.get("document_id").names(),

@@ -88,7 +88,7 @@ RATINGS = Layout(
             *("respondent", "respondent_id", "labeler", "labeller", "turker"),
             *("avaliador", "avaliadora", "anotador", "participante", "المقيم", "المشارك", "المحكم"),
         ),
-        "criterion": ("criteria", "dimension", "aspect", "critério", "المعيار"),
+        "criterion": ("criteria", "dimension", "aspect", "variable", "critério", "المعيار"),
         "value": ("rating", "score", "valor", "nota", "avaliação", "التقييم"),
         "question_id": (),
         "counts": (),
@@ -135,7 +135,7 @@ _FURTHER_REFERENCE = re.compile(r"(?:ref|references?|referencequestion)(\d{1,3})
 _FURTHER_QUESTION = re.compile(r"questions?(\d{1,3})")
 _BOOKKEEPING = re.compile(
     r"(.*_)?(id|pid|uuid|comments?|notes?|remarks?|seconds|secs|ms|duration|date|timestamp)"
-    r"|(start|end|submit|response|lead|work)?_?time(_spent|_taken)?"
+    r"|(start|end|submit|response|lead|work|completion|last_modified)?_?time(_spent|_taken)?"
     r"|index|idx|row|line|no|#|position|order|batch|seed|fold|split|file"
     r"|signature|(created|updated|started|submitted|rated|finished)(_at)?"
     r"|comentários?|observações|tempo|ملاحظات|.*_original"

@@ -53,6 +53,8 @@ class Sheet:
     # What its adapter left out, and the headers of the columns that describe the items.
     notes: Counter[str] = field(default_factory=Counter)
     never_criteria: frozenset[str] = frozenset()
+    # Whether a tool's export leaves open which columns describe the item, and which are answers.
+    may_hide_data: bool = False
     # Why it cannot be read until the user maps a column.
     doubt: "TableError | None" = None
 

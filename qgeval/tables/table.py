@@ -159,7 +159,9 @@ def _missing(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> dict[s
     used = layout.synonyms.keys() - layout.incidental
     mapped = {name: theirs for ours, theirs in mapping.items() if theirs for name in names_in(ours)}
     needed = [*layout.required, *(name for name in mapped if name in used)]
-    return {name: mapped.get(name, "") for name in needed if name not in found}
+    # With `--column system=`, the file's name stands in for the system.
+    waived = ["system"] if mapping.get("system") == "" else []
+    return {name: mapped.get(name, "") for name in needed if name not in (*found, *waived)}
 
 
 def _lacks(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> dict[str, str]:
@@ -212,7 +214,8 @@ def _lacking(ours: str, theirs: str, header: Sequence[str]) -> CellError:
     if ours == "system":
         hint += (
             " If the headers name the systems, give their pattern, such as "
-            '--column "value={input_id} {system} [{criterion}]".'
+            '--column "value={input_id} {system} [{criterion}]". For the ratings of one '
+            "system, give --column system= with nothing after it."
         )
     return CellError(f'has no "{ours}" column.', hint)
 

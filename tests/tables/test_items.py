@@ -119,9 +119,13 @@ def test_faults_are_named_by_row(upload, row, message):
 def test_reading_and_writing_hold_far_less_than_the_file(tmp_path, suffix, monkeypatch):
     monkeypatch.setattr(limits, "ENCODING_BYTES", 100_000)
     path = tmp_path / f"items.{suffix}"
+    items = [Item(Input(str(n), f"{n} " * 8000), "t5", "Q?") for n in range(300)]
+    # The detectors load their tables on first use, whatever the file's size.
+    write_items(items[:20], path)
+    deque(read_items(path), maxlen=0)
     tracemalloc.start()
     try:
-        write_items((Item(Input(str(n), f"{n} " * 8000), "t5", "Q?") for n in range(300)), path)
+        write_items(iter(items), path)
         deque(read_items(path), maxlen=0)
         peak = tracemalloc.get_traced_memory()[1]
     finally:

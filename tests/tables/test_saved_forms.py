@@ -204,3 +204,11 @@ def test_parquet_with_hugging_faces_nested_answers(tmp_path, cases):
 )
 def test_other_formats_are_named_in_their_refusal(upload, start, named):
     assert named in refusal(upload(start + bytes(40)))
+
+
+def test_a_file_that_begins_in_ascii_is_read_as_utf_8(upload, monkeypatch):
+    monkeypatch.setattr("qgeval.tables.limits.ENCODING_BYTES", 100)
+    text = "context,question\n" + "".join(f"Text {n},Why?\n" for n in range(20)) + "ação,Qual?\n"
+    assert list(read_items(upload(text.encode())))[-1].input.context == "ação"
+    with pytest.raises(TableError, match="--encoding"):
+        list(read_items(upload(text.encode("cp1252"))))

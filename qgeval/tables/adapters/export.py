@@ -27,6 +27,8 @@ class Submission:
     rater: str = ""
     # For a survey, where this is the rater unless a column names one.
     respondent: str = ""
+    # Whether the export leaves open which of the `answers` are really the item's data.
+    may_hide_data: bool = False
 
 
 @dataclass(frozen=True)

@@ -71,15 +71,16 @@ def _of_flat_annotations(annotations: list[tuple[int, Record]]) -> Iterator[Subm
         for name, cell in record.items():
             if name in _BOOKKEEPING:
                 continue
-            if name in data:
+            if data and name in data:
                 item[name] = unpacked(cell)
             else:
                 answers[name] = _answer(as_list(cell) or [unpacked(cell)])
-        yield Submission(row, item, answers, rater=_annotator(record.get("annotator")))
+        rater = _annotator(record.get("annotator"))
+        yield Submission(row, item, answers, rater=rater, may_hide_data=data is None)
 
 
-def _data_columns(annotations: list[Record]) -> set[str]:
-    """The flat formats do not mark which columns are the task's data, and which are answers."""
+def _data_columns(annotations: list[Record]) -> set[str] | None:
+    """The flat formats do not mark which columns are the task's data. None if nothing tells."""
     names = list(annotations[0])
     # Unless they are sorted, as in CSV, the data comes before the id.
     if "id" in names[1:] and names != sorted(names):
@@ -97,9 +98,9 @@ def _data_columns(annotations: list[Record]) -> set[str]:
                 rated.add(name)
             elif as_typed(cell) and to_number(as_typed(cell)) is not None:
                 numeric.add(name)
-    # With neither a second annotator nor a Rating control, the numbers must be choices.
+    # With neither a second annotator nor a Rating control, numbers may be choices or data.
     if not rated and len(annotations) < 1.5 * len(first_of_task):
-        return set()
+        return None
     return numeric - varying
 
 

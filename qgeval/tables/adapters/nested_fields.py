@@ -17,7 +17,9 @@ RATINGS_FIELD = re.compile(
     r"|nota|avaliação|avaliações)s?(_json)?|human",
     re.IGNORECASE,
 )
-_NEVER_RATINGS = re.compile(r"meta(data)?|.*(params|config|settings|spans?|offsets?|ids|metrics)")
+_NEVER_RATINGS = re.compile(
+    r"meta(data)?|z_.*|.*(params|config|settings|spans?|offsets?|ids|metrics)"
+)
 KEYS = ("input_id", "system", "rater", "criterion", "question", "rank")
 
 

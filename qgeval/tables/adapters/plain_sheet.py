@@ -46,6 +46,7 @@ def plain_sheet(sheet: Sheet, adapter: Adapter, export: Export) -> Sheet:
         tool=adapter.tool,
         notes=export.notes,
         never_criteria=frozenset(header[: len(people) + len(items)]),
+        may_hide_data=any(one.may_hide_data for one in given),
         doubt=open_question(first_row, adapter, export),
     )
 

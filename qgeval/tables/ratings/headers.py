@@ -15,11 +15,14 @@ from qgeval.tables.table import Table, make_table
 _UNNAMED_CRITERION = "rating"
 _METRIC = re.compile(
     r"(.*_)?((sacre|self_?|q_?)?bleu|rouge(l|lsum|w)?|meteor|bert_?score|bleurt|bart_?score|chrf"
-    r"|cider|nist|lepor|h?ter|wer|comet|mover_?score|rquge|perplexity|ppl)([\d_+].*)?"
+    r"|cider|nist|lepor|h?ter|[wc]er|comet|mover_?score|rquge|perplexity|ppl"
+    r"|edit_distance|levenshtein)([\d_+].*)?|loss|em|exact_match|f1"
 )
 _NOT_A_RATING = re.compile(
     r"(.*_)?(latitude|longitude|lat|lon|lng|ip|age|gender|sex|rt|reaction_time|elapsed|consent"
-    r"|trial|session|golden|tainted|idade|sexo|gênero|العمر|الجنس)"
+    r"|trial|session|golden|is_gold|tainted|passed_checks?|idade|sexo|gênero|العمر|الجنس)"
+    r"|(block|list|page|attempt|round|wave|version|year|bloco|página|rodada)(_?(no|num|number))?"
+    r"|(word|token|char)_?count|(n|num)_(words|tokens|chars)"
     r"|(rt|time|duration|elapsed|attention_check|trial)_.*"
     r"|(.*_)?(sd|std|stdev|se|n)|(n|num)_(raters|ratings|annotators)"
 )

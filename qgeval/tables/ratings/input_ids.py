@@ -30,12 +30,14 @@ def id_column(columns: Columns, rows: pd.DataFrame, spare: Sequence[Column]) -> 
                 column.texts
             )
             return column
-    for column in [] if has_passages else spare:
-        is_name = header_words(column.name).endswith("id") or None in map(to_number, column.texts)
-        is_unique = (
-            not rows[["system", "rater", "criterion"]].assign(id=column.codes).duplicated().any()
-        )
-        if is_name and is_unique and _spans_systems(column, rows):
+    names = [] if has_passages else list(filter(_may_hold_names, spare))
+    # A study has more inputs than raters, as a rule.
+    for column in sorted(names, key=lambda one: -len(one.texts)):
+        keys = rows[["system", "rater", "criterion"]].assign(id=column.codes)
+        # The raters, too, may stand in a column with an unknown header.
+        unknown_raters = [] if "rater" in columns.table.known else names
+        tried = [keys, *(keys.assign(rater=other.codes) for other in unknown_raters)]
+        if _spans_systems(column, rows) and any(not one.duplicated().any() for one in tried):
             raise columns.table.error(
                 f'has no "input_id" column, but {quoted(column.name)} may tell the inputs apart.',
                 hint=f'If so, give --column "input_id={column.name}". '
@@ -95,6 +97,10 @@ class ItemNumbers:
             items = self._ranks[input_id, system]
             ranks.append(items.setdefault((question, seen[tuple(row)]), len(items) + 1))
         return np.array(ranks, np.int64)
+
+
+def _may_hold_names(column: Column) -> bool:
+    return header_words(column.name).endswith("id") or None in map(to_number, column.texts)
 
 
 def _spans_systems(column: Column, rows: pd.DataFrame) -> bool:

@@ -49,9 +49,15 @@ def long_table(
     keys = rows.groupby(_KEY, sort=False).ngroup().to_numpy()
     if keys.max() + 1 < len(keys):
         keys = np.where(ratings["counts"], keys[places] * len(names) + criteria, -1)
-        hint = "" if all(sheet.names_raters for sheet in sheets) else _REPEAT_HINT
-        refuse_repeats(ratings, keys, [*_KEY, "criterion"], hint)
+        refuse_repeats(ratings, keys, [*_KEY, "criterion"], _repeat_hint(sheets))
     return ratings[list(RATING_COLUMNS)]
+
+
+def _repeat_hint(sheets: Sequence[RatedSheet]) -> str:
+    hints = [] if all(sheet.names_raters for sheet in sheets) else [_REPEAT_HINT]
+    if any("value" in sheet.table.known and not sheet.is_long for sheet in sheets):
+        hints.append("If a column names the criteria, give --column criterion=HEADER.")
+    return " ".join(hints)
 
 
 def _all_given(

@@ -14,15 +14,18 @@ from qgeval.specs.rating_columns import RatingColumns
 from qgeval.specs.reading import Reading, pop_reading
 from qgeval.tables.columnar import Column
 from qgeval.tables.columns import RATINGS, fold
-from qgeval.tables.ratings.doubts import are_row_numbers, refuse_doubtful, refuse_people_as_criteria
+from qgeval.tables.ratings.criterion_names import refuse_people_as_criteria
+from qgeval.tables.ratings.doubts import are_row_numbers, refuse_doubtful
 from qgeval.tables.ratings.long_table import SheetValues, long_table
 from qgeval.tables.ratings.metric_columns import scores_in
 from qgeval.tables.ratings.sheet import RatedSheet, SheetReader
 from qgeval.tables.ratings.values import (
     Values,
     category_values,
+    is_partly_a_scale,
     not_ratings,
     rating_values,
+    refuse_falling_labels,
     without_codes,
 )
 from qgeval.tables.ratings.words import WordScale
@@ -146,6 +149,10 @@ def _values(
     found |= rating_values(
         {name: own for name, own in columns.items() if name not in found}, labels
     )
+    lower = set(map(fold, settings.lower_is_better))
+    for name in found:
+        if not (found[name].scale or fold(name) in lower):
+            refuse_falling_labels(name, columns[name])
     values: list[SheetValues] = [{} for _ in sheets]
     for name in filter(found.__contains__, columns):
         for place, array in zip(owners[name], found[name].arrays, strict=True):
@@ -159,7 +166,7 @@ def _settle_criteria(
     """Take row numbers out of `values`, and raise where it is in doubt what holds ratings."""
     textual = [one for one in sheet.criteria if one.name not in values]
     for measure in textual:
-        if sheet.is_long or fold(measure.name) in named:
+        if sheet.is_long or fold(measure.name) in named or is_partly_a_scale(measure.column):
             raise not_ratings(measure.column)
     if sheet.is_long:
         return

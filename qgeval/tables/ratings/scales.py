@@ -1,27 +1,26 @@
 """The scale of each criterion, and the values that lie off it."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import Scale
 from qgeval.tables.columnar import rows_error
 from qgeval.tables.columns import fold
 from qgeval.tables.ratings.reader import RatingFiles
+from qgeval.tables.ratings.stray_values import doubtful_zeros, stray_values
 from qgeval.tables.records import Reason
 from qgeval.tables.source import quoted
 
-_SHORT_SCALE, _LONGEST_SHORT_SCALE = 10, 20
-# What survey tools and people write for "no answer".
-_USUAL_CODES = (-9999, -999, -99, -9, -8, -7, -1, 9, 77, 88, 97, 98, 99, 888, 998, 999, 9999)
-_FEWEST_FOR_NINE = 10
-# Criteria on which the first place is the best.
+_LONGEST_SHORT_SCALE = 20
+# Criteria on which the first place is the best, and, if they begin at 0, those that count faults.
 _PLACES = ("rank", "ranking")
+_FAULTS = re.compile(r"(n|num|numberof)?(errors|erros|mistakes)|errorcount")
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,9 @@ def settle_scales(
             scales[name] = files.scales[name]
         elif name not in scales:
             low, high = given or _likely_scale(least, most)
-            scales[name] = Scale(low=low, high=high, lower_is_better=fold(name) in _PLACES)
+            counts_faults = least == 0 and _FAULTS.fullmatch(fold(name)) is not None
+            is_lower = counts_faults or fold(name) in _PLACES
+            scales[name] = Scale(low=low, high=high, lower_is_better=is_lower)
             assumed += [] if given else [name]
     for name, scale in scales.items():
         if scale.low >= scale.high:
@@ -58,7 +59,7 @@ def settle_scales(
             if scale.level == "nominal":
                 raise QgevalError(f"{quoted(name)} holds categories, of which none is lower.")
             scales[name] = scale.model_copy(update={"lower_is_better": True})
-    _refuse_stray_values(ratings[ratings["counts"] & ratings["criterion"].isin(assumed)])
+    _refuse_stray_values(ratings[ratings["counts"] & ratings["criterion"].isin(assumed)], scales)
     check_scales(ratings, scales)
     return Scales(scales, assumed)
 
@@ -96,10 +97,14 @@ def _likely_scale(least: float, most: float) -> tuple[int, int]:
     return min(math.floor(least), 1, high - 1), high
 
 
-def _refuse_stray_values(ratings: pd.DataFrame) -> None:
+def _refuse_stray_values(ratings: pd.DataFrame, scales: Mapping[str, Scale]) -> None:
+    spans = {(scale.low, scale.high) for scale in scales.values()}
     for criterion, column in ratings.groupby("criterion", sort=False)["value"]:
         values = column.to_numpy()
-        stray = _stray(values)
+        may_be_counts = scales[str(criterion)].lower_is_better
+        stray, where = stray_values(values, may_be_counts=may_be_counts), "far from"
+        if not (stray.any() or may_be_counts):
+            stray, where = doubtful_zeros(values, spans), "below"
         if not stray.any():
             continue
         rest = values[~stray]
@@ -108,25 +113,8 @@ def _refuse_stray_values(ratings: pd.DataFrame) -> None:
         option = f"--missing={codes}" if codes.startswith("-") else f"--missing {codes}"
         raise rows_error(
             ratings.loc[column.index[stray]],
-            f"{criterion} is {values[stray][0]:g}, far from its other values of {rest.min():g} to "
+            f"{criterion} is {values[stray][0]:g}, {where} its other values of {rest.min():g} to "
             f"{rest.max():g}.",
             f"If it stands for no rating, give {option}. If it is a rating, give the scale, such "
             f"as --scale={low}-{high}.",
         )
-
-
-def _stray(values: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Usual codes for a missing value that stand apart, and rare values far off a short scale."""
-    is_code = np.isin(values, _USUAL_CODES)
-    rest = values[~is_code]
-    if not len(rest):
-        return np.zeros(len(values), bool)
-    is_far = np.abs(values) > _LONGEST_SHORT_SCALE
-    if is_far.any() and (np.abs(values) <= _SHORT_SCALE).mean() > 0.9:
-        return is_far
-    above = (values >= 1.8 * rest.max()) & (values > 0)
-    above &= (values > 100) | (rest.max() <= _LONGEST_SHORT_SCALE)
-    above &= (values != 9) | (len(rest) >= _FEWEST_FOR_NINE)
-    below = (values < -1) & (values < 2 * min(rest.min(), 0))
-    below |= (values == -1) & (rest.min() >= 0) & (rest.max() > 3)
-    return np.asarray(is_code & (above | below))

@@ -17,6 +17,7 @@ from qgeval.tables.columns import fold, is_reference
 from qgeval.tables.mapping import is_skip
 from qgeval.tables.ratings import headers, input_ids, raters
 from qgeval.tables.ratings.joint_systems import split_systems
+from qgeval.tables.ratings.void_work import void_reasons, with_status
 from qgeval.tables.ratings.words import scale_holding, word_key
 from qgeval.tables.table import Table
 
@@ -24,9 +25,6 @@ _READ = (
     *("input_id", "system", "rank", "passage_id", "document_id"),
     *("rater", "criterion", "value", "question_id", "counts", "reason", "status"),
 )
-# A `status` column is about the raters' work if it holds only these words.
-_VOID_WORK = ("rejected", "returned", "timed-out", "draft", "discarded", "incomplete")
-_VALID_WORK = ("approved", "submitted", "awaiting review", "complete", "completed", "")
 
 
 @dataclass(frozen=True)
@@ -69,6 +67,7 @@ class SheetReader:
     def read(self, table: Table) -> RatedSheet:
         table = headers.with_raters_stacked(table, self._mapping, self._named)
         table = headers.with_further(table, self._named)
+        table = with_status(table, self._mapping, self._named)
         if "input_id" not in table.known and "question_id" in table.known:
             table = headers.with_further(table, [table.header[table.known["question_id"]]])
         if "criterion" in table.known and "value" not in table.known:
@@ -87,7 +86,7 @@ class SheetReader:
         others = [column.take(places) for column in columns.further if column.name not in used]
         criteria, metrics = self._measures(columns, places, others)
         taken = {*used, *(measure.column.name for measure in (*criteria, *metrics))}
-        if _has_statuses_of_work(columns):
+        if "status" in table.known and not rows["counts"].all():
             taken.add(table.header[table.known["status"]])
         # An export of ours has columns for the record, which nobody expects to be read.
         unread = [] if "counts" in table.known else _unread(table, taken)
@@ -133,7 +132,7 @@ class SheetReader:
     def _keys(self, columns: Columns, spare: list[Column]) -> tuple[pd.DataFrame, list[str]]:
         """Each row's item and rater, and the further columns that went into them."""
         table = columns.table
-        rows = _given_keys(columns)
+        rows = _given_keys(columns, self._mapping)
         used = [column.name for column in columns.further if _is_further_system(table, column.name)]
         has_ids = "input_id" in table.known
         if not has_ids and (ids := input_ids.id_column(columns, rows, spare)):
@@ -212,7 +211,7 @@ class SheetReader:
                     )
 
 
-def _given_keys(columns: Columns) -> pd.DataFrame:
+def _given_keys(columns: Columns, mapping: Mapping[str, str]) -> pd.DataFrame:
     table = columns.table
     counts = columns.get("counts").parse(lambda text: to_truth(text, "counts") is not False, bool)
     rows = columns.keys(counts).assign(
@@ -223,28 +222,24 @@ def _given_keys(columns: Columns) -> pd.DataFrame:
         criterion=columns.get("criterion").names(counts) if "criterion" in table.known else "",
         question=columns.get("question").parse(str.strip) if "question" in table.known else "",
     )
-    if _has_statuses_of_work(columns):
-        status = columns.get("status").parse(lambda text: text.strip().lower())
-        is_void = counts & np.isin(status, _VOID_WORK)
+    if "status" in table.known and "counts" not in table.known:
+        reasons = void_reasons(columns.get("status"), is_confirmed="status" in mapping)
+        is_void = reasons != ""
         rows["counts"] &= ~is_void
-        rows["reason"] = rows["reason"].mask(is_void, status)
-        table.notes.update(f"rows left out for their status ({one})" for one in status[is_void])
+        rows["reason"] = rows["reason"].mask(is_void, reasons)
+        table.notes.update(f"rows left out for their status ({one})" for one in reasons[is_void])
     for column in columns.further:
         if _is_further_system(table, column.name):
             rows["system"] = (rows["system"] + "|" + column.names()).str.rstrip("|")
     return rows
 
 
-def _has_statuses_of_work(columns: Columns) -> bool:
-    statuses = {text.strip().lower() for text in columns.get("status").texts}
-    return statuses <= {*_VOID_WORK, *_VALID_WORK} and not statuses.isdisjoint(_VOID_WORK)
-
-
 def _is_further_system(table: Table, header: str) -> bool:
     """A JSON list of systems arrives as the columns `system`, `system_2` and so on."""
+    if table.sheet.header_row is not None or "system" not in table.known:
+        return False
     first = table.header[table.known["system"]]
-    is_json = table.sheet.header_row is None
-    return is_json and re.fullmatch(rf"{re.escape(first)}_\d+", header) is not None
+    return re.fullmatch(rf"{re.escape(first)}_\d+", header) is not None
 
 
 def _by_criterion(criteria: Column, values: Column) -> list[Measure]:

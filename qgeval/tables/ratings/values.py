@@ -22,6 +22,7 @@ from qgeval.tables.ratings.words import (
 )
 from qgeval.tables.source import TableError, quoted
 
+_MOST_WORDS = 7
 _WORDS_HINT = (
     "Give the words of its scale with --labels, lowest first, or a word for no rating with "
     "--missing. If its values have no order, name it in --categories. If it holds no "
@@ -90,6 +91,32 @@ def rating_values(
         elif any(part is not None and not np.isnan(part).all() for part in numbers):
             raise not_ratings(columns[[part is None for part in numbers].index(True)])
     return found
+
+
+def is_partly_a_scale(column: Column) -> bool:
+    """Whether a column that was not read holds a few words, of which one is on a usual scale."""
+    words = {word_key(text) for text in column.texts[:50] if not is_missing(text)}
+    if not 1 < len(words) <= _MOST_WORDS or len(column.codes) < 3 * len(words):
+        return False
+    # Words for yes and no are too common in other columns.
+    graded = (scale for scale in usual_scales() if len(scale.points) > 3)
+    return any(not words.isdisjoint(scale.numbers) for scale in graded)
+
+
+def refuse_falling_labels(criterion: str, columns: Sequence[Column]) -> None:
+    """With "1 - Yes" and "2 - No", the higher number is likely the worse rating."""
+    for column in columns:
+        labelled = {text: pair for text in column.texts if (pair := labelled_number(text))}
+        texts = sorted(labelled, key=labelled.__getitem__)
+        words = [word_key(labelled[text][1]) for text in texts]
+        scale = scale_holding(set(words))
+        if scale and scale.numbers[words[0]] > scale.numbers[words[-1]]:
+            raise column.table.error(
+                f"{criterion} runs from {quoted(texts[0])} to {quoted(texts[-1])}, so lower may "
+                "be better.",
+                hint=f'If so, give --lower-is-better "{criterion}". If not, give the cells\' '
+                "texts with --labels, lowest first.",
+            )
 
 
 def not_ratings(column: Column) -> TableError:

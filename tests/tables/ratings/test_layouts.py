@@ -42,7 +42,8 @@ def test_columns_that_are_plainly_no_ratings_are_left_out_and_named(read, header
         (lambda place, _: 900 + place % 7, "runs from 900 to 906"),
         (lambda place, _: 0.11 * (place % 7), "in fractions"),
         (lambda _, row: int(row[2][1]), "never changes for a rater"),
-        (lambda _, row: 4 + int(row[0][1]), "same for all raters of an item"),
+        (lambda _, row: 4 + int(row[0][1]), "never changes for an input"),
+        (lambda _, row: len(row[1]) + int(row[0][1]) % 2, "same for all raters of an item"),
     ],
 )
 def test_a_column_in_doubt_is_refused_until_the_criteria_are_named(read, cell, cause):
