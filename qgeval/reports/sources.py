@@ -261,7 +261,5 @@ def _metrics(
             f"Assumed that higher is better for {names_text}; --lower-is-better names exceptions."
         )
     if lower := [name for name in assumed if name not in higher]:
-        notes.append(
-            f"Assumed that lower is better for {', '.join(lower)}, as in qgeval's own metric."
-        )
+        notes.append(f"Assumed that lower is better for {', '.join(lower)}, going by the name.")
     return metrics

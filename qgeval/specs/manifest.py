@@ -1,5 +1,6 @@
 """`study.json`: what a report must know that the tables do not say."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import Field, field_validator, model_validator
@@ -13,6 +14,12 @@ from qgeval.specs.search import Search
 RatingSource = Literal["human", "model", "simulated"]
 # The kind of a criterion whose values are categories. Its `labels` name them, from 1.
 CHOICE = "choice"
+# Well-known metrics on which lower is better, unless the name says that they were turned round.
+_LOWER_IS_BETTER = re.compile(
+    r"(?!(neg|negative|inv|inverse|minus|one|1)_)(.*_)?"
+    r"(h?ter|[wc]er|perplexity|ppl|loss|nll|edit_?dist(ance)?|lev_dist|levenshtein(_distance)?)"
+    r"(_(score|\d+))?"
+)
 
 
 class Scale(Spec):
@@ -48,10 +55,11 @@ class MetricInfo(Spec):
 
 
 def info_by_name(name: str) -> MetricInfo:
-    """What to assume of an unsigned score: that it is qgeval's metric of that name, if any."""
+    """What to assume of an unsigned score: that it is the known metric of that name, if any."""
     if spec := METRICS.get(name):
         return MetricInfo(lower_is_better=spec.lower_is_better, reward=spec.reward)
-    return MetricInfo()
+    words = re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+    return MetricInfo(lower_is_better=_LOWER_IS_BETTER.fullmatch(words) is not None)
 
 
 class Exclusion(Spec):

@@ -40,13 +40,14 @@ def test_noise_is_not_trusted(study):
 
 def test_directions_come_from_the_study_the_scores_or_the_settings(study, export, tmp_path):
     plain = analyze(**study)
-    assert "Assumed that higher is better for loss, noise" in " ".join(plain.notes)
-    expected = -pearson(plain, "loss")["estimate"]
-    files = export(tmp_path, study, metrics={"loss": {"lower_is_better": True}})
-    assert pearson(analyze(**files), "loss")["estimate"] == pytest.approx(expected)
-    (tmp_path / "scores.metrics.json").write_text(json.dumps({"loss": {"lower_is_better": True}}))
+    assert "Assumed that higher is better for noise;" in " ".join(plain.notes)
+    assert "Assumed that lower is better for loss," in " ".join(plain.notes)
+    expected = -pearson(plain, "noise")["estimate"]
+    files = export(tmp_path, study, metrics={"noise": {"lower_is_better": True}})
+    assert pearson(analyze(**files), "noise")["estimate"] == pytest.approx(expected)
+    (tmp_path / "scores.metrics.json").write_text(json.dumps({"noise": {"lower_is_better": True}}))
     beside = analyze(study["ratings"], scores=files["scores"])
-    assert pearson(beside, "loss")["estimate"] == pytest.approx(expected)
+    assert pearson(beside, "noise")["estimate"] == pytest.approx(expected)
 
 
 def test_the_order_of_rows_changes_nothing(study):

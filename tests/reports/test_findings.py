@@ -36,8 +36,9 @@ def test_a_high_but_uncertain_correlation_is_not_called_weak(make_study):
 
 
 def test_a_metric_read_the_wrong_way_round_is_pointed_out(study):
-    assert "loss runs against the ratings" in told(study)
-    assert "runs against" not in told(study, lower_is_better=["loss"])
+    study["scores"] = study["scores"].rename(columns={"loss": "cost"})
+    assert "cost runs against the ratings" in told(study)
+    assert "runs against" not in told(study, lower_is_better=["cost"])
 
 
 def test_missing_scores_and_items_are_told(study):

@@ -90,7 +90,7 @@ def test_medians_and_metrics_in_one_file_without_ids(public_data):
     report = qgeval.analyze(
         public_data / "novikova-2017/emnlp_data_medians.csv",
         criteria=["informativeness", "naturalness"],
-        metrics=["METEOR"],
+        metrics=["METEOR", "TER"],
         columns={"context": "mr"},
         **QUICK,
     )
@@ -99,3 +99,6 @@ def test_medians_and_metrics_in_one_file_without_ids(public_data):
     assert natural["n"].sum() == 2460
     spearman = report.correlations.query("level == 'item' and coefficient == 'spearman'")
     assert round(spearman["estimate"].iloc[0], 4) == 0.1454
+    # As scored, TER's is -0.0789. Lower is better, so its sign is turned.
+    ter = spearman.query("metric == 'TER'").iloc[0]
+    assert (round(ter["estimate"], 4), ter["lower_is_better"]) == (0.0789, True)
