@@ -14,6 +14,12 @@ _MEANINGS = {"context": "the passage", "question": "to judge", "reference": "by 
 _LAYOUT_FIELDS = {"encoding", "separator", "header_row"}
 _NO_PATTERN = "Name each part in braces, with what stands between the parts."
 _AUTOMATIC = {"": "Find it automatically"}
+# In ratings, a column with one of these names may mean something else, until the user confirms it.
+_TO_CONFIRM = {
+    "rank": "rank: the number of a system's question",
+    "status": "status: whether the rater's work counts",
+}
+_UNCONFIRMED = "unconfirmed"
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "cp1252": "Windows, Western (1252)",
@@ -67,9 +73,15 @@ def mapping_fields(
     for name, column in columns.items():
         ours = dict.fromkeys(filter(None, [*layout.required, *layout.synonyms, column.read_as]))
         choices = {one: f"{one}: {_MEANINGS[one]}" if one in _MEANINGS else one for one in ours}
+        initial = column.read_as
+        if layout is RATINGS:
+            choices |= _TO_CONFIRM
+            if initial in _TO_CONFIRM and initial not in mapping:
+                choices = {_UNCONFIRMED: f"({initial}, unless in doubt)"} | choices
+                initial = _UNCONFIRMED
         fields[name] = forms.ChoiceField(
             choices={"": f"({column.otherwise})"} | choices | {SKIP: "(leave out)"},
-            initial=column.read_as,
+            initial=initial,
             required=False,
             widget=forms.Select({"aria-label": f"Read {column.header} as"}),
         )

@@ -202,6 +202,16 @@ def test_the_preview_settles_what_ratings_hold_and_a_second_upload_adds_nothing(
     assert set(report.correlations["metric"]) == {"mine"}
 
 
+def test_the_preview_confirms_that_rank_numbers_the_questions(uploading):
+    keys = [f"q{number},{system}" for number in range(3) for system in ("a,1", "b,2")]
+    items = "".join(f"{key},Text,Why {key[3]}?\n" for key in keys)
+    uploading("items", {"items.csv": f"id,system,rank,context,question\n{items}".encode()}).finish()
+    rows = "".join(f"{key},ana,3\n" for key in keys)
+    upload = uploading("ratings", {"r.csv": f"id,system,rank,rater,fluency\n{rows}".encode()})
+    assert "rank may be the place that the rater gave" in upload.check().text()
+    assert "Imported 6 ratings." in upload.check({"rank": "rank"}).finish()
+
+
 def test_the_preview_takes_a_pattern_for_headers_that_name_the_items(uploading, project):
     uploading("items", {"t5.csv": b"id,context,question\nq1,Text,Why?\nq2,Text,Who?\n"}).finish()
     content = b"Name,q1 t5 [fluency],q2 t5 [fluency]\nAna,4,5\nRui,3,2\n"
