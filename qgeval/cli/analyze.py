@@ -37,15 +37,18 @@ def _flag(name: str, help: str) -> Callable[[_Command], _Command]:
     return click.option(name, is_flag=True, default=None, help=help)
 
 
-_RATING_COLUMN_OPTIONS = (
+_RATING_VALUE_OPTIONS = (
     _list("--criteria", help="Only these columns of the ratings are criteria."),
+    _list("--missing", help="Codes that stand for no rating, such as 99."),
+    _list("--labels", help="The words of the scale, lowest first."),
+)
+_RATING_COLUMN_OPTIONS = (
+    *_RATING_VALUE_OPTIONS,
     _list(
         "--metrics", help="Only these columns of the scores, or else of the ratings, are metrics."
     ),
     _list("--categories", help="Criteria whose values are categories, not amounts."),
     _list("--lower-is-better", help="Criteria and metrics for which lower is better."),
-    _list("--missing", help="Codes that stand for no rating, such as 99."),
-    _list("--labels", help="The words of the scale, lowest first."),
 )
 scale_option = click.option(
     "--scale", metavar="LOW-HIGH", callback=_scale, help="The scale, as in 1-5."
@@ -89,6 +92,10 @@ _OPTIONS = (
         "--settings", metavar="FILE", help="A bundle's settings.json; options override it."
     ),
 )
+
+
+def rating_value_options(command: _Command) -> _Command:
+    return with_options(command, _RATING_VALUE_OPTIONS)
 
 
 def rating_column_options(command: _Command) -> _Command:

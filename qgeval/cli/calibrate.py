@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qgeval.cli.analyze import scale_option
+from qgeval.cli.analyze import rating_value_options, scale_option
 from qgeval.cli.options import given_options, reading_options, with_options
 from qgeval.cli.platform import answer, find_as_operator, follow, json_option
 from qgeval.cli.progress import progress_bar
@@ -43,6 +43,7 @@ def _calibration_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--out", required=True, metavar="DIR", help="The folder to write the metric to.")
 @_calibration_options
 @click.option("--language", type=click.Choice(LANGUAGE_TAGS), help="If no study.json says.")
+@rating_value_options
 @reading_options
 def calibrate(ratings: tuple[str, ...], **options: Any) -> None:
     """Learn a metric from RATINGS, and test it on passages that it has not seen.

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from qgeval.cli.analyze import scale_option
+from qgeval.cli.analyze import rating_value_options, scale_option
 from qgeval.cli.options import given_options, reading_options
 from qgeval.cli.progress import progress_bar
 from qgeval.errors import QgevalError
@@ -42,6 +42,7 @@ from qgeval.errors import QgevalError
     help="Write the recommended design's study-file keys to this new file.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the plan as JSON.")
+@rating_value_options
 @reading_options
 def plan(out: Path | None, as_json: bool, **options: Any) -> None:
     """Work out how large a study must be, what it costs, and which design is cheapest."""

@@ -15,6 +15,7 @@ from qgeval.responses.kinds import DEFAULT_KIND
 from qgeval.responses.scale import MOST_POINTS
 from qgeval.specs.criteria import presets
 from qgeval.specs.plan import PlanSettings
+from qgeval.specs.rating_columns import pop_rating_values
 from qgeval.specs.reading import Reading, ReadSettings, pop_reading
 from qgeval.specs.report import ReportSettings
 from qgeval.specs.study import StudySpec
@@ -44,13 +45,19 @@ def plan(
     Ask for a `difference`, a `margin` or a `half_width`, or give a `goal` and a `budget`; the other
     `settings` are the fields of `PlanSettings`. `pilot` is earlier ratings, and `study` a study
     file or its keys. Without `items` there are `systems` systems, or as many as in the pilot, or 2.
+    The pilot is read with `criteria`, `missing` and `labels` as by `qgeval.analyze`.
     """
     keys, files, stated = _study(study)
     reading = pop_reading(settings, defaults=stated)
     ratings = [pilot] if isinstance(pilot, Source) else list(pilot)
-    if not ratings and any(part is not None for part in (pilot_items, pilot_scores, scale)):
+    values = pop_rating_values(settings)
+    earlier = None
+    if ratings:
+        earlier = read_pilot(ratings, pilot_items, pilot_scores, reading, scale, **values)
+    elif values:
+        raise QgevalError(f"--{min(values)} says how to read a pilot, so it needs --pilot.")
+    elif any(part is not None for part in (pilot_items, pilot_scores, scale)):
         raise QgevalError("A pilot's items, scores or scale need its ratings too.")
-    earlier = read_pilot(ratings, pilot_items, pilot_scores, reading, scale) if ratings else None
     if earlier and not {"criteria", "protocol"} & keys.keys():
         keys["criteria"] = _criteria_of(earlier)
     spec = StudySpec.parse({"name": "Plan", **keys})
@@ -74,10 +81,10 @@ def read_pilot(
     scores: Source | None = None,
     reading: Reading | None = None,
     scale: tuple[int, int] | None = None,
+    **values: Any,
 ) -> Sources:
-    return read_sources(
-        ratings, scores, items, reading or {}, ReportSettings.parse({"scale": scale})
-    )
+    settings = ReportSettings.parse({"scale": scale, **values})
+    return read_sources(ratings, scores, items, reading or {}, settings)
 
 
 def _asked(settings: dict[str, Any], spec: StudySpec) -> PlanSettings:

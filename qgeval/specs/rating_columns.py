@@ -40,3 +40,9 @@ class RatingColumns(Spec):
         if len(self.labels) == 1 or len(distinct) < len(self.labels):
             raise ValueError("Give two or more different labels, the lowest first.")
         return self
+
+
+def pop_rating_values(settings: dict[str, Any]) -> dict[str, Any]:
+    """Take the keywords that say which cells are ratings out of a function's further ones."""
+    given = {name: settings.pop(name, None) for name in ("criteria", "missing", "labels")}
+    return {name: value for name, value in given.items() if value is not None}

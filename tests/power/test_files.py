@@ -154,3 +154,14 @@ def test_the_command_reads_a_study_file_and_never_overwrites_it(tmp_path):
     assert (recommended["inputs"], recommended["power"]) == (40, None)
     assert "exists already" in CliRunner().invoke(main, [*command, str(study)]).output
     assert study.read_text() == text
+
+
+def test_the_options_that_a_pilots_refusal_names_settle_it(pilot, tmp_path):
+    coded = pilot.assign(words=np.arange(len(pilot)) % 7 + 30)
+    coded.loc[3, "syntax"] = 99
+    coded.to_csv(tmp_path / "pilot.csv", index=False)
+    command = ["plan", "--difference", "0.5", "--inputs", "50", "--pilot", f"{tmp_path}/pilot.csv"]
+    assert "--criteria" in CliRunner().invoke(main, command).output
+    command += ["--criteria", "syntax"]
+    assert "--missing 99" in CliRunner().invoke(main, command).output
+    assert CliRunner().invoke(main, [*command, "--missing", "99"]).exit_code == 0

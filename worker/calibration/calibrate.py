@@ -19,6 +19,7 @@ from qgeval.reports.sources import read_sources
 from qgeval.reports.wording import listed, plural
 from qgeval.specs.calibration import OUT_OF_FOLD, VALIDATION, CalibrationSettings
 from qgeval.specs.manifest import MetricInfo
+from qgeval.specs.rating_columns import pop_rating_values
 from qgeval.specs.reading import pop_reading
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.items import read_items
@@ -54,10 +55,12 @@ def calibrate(
 ) -> Calibrated:
     """Learn to predict each criterion's mean rating from text features and metrics.
 
-    `settings` are the fields of `CalibrationSettings`. The folder `out` gets the predictor, which
-    `qgeval.score` and `qgeval.train` take as a metric, and the tables that are returned.
+    `settings` are the fields of `CalibrationSettings`, and `criteria`, `missing` and `labels` as
+    for `qgeval.analyze`. The folder `out` gets the predictor, which `qgeval.score` and
+    `qgeval.train` take as a metric, and the tables that are returned.
     """
     reading = pop_reading(settings, settings.get("language"))
+    values = pop_rating_values(settings)
     models = {role: _lasting(name) for role, name in (settings.pop("models", None) or {}).items()}
     chosen = CalibrationSettings.parse({**settings, "models": models})
     files = [ratings] if isinstance(ratings, Source) else list(ratings)
@@ -66,7 +69,7 @@ def calibrate(
         scores,
         items,
         reading,
-        ReportSettings.parse({"scale": chosen.scale}),
+        ReportSettings.parse({"scale": chosen.scale, **values}),
         scores_as_given=True,
     )
     # A predictor finds each metric's direction for itself.

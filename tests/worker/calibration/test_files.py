@@ -225,3 +225,17 @@ def test_nothing_is_learned_from_the_references_scores_against_themselves(tmp_pa
     result = calibrate(tmp_path, items=ITEMS.assign(question=questions), **settings)
     assert ("a" in set(result.out_of_fold["system"])) == (source == "unused")
     assert ("they are the references" in " ".join(result.notes)) == (source != "unused")
+
+
+def test_the_command_takes_criteria_and_missing_codes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    items, ratings = study(20, "en")
+    items.to_csv("items.csv", index=False)
+    coded = ratings.assign(fluency=[99, *ratings["fluency"][1:]], words=500)
+    coded.to_csv("ratings.csv", index=False)
+    command = "calibrate ratings.csv --items items.csv --metrics none --out out"
+    output = CliRunner().invoke(main, f"{command} --criteria fluency --missing 99").output
+    assert "Missing-value codes left out: 1." in output
+    assert json.loads((tmp_path / "out/calibration.json").read_text())["scales"].keys() == {
+        "fluency"
+    }
