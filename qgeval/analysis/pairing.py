@@ -11,6 +11,8 @@ from qgeval.analysis.data import Codes, cross, distinct, divide, group_sums
 from qgeval.analysis.intervals import FEWEST_CLUSTERS, effective_count
 
 Pairing = Literal["input", "cluster", "document", "rater", "none"]
+# What else differs between two systems: a few raters each, a crowd each, or their inputs.
+Confound = Literal["none", "raters", "crowds", "inputs"]
 
 NESTED = (
     "No test: different raters rated the two systems, so the difference may lie in who rated them."
@@ -39,6 +41,7 @@ class Pair:
     second: Terms
     pairing: Pairing
     note: str = ""
+    confound: Confound = "none"
 
     @property
     def inputs(self) -> int:
@@ -78,10 +81,10 @@ def pair_up(first: Terms, second: Terms, always: bool = False) -> Pair:
         return Pair(*_matched(first, second, mine, theirs), "input", _WITHIN_RATERS)
     shared = _shared_share(first.rater, second.rater)
     if min(effective_count(np.bincount(side.rater)) for side in (first, second)) >= _CROWD:
-        return pair if shared > 0.5 else replace(pair, note=NESTED_CROWD)
+        return pair if shared > 0.5 else replace(pair, note=NESTED_CROWD, confound="crowds")
     if shared:
         return Pair(*_matched(first, second, first.rater, second.rater), "rater", _WITHIN_RATERS)
-    return replace(pair, note=NESTED)
+    return replace(pair, note=NESTED, confound="raters")
 
 
 def _on_shared_material(first: Terms, second: Terms, always: bool) -> Pair:
@@ -96,7 +99,7 @@ def _on_shared_material(first: Terms, second: Terms, always: bool) -> Pair:
             or _unshared_groups_mislead(_group_means(first, mine), _group_means(second, theirs))
         ):
             return Pair(*_matched(first, second, mine, theirs), grouping)
-    return Pair(first, second, "none", OWN_INPUTS)
+    return Pair(first, second, "none", OWN_INPUTS, confound="inputs")
 
 
 def _group_means(terms: Terms, group: Codes) -> dict[int, float]:

@@ -16,7 +16,7 @@ from qgeval.analysis.data import Design, Estimate, Floats, Mask, Ratings
 from qgeval.analysis.intervals import ALPHA
 from qgeval.analysis.max_t import max_t_adjusted
 from qgeval.analysis.means import ONE_CLUSTER, ONE_RATER, mean_intervals
-from qgeval.analysis.pairing import NESTED, Pairing, by_input, pair_up
+from qgeval.analysis.pairing import Confound, Pairing, by_input, pair_up
 from qgeval.analysis.scope import has_few_raters
 
 
@@ -38,6 +38,7 @@ class Difference:
     second_mean: float
     difference: Estimate
     pairing: Pairing
+    confound: Confound
     p: float
     p_adjusted: float
     # The figures above are those of one of these two.
@@ -50,6 +51,7 @@ class _Compared(NamedTuple):
     second_mean: float
     inputs: int
     pairing: Pairing
+    confound: Confound
     note: str
 
 
@@ -82,12 +84,12 @@ def system_differences(ratings: Ratings, interim_analyses: int = 1) -> list[Diff
             # Each stage has its own raters, so there any shared passages beat an unpaired test.
             pair = pair_up(systems[first], systems[second], always=interim_analyses > 1)
             means = pair.first.mean, pair.second.mean
-            compared.append(_Compared(*means, pair.inputs, pair.pairing, pair.note))
+            compared.append(_Compared(*means, pair.inputs, pair.pairing, pair.confound, pair.note))
             yield pair.cells(), 0.0
 
     span = ratings.high - ratings.low
     contrasts = Contrasts.of(figures(), span)
-    is_tested = np.array([one.note != NESTED for one in compared])
+    is_tested = np.array([one.confound != "raters" for one in compared])
     these = _claims(contrasts.with_raters_fixed(), is_tested, span, interim_analyses)
     others = _claims(contrasts.pooled(len(systems)), is_tested, span, interim_analyses)
     leading = these if has_few_raters(ratings.rater) else others
@@ -108,6 +110,7 @@ def system_differences(ratings: Ratings, interim_analyses: int = 1) -> list[Diff
                 second_mean=one.second_mean,
                 difference=Estimate(gap, claim.low, claim.high, one.inputs, note),
                 pairing=one.pairing,
+                confound=one.confound,
                 p=claim.p,
                 p_adjusted=claim.p_adjusted,
                 these_raters=these[place],
@@ -132,7 +135,7 @@ def nested_systems(ratings: Ratings, system: int) -> list[int]:
     """The systems whose difference from this one cannot be told from that between their raters."""
     systems = {code: by_input(terms) for code, terms in by_system(ratings).items()}
     own = systems.pop(system)
-    return [code for code, terms in systems.items() if pair_up(own, terms).note == NESTED]
+    return [code for code, terms in systems.items() if pair_up(own, terms).confound == "raters"]
 
 
 def scores_as_ratings(scores: Floats, design: Design) -> Ratings:

@@ -17,7 +17,7 @@ from qgeval.analysis.cells import Cells
 from qgeval.analysis.contrasts import Contrasts
 from qgeval.analysis.data import Floats, Ratings
 from qgeval.analysis.intervals import ALPHA
-from qgeval.analysis.pairing import NESTED, Pair, by_input, pair_up
+from qgeval.analysis.pairing import Pair, by_input, pair_up
 from qgeval.analysis.scope import has_few_raters
 from qgeval.analysis.systems import by_system
 from qgeval.analysis.variance import Variance
@@ -87,7 +87,7 @@ def _compared_rows(rows: Ratings) -> Pair | None:
     if len(terms) < 2:
         return None
     pair = pair_up(by_input(terms[0]), by_input(terms[1]))
-    return None if pair.note == NESTED else pair
+    return None if pair.confound == "raters" else pair
 
 
 def _likeness(noise: Noise, means: Floats, difference: float) -> Floats:

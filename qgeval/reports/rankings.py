@@ -8,7 +8,6 @@ import pandas as pd
 
 from qgeval.analysis.data import Mask
 from qgeval.analysis.intervals import ALPHA
-from qgeval.analysis.pairing import NESTED
 from qgeval.reports.results import Results
 from qgeval.reports.shared_inputs import input_means, shared_inputs
 from qgeval.reports.topics.scores.corpus import PREFIX
@@ -129,7 +128,7 @@ def _comparable_items(results: Results, criterion: str) -> Mask:
     rated = np.isfinite(dataset.ratings[criterion].item_means)
     sharing = [dataset.systems[code] for code in shared_inputs(dataset.design, rated).systems]
     pairs = results.select("differences", criterion=criterion)
-    unlike = pairs.loc[(pairs["paired_by"] != "input") | (pairs["note"] == NESTED)]
+    unlike = pairs.loc[(pairs["paired_by"] != "input") | (pairs["confound"] == "raters")]
     while True:
         unlike = unlike[unlike["system"].isin(sharing) & unlike["other"].isin(sharing)]
         if unlike.empty:

@@ -20,7 +20,7 @@ class GenerationSettings(Spec):
     format: Literal["auto", FormatName] = Field(
         default="auto",
         title="Input format",
-        description="How the passage and answer are written for the model. With auto, known and "
+        description="How the passage and answer are written for the model. By default, known and "
         "qgeval-trained models choose their own, and others get an instruction.",
     )
     template: str | None = Field(

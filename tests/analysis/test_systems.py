@@ -126,7 +126,7 @@ def equal_systems_with_their_own_raters(raters_each, inputs=60):
 def test_raters_nested_in_systems_give_no_test(make_ratings, raters_each):
     values, _ = equal_systems_with_their_own_raters(raters_each)
     pair = system_differences(make_ratings(values, 0, 100))[0]
-    assert pair.difference.note == NESTED
+    assert (pair.confound, pair.difference.note) == ("raters", NESTED)
     assert np.isnan([pair.p, pair.difference.low, *pair.these_raters, *pair.other_raters]).all()
 
 
@@ -134,6 +134,7 @@ def test_a_crowd_for_each_system_is_tested_on_the_condition_of_random_assignment
     values, _ = equal_systems_with_their_own_raters(20)
     pair = system_differences(make_ratings(values, 0, 100))[0]
     assert (pair.difference.note, pair.p < 0.001) == (NESTED_CROWD, True)
+    assert pair.confound == "crowds"
 
 
 @pytest.mark.parametrize("crossing", [np.s_[:6], np.s_[:, :, 0], np.s_[:, 0], np.s_[:40]], ids=str)
@@ -207,6 +208,7 @@ def test_inputs_that_were_dealt_at_random_all_count(make_ratings):
     values = on_mostly_different_inputs(np.full(120, 50), advantage=2)
     pair = system_differences(make_ratings(values, 0, 100))[0]
     assert (pair.difference.n, pair.difference.note) == (65, OWN_INPUTS)
+    assert pair.confound == "inputs"
     assert pair.p < 0.01
 
 

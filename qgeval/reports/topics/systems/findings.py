@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from qgeval.analysis.intervals import ALPHA
-from qgeval.analysis.pairing import NESTED, NESTED_CROWD, OWN_INPUTS
 from qgeval.reports.results import Results
 from qgeval.reports.topics.systems.scope import Scope
 from qgeval.reports.wording import listed, number, plural
@@ -30,7 +29,7 @@ def system_findings(results: Results) -> Iterator[str]:
             yield finding
         elif len(tested):
             alike.append(criterion)
-        elif not (pairs["note"] == NESTED).any():
+        elif not (pairs["confound"] == "raters").any():
             untested.append(criterion)
     if alike:
         names = listed(map(results.spoken, alike), last="or")
@@ -80,12 +79,12 @@ def _extent(results: Results, criterion: str, differing: pd.DataFrame) -> str:
 
 def _confounds(results: Results) -> Iterator[str]:
     differences = results.tables["differences"]
-    for note, what, consequence in (
-        (NESTED, "raters", "are not compared, since a difference may lie in who rated them"),
-        (NESTED_CROWD, "raters", f"can be compared only if raters {_AT_RANDOM}"),
-        (OWN_INPUTS, "inputs", f"can be compared only if inputs {_AT_RANDOM}"),
+    for confound, what, consequence in (
+        ("raters", "raters", "are not compared, since a difference may lie in who rated them"),
+        ("crowds", "raters", f"can be compared only if raters {_AT_RANDOM}"),
+        ("inputs", "inputs", f"can be compared only if inputs {_AT_RANDOM}"),
     ):
-        pairs = differences[differences["note"] == note]
+        pairs = differences[differences["confound"] == confound]
         names = dict.fromkeys(pairs["system"] + " against " + pairs["other"])
         if names:
             yield f"Some systems had different {what} ({listed(names, 3)}). They {consequence}."

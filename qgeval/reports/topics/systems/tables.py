@@ -32,7 +32,7 @@ COLUMNS = {
     "scope scope_general low_general high_general sd z pooled_mean",
     "differences": f"criterion system other {ESTIMATE} paired_by p p_adjusted "
     "p_adjusted_these_raters p_adjusted_these_documents scope system_mean other_mean "
-    "scope_general low_general high_general p_general p_adjusted_general",
+    "scope_general low_general high_general p_general p_adjusted_general confound",
     "pass_rates": f"criterion system kind pass_mark {ESTIMATE}",
     "mixed_model": f"criterion term name {ESTIMATE} se robust_se p p_adjusted",
 }
@@ -55,6 +55,7 @@ def add_systems(rows: Rows, dataset: Dataset, criterion: str) -> None:
             system=dataset.systems[pair.first],
             other=dataset.systems[pair.second],
             paired_by=units.get(pair.pairing, pair.pairing),
+            confound=pair.confound,
             p=pair.p,
             p_adjusted=pair.p_adjusted,
             p_adjusted_these_raters=pair.these_raters.p_adjusted,
