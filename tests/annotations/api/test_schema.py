@@ -105,6 +105,9 @@ def _configuration(world, token, actions):
         if action.method != "GET" or action.route in QUERIES_THAT_NAME_ROWS:
             # No schema can say that a study must be a draft, or that a metric's name must exist.
             lines.append("checks.positive_data_acceptance.enabled = false")
+        if "file" in action.body:
+            # A form sends every value as text, so a null or a number arrives as a valid name.
+            lines.append("checks.negative_data_rejection.enabled = false")
     return "\n".join(lines)
 
 
