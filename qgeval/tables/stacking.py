@@ -1,12 +1,13 @@
 """Stacking a wide sheet, whose headers name systems, raters or items, into a long one."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from qgeval.tables.cells import Row
 from qgeval.tables.columns import RATINGS, fold, is_bookkeeping, match_columns
 from qgeval.tables.mapping import is_pattern, names_in, question_columns, split_cell
-from qgeval.tables.source import Sheet
+from qgeval.tables.source import Sheet, TableError, quoted
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ def in_long_form(sheet: Sheet, mapping: Mapping[str, str]) -> tuple[Sheet, Mappi
     columns = stacked_columns(sheet, mapping)
     if not columns:
         return sheet, mapping
+    _refuse_chance_fits(sheet, columns)
     return stack(sheet, columns), _mapping_after_stacking(mapping)
 
 
@@ -76,6 +78,23 @@ def stack(sheet: Sheet, columns: Sequence[StackedColumn]) -> Sheet:
 
     header = [*(sheet.header[position] for position in kept), *names, *groups[0]]
     return replace(sheet, header=header, rows=rows())
+
+
+def _refuse_chance_fits(sheet: Sheet, columns: Sequence[StackedColumn]) -> None:
+    """`{input_id} {system}` also fits "English level", which shares no part with other headers."""
+    uses = Counter(part for column in columns for part in column.parts.items())
+    alone = [
+        column
+        for column in columns
+        if len(column.parts) > 1 and all(uses[part] == 1 for part in column.parts.items())
+    ]
+    if 0 < len(alone) < len(columns) / 2:
+        header = sheet.header[alone[0].position]
+        raise TableError(
+            sheet.name,
+            f"the header {quoted(header)} fits the pattern, but is unlike the others that do.",
+            hint=f'Leave it out with --column "skip={header}", or correct it.',
+        )
 
 
 def _mapping_after_stacking(mapping: Mapping[str, str]) -> dict[str, str]:

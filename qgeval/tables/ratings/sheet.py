@@ -17,13 +17,13 @@ from qgeval.tables.columns import fold, is_reference
 from qgeval.tables.mapping import is_skip
 from qgeval.tables.ratings import headers, input_ids, raters
 from qgeval.tables.ratings.joint_systems import split_systems
-from qgeval.tables.ratings.void_work import void_reasons, with_status
+from qgeval.tables.ratings.void_work import status_names, void_reasons, with_statuses
 from qgeval.tables.ratings.words import scale_holding, word_key
 from qgeval.tables.table import Table
 
 _READ = (
     *("input_id", "system", "rank", "passage_id", "document_id"),
-    *("rater", "criterion", "value", "question_id", "counts", "reason", "status"),
+    *("rater", "criterion", "value", "question_id", "counts", "reason"),
 )
 
 
@@ -67,13 +67,13 @@ class SheetReader:
     def read(self, table: Table) -> RatedSheet:
         table = headers.with_raters_stacked(table, self._mapping, self._named)
         table = headers.with_further(table, self._named)
-        table = with_status(table, self._mapping, self._named)
+        table = with_statuses(table, self._mapping, self._named)
         if "input_id" not in table.known and "question_id" in table.known:
             table = headers.with_further(table, [table.header[table.known["question_id"]]])
         if "criterion" in table.known and "value" not in table.known:
             cause = 'has a criterion but no "value" column.'
             raise table.error(cause, hint="Map it: --column value=HEADER.")
-        columns = Columns(table, self._ours(table), self._further(table))
+        columns = Columns(table, [*self._ours(table), *status_names(table)], self._further(table))
         self._check_source(columns)
         spare = [column for column in columns.further if self._is_spare(column)]
         rows, used = self._keys(columns, spare)
@@ -86,8 +86,6 @@ class SheetReader:
         others = [column.take(places) for column in columns.further if column.name not in used]
         criteria, metrics = self._measures(columns, places, others)
         taken = {*used, *(measure.column.name for measure in (*criteria, *metrics))}
-        if "status" in table.known and not rows["counts"].all():
-            taken.add(table.header[table.known["status"]])
         # An export of ours has columns for the record, which nobody expects to be read.
         unread = [] if "counts" in table.known else _unread(table, taken)
         rows = rows.drop(columns=["criterion", "question"]).reset_index(drop=True)
@@ -222,9 +220,9 @@ def _given_keys(columns: Columns, mapping: Mapping[str, str]) -> pd.DataFrame:
         criterion=columns.get("criterion").names(counts) if "criterion" in table.known else "",
         question=columns.get("question").parse(str.strip) if "question" in table.known else "",
     )
-    if "status" in table.known and "counts" not in table.known:
-        reasons = void_reasons(columns.get("status"), is_confirmed="status" in mapping)
-        is_void = reasons != ""
+    for name in status_names(table):
+        reasons = void_reasons(columns.get(name), is_confirmed=name in mapping)
+        is_void = rows["counts"].to_numpy() & (reasons != "")
         rows["counts"] &= ~is_void
         rows["reason"] = rows["reason"].mask(is_void, reasons)
         table.notes.update(f"rows left out for their status ({one})" for one in reasons[is_void])
@@ -251,7 +249,6 @@ def _by_criterion(criteria: Column, values: Column) -> list[Measure]:
 
 def _unread(table: Table, taken: set[str]) -> list[str]:
     skipped = [table.header[position] for name, position in table.known.items() if is_skip(name)]
-    skipped += [
-        table.header[table.known[name]] for name in ("reason", "status") if name in table.known
-    ]
+    about_rows = [name for name in ("reason", *status_names(table)) if name in table.known]
+    skipped += [table.header[table.known[name]] for name in about_rows]
     return [header for header in (*skipped, *table.further) if header not in taken]

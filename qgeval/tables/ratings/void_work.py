@@ -12,7 +12,7 @@ from qgeval.tables.columns import fold, header_words, unmarked
 from qgeval.tables.source import quoted
 from qgeval.tables.table import Table
 
-_STATUS = re.compile(r"(.*_)?(status|state)|estado|situação|(ال)?حالة")
+_STATUS = re.compile(r".*status|(.*_)?state|estado|situação|(ال)?حالة")
 # Headers of flags. The work is void where one of the first is true, or one of the second false.
 _VOID_IF_TRUE = re.compile(r"(is_|_)?(rejected|excluded?|discarded|spam|tainted|rejeitad[oa])")
 _VOID_IF_FALSE = re.compile(r"(is_)?(approved|finished|aprovad[oa])")
@@ -29,22 +29,28 @@ _VALID = (
 )
 
 
-def with_status(table: Table, mapping: Mapping[str, str], named: Collection[str]) -> Table:
-    """The table with a column such as `AssignmentStatus` or `rejected` as its `status`."""
-    if "status" in table.known or "status" in mapping or "counts" in table.known:
+def with_statuses(table: Table, mapping: Mapping[str, str], named: Collection[str]) -> Table:
+    """The table with columns such as `AssignmentStatus` as `status_2`, `status_3` and so on."""
+    if mapping.get("status") == "" or "counts" in table.known:
         return table
+    known, further = dict(table.known), dict(table.further)
     patterns = (_VOID_IF_TRUE, _VOID_IF_FALSE, _STATUS)
-    for header, position in table.further.items():
+    for header in table.further:
         fits = any(pattern.fullmatch(header_words(header)) for pattern in patterns)
         if fits and fold(header) not in named:
-            further = {other: at for other, at in table.further.items() if other != header}
-            return replace(table, known=table.known | {"status": position}, further=further)
-    return table
+            known[f"status_{len(table.further) - len(further) + 2}"] = further.pop(header)
+    return replace(table, known=known, further=further)
+
+
+def status_names(table: Table) -> list[str]:
+    """None in an export of ours, whose column `counts` has the last word."""
+    names = [name for name in table.known if re.fullmatch(r"status(_\d+)?", name)]
+    return [] if "counts" in table.known else names
 
 
 def void_reasons(status: Column, *, is_confirmed: bool) -> NDArray[np.str_]:
     """Why each row does not count, or "". Raises if the column may be a verdict on the question."""
-    title = status.table.header[status.table.known["status"]]
+    title = status.table.header[status.table.known[status.name]]
     header = header_words(title)
     words = [unmarked(text) for text in status.texts]
     if _VOID_IF_TRUE.fullmatch(header) and not set(words).isdisjoint(_TRUE):

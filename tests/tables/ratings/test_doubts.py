@@ -111,6 +111,22 @@ def test_rejected_work_does_not_count(read, header, valid, void, is_plain):
     assert read(table, columns={"skip": header}).ratings["counts"].all()
 
 
+def test_each_column_of_statuses_is_heeded(read):
+    header, rows = rated("status", lambda *_: "kept")
+    rows = [(*row, "CA", "Rejected" if row[2] == "lia" else "Approved") for row in rows]
+    ratings = read((f"{header},state,assignmentstatus", rows)).ratings
+    assert set(ratings.loc[ratings["counts"], "rater"]) == {"ana", "rui"}
+
+
+def test_a_header_that_fits_a_pattern_by_chance_is_asked_about(read):
+    table = "rater,English level,q1 t5,q1 bart,q2 t5,q2 bart", [("ana", 5, 4, 2, 5, 1)]
+    pattern = {"value": "{input_id} {system}"}
+    with pytest.raises(TableError, match='--column "skip=English level"'):
+        read(table, columns=pattern)
+    ratings = read(table, columns=pattern | {"skip": "English level"}).ratings
+    assert ratings["value"].tolist() == [4, 2, 5, 1]
+
+
 def test_numbers_that_run_against_their_words_are_asked_about(read):
     table = rated("answerable", lambda place, _: "1 - Yes" if place % 4 else "2 - No")
     with pytest.raises(TableError, match='--lower-is-better "answerable"'):
