@@ -3,7 +3,7 @@
 import csv
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain
 from types import NoneType
 from typing import Any
@@ -15,6 +15,7 @@ Values = Iterable[Sequence[object]]
 
 _CHUNK_CHARACTERS = 1 << 18
 _REMEMBERED_TEXTS = 256
+_LONGEST_REMEMBERED = 2_000
 # csv.writer quotes a cell that holds any character of its line terminator. A spreadsheet may
 # start a new cell at any of these, as one set to Portuguese does at a semicolon.
 _QUOTED_CHARACTERS = ",;\t\r\n"
@@ -38,6 +39,18 @@ class _Lines:
         return text.encode(errors="replace")
 
 
+class _TextCells(dict[str, str]):
+    """Each text's cell. Long texts are not kept, since they would fill the memory."""
+
+    def __missing__(self, text: str) -> str:
+        cell = _text_cell(text)
+        if len(self) >= _REMEMBERED_TEXTS:
+            self.clear()
+        if len(text) <= _LONGEST_REMEMBERED:
+            self[text] = cell
+        return cell
+
+
 def csv_chunks(header: Sequence[str], values: Values, separator: str = ",") -> Iterator[bytes]:
     lines = _Lines()
     writer = csv.writer(lines, delimiter=separator, lineterminator=_QUOTED_CHARACTERS)
@@ -54,7 +67,7 @@ def _cell_writers() -> Mapping[type, Callable[[Any], str]]:
     """By a value's exact type. The common types skip `_cell`, which is slow for millions."""
     writers: dict[type, Callable[[Any], str]] = defaultdict(lambda: _cell)
     # Most texts, such as the names of systems and criteria, repeat from row to row.
-    writers[str] = lru_cache(maxsize=_REMEMBERED_TEXTS)(_text_cell)
+    writers[str] = _TextCells().__getitem__
     writers[int] = str
     writers[float] = to_text
     writers[bool] = writers[NoneType] = cache(to_text)
