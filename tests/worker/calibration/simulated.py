@@ -12,11 +12,11 @@ _TEXTS = {
 
 
 def study(passages=30, language="en", first=0):
-    """The items and their ratings. `luck` is drawn for each passage, so nothing predicts it."""
+    """Items and their ratings. `luckiness` is drawn for each passage, so nothing predicts it."""
     rng, items, ratings = Random(first), [], []
     passage, question = _TEXTS[language]
     for n in range(first, first + passages):
-        facts, luck = {"n": n, "year": 1800 + n}, rng.randint(1, 5)
+        facts, luckiness = {"n": n, "year": 1800 + n}, rng.randint(1, 5)
         # The filler's length lets a predictor recognise a passage that it has seen.
         context = passage.format(**facts) + " " + " ".join(f"w{i}" for i in range(n % 100))
         for system in "abc":
@@ -29,7 +29,12 @@ def study(passages=30, language="en", first=0):
                 | {"reference": question.format(**facts)}
             )
             ratings += [
-                key | {"rater": rater, "fluency": rng.randint(1, 2) + 3 * (not cut), "luck": luck}
+                key
+                | {
+                    "rater": rater,
+                    "fluency": rng.randint(1, 2) + 3 * (not cut),
+                    "luckiness": luckiness,
+                }
                 for rater in ("r1", "r2")
             ]
     return pd.DataFrame(items), pd.DataFrame(ratings)

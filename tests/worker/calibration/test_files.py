@@ -20,7 +20,7 @@ from worker.training.rewards import Reward
 
 KEY = ["input_id", "system"]
 ITEMS, RATINGS = study()
-MEANS = RATINGS.groupby(KEY, as_index=False)[["fluency", "luck"]].mean()
+MEANS = RATINGS.groupby(KEY, as_index=False)[["fluency", "luckiness"]].mean()
 
 
 def calibrate(out, ratings=RATINGS, items=ITEMS, **settings):
@@ -45,7 +45,7 @@ def test_the_figures_are_scipys_for_the_predictions_written(learned):
     folder, result = learned
     both = pd.read_csv(folder / "out_of_fold.csv").merge(MEANS, on=KEY)
     for name, reference in (("pearson", stats.pearsonr), ("spearman", stats.spearmanr)):
-        expected = [reference(both[f"{c}_x"], both[f"{c}_y"])[0] for c in ("fluency", "luck")]
+        expected = [reference(both[f"{c}_x"], both[f"{c}_y"])[0] for c in ("fluency", "luckiness")]
         found = estimates(result, coefficient=name)
         assert [*found.values()] == pytest.approx([*expected, np.mean(expected)], abs=1e-6)
     assert estimates(result)["fluency"] > 0.9
@@ -67,13 +67,15 @@ def test_rated_passages_keep_their_held_out_predictions_under_any_id_or_spacing(
     folder, result = learned
     again = ITEMS.assign(input_id="x" + ITEMS["input_id"], context=ITEMS["context"] + "  ")
     scores = qgeval.score(again, metrics=[folder]).scores
-    held_out = ITEMS[KEY].merge(result.out_of_fold)[["fluency", "luck"]].to_numpy()
-    assert scores[["calibrated_fluency", "calibrated_luck"]].to_numpy() == pytest.approx(held_out)
+    held_out = ITEMS[KEY].merge(result.out_of_fold)[["fluency", "luckiness"]].to_numpy()
+    assert scores[["calibrated_fluency", "calibrated_luckiness"]].to_numpy() == pytest.approx(
+        held_out
+    )
     assert [*scores["calibrated"]] == pytest.approx((held_out.mean(axis=1) - 1) / 4)
 
 
 def test_a_passages_own_ratings_never_move_its_predictions(learned, tmp_path):
-    changed = RATINGS.assign(luck=RATINGS["luck"].mask(RATINGS["input_id"] == "in3", 3))
+    changed = RATINGS.assign(luckiness=RATINGS["luckiness"].mask(RATINGS["input_id"] == "in3", 3))
     assert not changed.equals(RATINGS)
     before = learned[1].out_of_fold
     after = calibrate(tmp_path, changed[::-1], metrics="chrf,qss", folds=3).out_of_fold
@@ -119,10 +121,10 @@ def test_as_a_reward_it_prefers_whole_questions_and_says_what_it_needs(learned):
 
 def test_a_question_without_an_answer_is_scored_only_if_some_rated_one_had_none(tmp_path):
     bare = ITEMS.assign(answer=ITEMS["answer"].mask(ITEMS.index < 3, ""))
-    for items, missing in ((ITEMS, {("calibrated_luck", "no answer"): 3}), (bare, {})):
+    for items, missing in ((ITEMS, {("calibrated_luckiness", "no answer"): 3}), (bare, {})):
         result = calibrate(tmp_path, items=items, metrics="none")
         models = {"calibrated": tmp_path}
-        assert qgeval.score(bare, metrics="calibrated_luck", models=models).missing == missing
+        assert qgeval.score(bare, metrics="calibrated_luckiness", models=models).missing == missing
     assert "Assumed that the language is English; --language sets another." in result.notes
 
 
@@ -130,38 +132,38 @@ def test_scores_serve_as_features_except_those_trained_on_ratings(learned, tmp_p
     qgeval.score(ITEMS, metrics=["qss", learned[0]], out=tmp_path / "scores.csv")
     result = calibrate(tmp_path / "signed", scores=tmp_path / "scores.csv")
     assert [*read_record(tmp_path / "signed").metrics] == ["qss"]
-    assert "Left out calibrated_luck, which was itself trained on ratings." in result.notes
+    assert "Left out calibrated_luckiness, which was itself trained on ratings." in result.notes
     assert not qgeval.score(ITEMS, metrics=[tmp_path / "signed"]).missing
 
-    oracle = MEANS[KEY].assign(oracle=MEANS["luck"].mask(MEANS.index < 3))
-    assert estimates(calibrate(tmp_path / "foreign", scores=oracle))["luck"] > 0.8
+    oracle = MEANS[KEY].assign(oracle=MEANS["luckiness"].mask(MEANS.index < 3))
+    assert estimates(calibrate(tmp_path / "foreign", scores=oracle))["luckiness"] > 0.8
     with pytest.raises(QgevalError, match="cannot compute oracle"):
         qgeval.score(ITEMS, metrics=[tmp_path / "foreign"])
 
 
 def test_mean_ratings_among_the_scores_are_left_out_unless_named(tmp_path):
-    scores = MEANS.rename(columns={"luck": "Luck"})
+    scores = MEANS.rename(columns={"luckiness": "Luckiness"})
     result = calibrate(tmp_path, scores=scores)
-    assert estimates(result, features="text")["luck"] < 0.3
+    assert estimates(result, features="text")["luckiness"] < 0.3
     assert not read_record(tmp_path).metrics
     assert sum("may be its ratings" in note for note in result.notes) == 2
-    assert estimates(calibrate(tmp_path, scores=scores, metrics="Luck"))["luck"] > 0.8
+    assert estimates(calibrate(tmp_path, scores=scores, metrics="Luckiness"))["luckiness"] > 0.8
 
 
 def test_transfer_to_a_system_learns_from_neither_it_nor_its_passages(tmp_path):
-    # Only system c is rated by the opposite rule, and only passages' own ratings tell their luck.
+    # Only system c is rated by the opposite rule, and only a passage's ratings tell its luckiness.
     flipped = RATINGS["fluency"].mask(RATINGS["system"] == "c", 6 - RATINGS["fluency"])
     ratings = RATINGS.assign(fluency=flipped)
     result = calibrate(tmp_path, ratings, metrics="none", transfer="system")
     found = estimates(result, "transfer", "c", "text")
     assert found["fluency"] < -0.9
-    assert found["luck"] < 0.3
+    assert found["luckiness"] < 0.3
 
 
 def test_a_default_model_that_cannot_be_had_is_left_out(tmp_path, monkeypatch):
     for role in profile("en").models:
         monkeypatch.setitem(profile("en").models, role, str(tmp_path / "absent"))
-    result = calibrate(tmp_path, RATINGS.drop(columns="luck"))
+    result = calibrate(tmp_path, RATINGS.drop(columns="luckiness"))
     assert [*read_record(tmp_path).metrics] == ["qss"]
     assert any(note.startswith("Left out cross_encoder: ") for note in result.notes)
 
@@ -172,7 +174,7 @@ def test_the_command_follows_the_study_file(language, tmp_path, monkeypatch):
     items, ratings = study(20, language)
     items.assign(document_id=items.index // 15).to_csv("items.csv", index=False)
     spoiled = ratings.assign(rater="careless" + ratings["rater"], fluency=0, counts=False)
-    ratings = pd.concat([ratings.assign(counts=True), spoiled]).assign(luck=5)
+    ratings = pd.concat([ratings.assign(counts=True), spoiled]).assign(luckiness=5)
     ratings.to_csv("ratings.csv", index=False)
     manifest = {
         "language": language,
@@ -185,7 +187,7 @@ def test_the_command_follows_the_study_file(language, tmp_path, monkeypatch):
     output = CliRunner().invoke(main, command, catch_exceptions=False).output
     assert "Trained on model ratings of 60 questions" in output
     assert "over 4 documents in 4 folds" in output
-    assert "luck: The ratings do not vary." in output
+    assert "luckiness: The ratings do not vary." in output
     assert "fluency: " in output.partition("Trained on")[0], "why it has no interval"
     assert "The mean of 1 of 2 criteria." in (tmp_path / "out/validation.csv").read_text()
     predicted = pd.read_csv("out/out_of_fold.csv").merge(items)

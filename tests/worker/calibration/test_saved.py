@@ -59,7 +59,9 @@ def test_it_keeps_its_model_when_a_release_chooses_another(tmp_path, request, mo
     request.getfixturevalue("upgraded")
     monkeypatch.setitem(profile("en").models, "cross_encoder", models["pt"])
     result = qgeval.score(items[:3], metrics=[tmp_path])
-    assert [*result.scores["calibrated_luck"]] == pytest.approx([*learned.out_of_fold["luck"][:3]])
+    assert [*result.scores["calibrated_luckiness"]] == pytest.approx(
+        [*learned.out_of_fold["luckiness"][:3]]
+    )
     assert f"|model:{models['en']}@" in result.infos["calibrated"].signature
     with pytest.raises(QgevalError, match="Use the same model"):
         score(tmp_path, models={"cross_encoder": models["pt"]})
