@@ -9,7 +9,7 @@ from annotations.domain.database import locked
 from annotations.domain.rating import places
 from annotations.domain.rating.derived_results import outdate_reports
 from annotations.models import Rater, Release
-from annotations.models.prolific import Listing, Submission
+from annotations.models.prolific import Bonus, Listing, Submission
 from annotations.panels.prolific.client import Client, RemoteSubmission
 from annotations.panels.prolific.review import AWAITING, PAID, UNPAID, submissions_of
 
@@ -41,7 +41,9 @@ def read_other_bonuses(client: Client, listing: Listing) -> None:
         if unexplained <= 0:
             return
         paid = client.submission(submission.remote_id).bonus_payments or []
-        others = Counter(map(round, paid)) - Counter(_sent_from_here(submission))
+        # Read after Prolific's answer, since another tab may have paid one of ours meanwhile.
+        ours = Bonus.objects.filter(submission=submission).values_list("amount", flat=True)
+        others = Counter(map(round, paid)) - Counter(ours)
         unexplained -= sum(others.elements()) - sum(submission.other_bonuses)
         submission.other_bonuses = sorted(others.elements())
         submission.save(update_fields=["other_bonuses"])
