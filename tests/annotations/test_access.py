@@ -5,6 +5,7 @@ import re
 from io import BytesIO
 from zipfile import ZipFile
 
+import pytest
 from django.test import Client
 
 from annotations.domain.accounts import passwords, users
@@ -14,6 +15,8 @@ from tests.annotations.access_table import RULES, path_values, plain
 from tests.annotations.panels.fake_prolific import TOKEN
 from tests.annotations.undoing import Checkpoint
 from tests.bot import Bot
+
+pytestmark = pytest.mark.slow
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 RANKS = {"anyone": 0, "user": 1, "viewer": 2, "editor": 3, "owner": 4}

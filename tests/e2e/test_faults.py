@@ -30,4 +30,4 @@ def test_nothing_is_lost_or_doubled_and_all_resumes_on_both_stacks():
     for figures, flaws in (trial.result() for trial in trials):
         assert flaws == dict.fromkeys(flaws, 0)
         assert figures["requests that failed and were sent again"] > 0
-        assert set(figures["jobs"]) == {"generate", "score", "report"}
+        assert set(figures["jobs"]) == {"generate", "score", "compare", "report"}

@@ -122,7 +122,7 @@ def test_researchers_and_raters_work_over_https_and_the_logs_tell_nothing(tmp_pa
     assert [one for one in (*secrets, PANEL_ID, "broker-password") if one in logs] == []
     for useful in (
         "/r/<str:token>/<count:number>/",
-        "rating.py",
+        "submitting.py",
         "IntegrityError",
         "no such table",
     ):

@@ -21,6 +21,24 @@ from tests.annotations.archives.whole_project import RECORD
 
 OLD_DATABASE = Path(__file__).parents[1] / "stored/database-0001.sql"
 REPORT = {"formats": ["csv", "json"], "resamples": 200, "slice_by": ["zona"]}
+RENAMED = {
+    "annotations_question": "annotations_task",
+    "annotations_importedrating": "annotations_importedresponse",
+    ("annotations_importedrating", "question_key"): "task_key",
+    ("annotations_step", "question_id"): "task_id",
+    ("annotations_step", "ratings"): "responses",
+    ("annotations_workload", "question_ids"): "task_ids",
+}
+MOVED_COLUMNS = {
+    ("annotations_question", "text"),
+    ("annotations_studyitem", "question_id"),
+    ("annotations_study", "settings"),
+}
+MOVED_VALUES = {
+    "SELECT id, text FROM annotations_question": "SELECT id, json_extract(outputs, '$[0].question') FROM annotations_task",
+    "SELECT item_id, question_id FROM annotations_studyitem WHERE question_id IS NOT NULL": "SELECT item_id, task_id FROM annotations_taskitem",
+    "SELECT id, settings FROM annotations_study": "SELECT id, iif(state = 'imported', manifest, settings) FROM annotations_study",
+}
 
 
 def stack_in(folder, **environment):
@@ -60,9 +78,15 @@ def test_the_first_releases_database_opens_whole_and_a_later_ones_is_refused(old
         then.executescript(OLD_DATABASE.read_text(encoding="utf-8"))
         own = "type = 'table' AND (name LIKE 'annotations%' OR name = 'auth_user')"
         for (table,) in then.execute(f"SELECT name FROM sqlite_master WHERE {own}"):
-            rows = then.execute(f"SELECT * FROM {table} ORDER BY 1")
-            columns = ", ".join(f'"{column[0]}"' for column in rows.description)
-            assert list(now.execute(f"SELECT {columns} FROM {table} ORDER BY 1")) == list(rows)
+            names = [row[1] for row in then.execute(f"PRAGMA table_info({table})")]
+            kept = [name for name in names if (table, name) not in MOVED_COLUMNS]
+            old_columns = ", ".join(f'"{name}"' for name in kept)
+            new_columns = ", ".join(f'"{RENAMED.get((table, name), name)}"' for name in kept)
+            before = then.execute(f"SELECT {old_columns} FROM {table} ORDER BY 1")
+            after = now.execute(f"SELECT {new_columns} FROM {RENAMED.get(table, table)} ORDER BY 1")
+            assert list(after) == list(before), table
+        for old_query, new_query in MOVED_VALUES.items():
+            assert sorted(now.execute(new_query)) == sorted(then.execute(old_query))
         assert now.execute("SELECT sum(count) FROM annotations_scoretally").fetchone() == (24,)
         with now:
             now.execute("INSERT INTO django_migrations VALUES (99, 'annotations', '9999_x', '')")

@@ -10,6 +10,8 @@ from qgeval.analysis.systems import system_differences
 from qgeval.power.candidate import STUDIES, Candidate
 from qgeval.power.noise import Simulator
 
+pytestmark = pytest.mark.slow
+
 TOP_TWO, BINARY = check.WORLDS[7], check.WORLDS[4]
 
 

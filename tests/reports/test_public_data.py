@@ -6,6 +6,8 @@ from click.testing import CliRunner
 from qgeval.cli.analyze import analyze as command
 from qgeval.reports.analyze import analyze
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def folder(public_data, tmp_path_factory):

@@ -125,11 +125,14 @@ def test_members_are_invited_changed_and_removed(api, project):
 
 def test_a_project_is_archived_deleted_and_imported(transactional_db, api, project, launched):
     study = launched()
-    Bot(study).start().rate(2, _comment="Não sei")
+    rater = Bot(study).start()
+    rater.rate(2, _comment="Não sei")
     job = api("post", f"projects/{project.pk}/archive/", 202)
     run_job(job["id"])
     file = SimpleUploadedFile("project.zip", api("get", f"jobs/{job['id']}/archive.zip"))
     api("post", f"studies/{study.pk}/close/")
+    api("delete", f"projects/{project.pk}/?name=Project", 400)
+    rater.finish()
     api("delete", f"projects/{project.pk}/?name=Project", 204)
     job = api("post", "archives/", 202, file=file)
     run_job(job["id"])

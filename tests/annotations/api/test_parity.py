@@ -4,6 +4,7 @@ import re
 from copy import deepcopy
 from urllib.parse import urlencode
 
+import pytest
 from django.apps import apps
 from django.test import Client
 from lxml import html
@@ -14,6 +15,8 @@ from tests.annotations.access_table import RULES
 from tests.annotations.action_rows import add_rows
 from tests.annotations.actions import ACTIONS, NO_PAGE, filled
 from tests.annotations.undoing import Checkpoint
+
+pytestmark = pytest.mark.slow
 
 # Raters have no account. And a token must not be enough to take over an account, so signing in,
 # passwords and addresses need a browser.

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from threading import Thread
 from wsgiref.simple_server import WSGIRequestHandler, make_server
 
+import pytest
 import schemathesis
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
@@ -24,6 +25,8 @@ from tests.annotations.access_table import RULES, plain
 from tests.annotations.action_rows import add_rows
 from tests.annotations.actions import ACTIONS, Action, filled
 from tests.annotations.undoing import Checkpoint
+
+pytestmark = pytest.mark.slow
 
 THOROUGH = int(os.environ.get("QGEVAL_TEST_FUZZ") or 0)
 QUERIES_THAT_NAME_ROWS = {"api/projects/<pk>/items/"}

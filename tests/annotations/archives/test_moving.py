@@ -28,6 +28,8 @@ from tests.annotations.archives.conftest import Archive
 from tests.bot import Bot, items_table
 from worker.tasks import run_job
 
+pytestmark = pytest.mark.slow
+
 # A copy in the same instance gets keys and folders of its own, and starts no job.
 DIFFERING = {"slug", "key", "code", "folder", "pairs", "state"}
 MARKED_AS_A_COPY = {"is_copy", "awaits_take_over"}

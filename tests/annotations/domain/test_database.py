@@ -20,7 +20,9 @@ def test_listed_ids_select_and_exclude_exactly_their_rows(add_items, count, alon
 
 
 @pytest.mark.usefixtures("db")
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="needs PostgreSQL")
+@pytest.mark.skipif(
+    connection.vendor != "postgresql", reason="unavailable: only PostgreSQL prepares"
+)
 def test_without_a_pooler_statements_are_prepared_and_rows_are_streamed():
     sql = "SELECT statement FROM pg_prepared_statements"
     run_statement(sql, [])

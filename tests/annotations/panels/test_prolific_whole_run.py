@@ -19,6 +19,8 @@ from qgeval.cli import main
 from tests.annotations.panels.fake_prolific import TOKEN
 from tests.annotations.panels.people import Researcher, attentive
 
+pytestmark = pytest.mark.slow
+
 
 def api_of(user):
     client = Client(headers={"Authorization": f"Token {issue_token(user)}"})

@@ -3,7 +3,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from annotations.domain import large_actions
-from annotations.domain.studies import lifecycle
+from annotations.domain.studies import launch, lifecycle
 from annotations.models import Job, Membership, Role, Study
 from worker.tasks import run_job
 
@@ -28,13 +28,13 @@ def test_a_large_launch_waits_for_its_job_and_happens_once(draft, signed_in):
     assert signed_in.get(f"/jobs/{job.pk}/").url == f"/studies/{draft.pk}/"
 
 
-def test_a_refusal_is_shown_on_the_waiting_page(draft, signed_in):
+def test_a_refusal_is_shown_on_the_waiting_page(owner, draft, signed_in):
     for _ in range(2):
         signed_in.post(f"/studies/{draft.pk}/launch/")
-    first, second = Job.objects.order_by("pk")
-    run_job(first.pk)
-    run_job(second.pk)
-    page = signed_in.get(f"/jobs/{second.pk}/")
+    job = Job.objects.get()
+    launch.launch_study(owner, draft)
+    run_job(job.pk)
+    page = signed_in.get(f"/jobs/{job.pk}/")
     assert "frozen once launched" in page.text
     assert "Refresh" not in page
 

@@ -154,6 +154,7 @@ def test_items_and_scores_are_downloaded_without_a_study(uploading, add_items, s
         assert b'"lower_is_better": true' in archive.read("scores.metrics.json")
 
 
+@pytest.mark.slow
 def test_the_benchmarks_original_files_give_its_expected_figures(
     uploading, project, public_data, tmp_path
 ):

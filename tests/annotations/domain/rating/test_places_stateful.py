@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
 
+import pytest
 from django.db import transaction
 from django.db.models import F
 from hypothesis import Phase, settings
@@ -22,6 +23,8 @@ from annotations.domain.rating.steps import OutOfReach
 from annotations.models import Assignment, Release, Step
 from qgeval.errors import QgevalError
 from tests.bot import items_table
+
+pytestmark = pytest.mark.slow
 
 RATINGS_PER_ITEM = 2
 STEPS = (1, 2)

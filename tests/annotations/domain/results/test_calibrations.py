@@ -26,6 +26,8 @@ from tests.cli.test_import import qgeval
 from tests.worker.calibration.simulated import study as simulated
 from worker.tasks import run_job
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"metrics": [], "folds": 2}
 
 

@@ -20,6 +20,8 @@ from tests.annotations.domain.rating.test_places import counts, in_parallel, tim
 from tests.annotations.panels.people import Researcher
 from tests.bot import Bot, exported, items_table
 
+pytestmark = pytest.mark.slow
+
 BUSY, FULL = "No place is free right now", "The study is complete"
 CHEAP = {"criteria": ["fluency"], "ratings_per_item": 1, "overlap_share": 0.1, "feedback": False}
 SEARCH = CHEAP | {"goal": "best", "margin": 0.9, "questions_per_rater": 10}

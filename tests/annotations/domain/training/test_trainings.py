@@ -19,6 +19,8 @@ from tests.bot import items_table
 from tests.worker.training.conftest import NAMES, PLACES, SPECIAL, WORDS, tiny_tokenizer
 from worker.tasks import run_job
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"max_steps": 4, "batch_size": 2, "max_question_tokens": 6, "checkpoint_steps": 1}
 
 

@@ -133,6 +133,7 @@ def test_an_export_imported_elsewhere_gives_the_same_report(owner, project, add_
         pd.testing.assert_frame_equal(first.tables[name], second.tables[name])
 
 
+@pytest.mark.slow
 def test_the_public_benchmark_imported_into_a_project_gives_its_expected_figures(
     owner, public_data, tmp_path
 ):
