@@ -35,9 +35,15 @@ MOVED_COLUMNS = {
     ("annotations_study", "settings"),
 }
 MOVED_VALUES = {
-    "SELECT id, text FROM annotations_question": "SELECT id, json_extract(outputs, '$[0].question') FROM annotations_task",
-    "SELECT item_id, question_id FROM annotations_studyitem WHERE question_id IS NOT NULL": "SELECT item_id, task_id FROM annotations_taskitem",
-    "SELECT id, settings FROM annotations_study": "SELECT id, iif(state = 'imported', manifest, settings) FROM annotations_study",
+    "SELECT id, text FROM annotations_question": (
+        "SELECT id, json_extract(outputs, '$[0].question') FROM annotations_task"
+    ),
+    "SELECT item_id, question_id FROM annotations_studyitem WHERE question_id IS NOT NULL": (
+        "SELECT item_id, task_id FROM annotations_taskitem"
+    ),
+    "SELECT id, settings FROM annotations_study": (
+        "SELECT id, iif(state = 'imported', manifest, settings) FROM annotations_study"
+    ),
 }
 
 
