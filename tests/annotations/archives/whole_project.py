@@ -29,7 +29,8 @@ def fill_project(owner, project):
     ratings = ratings[["input_id", "system", "rater"]].assign(
         wording=ratings.index % 5 + 1, aim=ratings.index % 3 + 1
     )
-    import_files(owner, project, [ratings], {"kind": "ratings", "lowest": 1, "highest": 5})
+    settings = {"kind": "ratings", "criteria": ["wording", "aim"], "lowest": 1, "highest": 5}
+    import_files(owner, project, [ratings], settings)
     job = scores.start_scoring(owner, project, {"metrics": ["chrf"]})
     while run_job(job.pk):
         pass
