@@ -134,7 +134,8 @@ def test_a_mistyped_folder_is_named():
         fetch("models/absent/reader")
 
 
-def test_rivals_convert_once_and_a_killed_conversion_is_redone(tiny, monkeypatch):
+def test_rivals_convert_once_and_a_killed_conversion_is_redone(tiny, monkeypatch, tmp_path):
+    monkeypatch.setenv("QGEVAL_CACHE", str(tmp_path / "cache"))
     _, checkpoint = tiny(seed=2)
     convert, calls = conversion._convert, []
 
