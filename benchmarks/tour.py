@@ -14,6 +14,7 @@ from annotations.domain.results import reports
 from annotations.models import Job, Study
 from benchmarks.large_project import build_project
 from harness.routes import routes
+from qgeval.specs.pipeline import PipelineSettings
 from worker.tasks import run_job
 
 VISITS = 3
@@ -124,7 +125,11 @@ class Tour:
         self.press("delete a metric", f"{project}/scores/delete/", name="third")
         self.press("delete imported ratings", f"/studies/{self.imported.pk}/delete/")
         self.press("start scoring", f"{project}/scores/new/", metrics="bleu4")
-        self.press("add a model", f"{project}/systems/model/", model="google/flan-t5-small")
+        # A browser sends the form's defaults too.
+        defaults = PipelineSettings().model_dump(exclude_none=True)
+        self.press(
+            "add a model", f"{project}/systems/model/", model="google/flan-t5-small", **defaults
+        )
         self.press("start training", f"{project}/trainings/new/", model="google-t5/t5-small")
         for study in (self.draft, self.hosted):
             self.press("close", f"/studies/{study.pk}/close/")
