@@ -8,6 +8,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
+
     initial = True
 
     dependencies = [
@@ -16,1123 +17,503 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Input",
+            name='Input',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("answer", models.TextField()),
-                ("answer_start", models.IntegerField(null=True)),
-                ("references", models.JSONField(default=list)),
-                ("extra", models.JSONField(default=dict)),
-                ("key", models.TextField()),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('answer', models.TextField()),
+                ('answer_start', models.IntegerField(null=True)),
+                ('references', models.JSONField(default=list)),
+                ('extra', models.JSONField(default=dict)),
+                ('key', models.TextField()),
             ],
         ),
         migrations.CreateModel(
-            name="Listing",
+            name='Listing',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("options", models.JSONField(default=dict)),
-                ("drafted_options", models.JSONField(null=True)),
-                ("drafting_until", models.DateTimeField(default=django.utils.timezone.now)),
-                ("remote_id", models.CharField(default="", max_length=64)),
-                ("status", models.CharField(default="", max_length=40)),
-                ("places", models.PositiveIntegerField(default=0)),
-                ("reward", models.PositiveIntegerField(default=0)),
-                ("paused_here", models.BooleanField(default=False)),
-                ("seen_state", models.CharField(default="", max_length=20)),
-                ("tried_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("synced_at", models.DateTimeField(null=True)),
-                ("problem", models.TextField(default="")),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('options', models.JSONField(default=dict)),
+                ('drafted_options', models.JSONField(null=True)),
+                ('drafting_until', models.DateTimeField(default=django.utils.timezone.now)),
+                ('remote_id', models.CharField(default='', max_length=64)),
+                ('status', models.CharField(default='', max_length=40)),
+                ('places', models.PositiveIntegerField(default=0)),
+                ('reward', models.PositiveIntegerField(default=0)),
+                ('paused_here', models.BooleanField(default=False)),
+                ('seen_state', models.CharField(default='', max_length=20)),
+                ('tried_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('due_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('synced_at', models.DateTimeField(null=True)),
+                ('problem', models.TextField(default='')),
             ],
         ),
         migrations.CreateModel(
-            name="Passage",
+            name='Passage',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("key", models.TextField()),
-                ("document", models.TextField()),
-                ("text", models.TextField()),
-                ("digest", models.CharField(max_length=32)),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.TextField()),
+                ('document', models.TextField()),
+                ('text', models.TextField()),
+                ('digest', models.CharField(max_length=32)),
             ],
         ),
         migrations.CreateModel(
-            name="Project",
+            name='Project',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "language",
-                    models.CharField(
-                        choices=[("en", "English"), ("pt", "Portuguese"), ("ar", "Arabic")],
-                        default="en",
-                        max_length=10,
-                    ),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200)),
+                ('language', models.CharField(choices=[('en', 'English'), ('pt', 'Portuguese'), ('ar', 'Arabic')], default='en', max_length=10)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.CreateModel(
-            name="Rater",
+            name='Rater',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("key", models.CharField(max_length=24, unique=True)),
-                ("number", models.PositiveIntegerField()),
-                ("panel_id", models.CharField(db_index=True, default="", max_length=200)),
-                ("submission_id", models.CharField(default="", max_length=200)),
-                ("consented_at", models.DateTimeField(auto_now_add=True)),
-                ("finished_at", models.DateTimeField(null=True)),
-                ("withdrawn_at", models.DateTimeField(null=True)),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=24, unique=True)),
+                ('number', models.PositiveIntegerField()),
+                ('panel_id', models.CharField(db_index=True, default='', max_length=200)),
+                ('submission_id', models.CharField(default='', max_length=200)),
+                ('consented_at', models.DateTimeField(auto_now_add=True)),
+                ('finished_at', models.DateTimeField(null=True)),
+                ('withdrawn_at', models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
-            name="WorkerSignal",
+            name='WorkerSignal',
             fields=[
-                ("queue", models.CharField(max_length=20, primary_key=True, serialize=False)),
-                ("seen_at", models.DateTimeField()),
+                ('queue', models.CharField(max_length=20, primary_key=True, serialize=False)),
+                ('seen_at', models.DateTimeField()),
             ],
         ),
         migrations.CreateModel(
-            name="ApiToken",
+            name='ApiToken',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("digest", models.CharField(max_length=64, unique=True)),
-                ("created_at", models.DateTimeField(auto_now=True)),
-                (
-                    "user",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('created_at', models.DateTimeField(auto_now=True)),
+                ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
-            name="Item",
+            name='Item',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("answer", models.TextField()),
-                ("answer_start", models.IntegerField(null=True)),
-                ("references", models.JSONField(default=list)),
-                ("extra", models.JSONField(default=dict)),
-                ("rank", models.PositiveIntegerField(default=1)),
-                ("question", models.TextField()),
-                ("status", models.CharField(default="kept", max_length=10)),
-                ("reason", models.TextField(default="")),
-                ("raw", models.TextField(default="")),
-                (
-                    "input",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="items",
-                        to="annotations.input",
-                    ),
-                ),
-                (
-                    "passage",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotations.passage",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('answer', models.TextField()),
+                ('answer_start', models.IntegerField(null=True)),
+                ('references', models.JSONField(default=list)),
+                ('extra', models.JSONField(default=dict)),
+                ('rank', models.PositiveIntegerField(default=1)),
+                ('question', models.TextField()),
+                ('status', models.CharField(default='kept', max_length=10)),
+                ('reason', models.TextField(default='')),
+                ('raw', models.TextField(default='')),
+                ('input', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotations.input')),
+                ('passage', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotations.passage')),
             ],
         ),
         migrations.AddField(
-            model_name="input",
-            name="passage",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
-                to="annotations.passage",
-            ),
+            model_name='input',
+            name='passage',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotations.passage'),
         ),
         migrations.CreateModel(
-            name="Payment",
+            name='Payment',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("publish", "Publish"),
-                            ("places", "Places"),
-                            ("approval", "Approval"),
-                            ("bonus", "Bonus"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("quoted", "Quoted"),
-                            ("uncertain", "Uncertain"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                        ],
-                        default="quoted",
-                        max_length=20,
-                    ),
-                ),
-                ("turn", models.PositiveIntegerField()),
-                ("summary", models.TextField()),
-                ("terms", models.JSONField()),
-                ("total", models.PositiveBigIntegerField()),
-                ("quoted_at", models.DateTimeField(auto_now_add=True)),
-                ("confirmed_at", models.DateTimeField(null=True)),
-                ("confirmed_by", models.CharField(default="", max_length=150)),
-                ("note", models.TextField(default="")),
-                (
-                    "listing",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="payments",
-                        to="annotations.listing",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('publish', 'Publish'), ('places', 'Places'), ('approval', 'Approval'), ('bonus', 'Bonus')], max_length=20)),
+                ('state', models.CharField(choices=[('quoted', 'Quoted'), ('uncertain', 'Uncertain'), ('done', 'Done'), ('failed', 'Failed')], default='quoted', max_length=20)),
+                ('turn', models.PositiveIntegerField()),
+                ('summary', models.TextField()),
+                ('terms', models.JSONField()),
+                ('total', models.PositiveBigIntegerField()),
+                ('quoted_at', models.DateTimeField(auto_now_add=True)),
+                ('confirmed_at', models.DateTimeField(null=True)),
+                ('confirmed_by', models.CharField(default='', max_length=150)),
+                ('note', models.TextField(default='')),
+                ('listing', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='payments', to='annotations.listing')),
             ],
         ),
         migrations.AddField(
-            model_name="passage",
-            name="project",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="passages",
-                to="annotations.project",
-            ),
+            model_name='passage',
+            name='project',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='passages', to='annotations.project'),
         ),
         migrations.CreateModel(
-            name="Metric",
+            name='Metric',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.TextField()),
-                ("digest", models.CharField(max_length=32)),
-                ("info", models.JSONField()),
-                ("used_at", models.DateTimeField(auto_now=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="metrics",
-                        to="annotations.project",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField()),
+                ('digest', models.CharField(max_length=32)),
+                ('info', models.JSONField()),
+                ('used_at', models.DateTimeField(auto_now=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='metrics', to='annotations.project')),
             ],
         ),
         migrations.CreateModel(
-            name="Membership",
+            name='Membership',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "role",
-                    models.PositiveSmallIntegerField(
-                        choices=[(1, "Viewer"), (2, "Editor"), (3, "Owner")]
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to="annotations.project",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('role', models.PositiveSmallIntegerField(choices=[(1, 'Viewer'), (2, 'Editor'), (3, 'Owner')])),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to='annotations.project')),
             ],
         ),
         migrations.CreateModel(
-            name="Job",
+            name='Job',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("generate", "Generate"),
-                            ("score", "Score"),
-                            ("train", "Train"),
-                            ("report", "Report"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("title", models.TextField()),
-                ("settings", models.JSONField(default=dict)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        db_index=True,
-                        default="queued",
-                        max_length=20,
-                    ),
-                ),
-                ("done", models.PositiveIntegerField(default=0)),
-                ("total", models.PositiveIntegerField()),
-                ("error", models.TextField(default="")),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("woken_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="jobs",
-                        to="annotations.project",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('generate', 'Generate'), ('score', 'Score'), ('train', 'Train'), ('report', 'Report')], max_length=20)),
+                ('title', models.TextField()),
+                ('settings', models.JSONField(default=dict)),
+                ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], db_index=True, default='queued', max_length=20)),
+                ('done', models.PositiveIntegerField(default=0)),
+                ('total', models.PositiveIntegerField()),
+                ('error', models.TextField(default='')),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('woken_at', models.DateTimeField(auto_now_add=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='annotations.project')),
             ],
         ),
         migrations.AddField(
-            model_name="input",
-            name="project",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="inputs",
-                to="annotations.project",
-            ),
+            model_name='input',
+            name='project',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='inputs', to='annotations.project'),
         ),
         migrations.CreateModel(
-            name="ProlificToken",
+            name='ProlificToken',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("encrypted", models.TextField()),
-                ("set_at", models.DateTimeField(auto_now=True)),
-                (
-                    "project",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotations.project",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('encrypted', models.TextField()),
+                ('set_at', models.DateTimeField(auto_now=True)),
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotations.project')),
             ],
         ),
         migrations.CreateModel(
-            name="Question",
+            name='Question',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("item", "Item"),
-                            ("attention", "Attention"),
-                            ("gold", "Gold"),
-                            ("degraded", "Degraded"),
-                        ],
-                        default="item",
-                        max_length=20,
-                    ),
-                ),
-                ("answer", models.TextField()),
-                ("answer_start", models.IntegerField(null=True)),
-                ("text", models.TextField()),
-                ("expected", models.JSONField(default=dict)),
-                (
-                    "passage",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="+",
-                        to="annotations.passage",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('item', 'Item'), ('attention', 'Attention'), ('gold', 'Gold'), ('degraded', 'Degraded')], default='item', max_length=20)),
+                ('answer', models.TextField()),
+                ('answer_start', models.IntegerField(null=True)),
+                ('text', models.TextField()),
+                ('expected', models.JSONField(default=dict)),
+                ('passage', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotations.passage')),
             ],
         ),
         migrations.CreateModel(
-            name="Assignment",
+            name='Assignment',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "released",
-                    models.CharField(
-                        choices=[
-                            ("expired", "Expired"),
-                            ("quit", "Quit"),
-                            ("returned", "Returned"),
-                            ("failed_comprehension", "Failed Comprehension"),
-                            ("excluded", "Excluded"),
-                        ],
-                        default="",
-                        max_length=30,
-                    ),
-                ),
-                ("active_at", models.DateTimeField()),
-                ("page", models.CharField(max_length=30)),
-                ("answers", models.JSONField(default=list)),
-                ("floor", models.PositiveIntegerField(default=1)),
-                ("length", models.PositiveIntegerField()),
-                ("quality", models.JSONField(default=dict)),
-                ("exclusion", models.TextField(default="")),
-                ("decisions", models.JSONField(default=list)),
-                (
-                    "rater",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="assignment",
-                        to="annotations.rater",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('released', models.CharField(choices=[('expired', 'Expired'), ('quit', 'Quit'), ('returned', 'Returned'), ('failed_comprehension', 'Failed Comprehension'), ('excluded', 'Excluded')], default='', max_length=30)),
+                ('active_at', models.DateTimeField()),
+                ('page', models.CharField(max_length=30)),
+                ('answers', models.JSONField(default=list)),
+                ('floor', models.PositiveIntegerField(default=1)),
+                ('length', models.PositiveIntegerField()),
+                ('quality', models.JSONField(default=dict)),
+                ('exclusion', models.TextField(default='')),
+                ('decisions', models.JSONField(default=list)),
+                ('rater', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='assignment', to='annotations.rater')),
             ],
         ),
         migrations.CreateModel(
-            name="Score",
+            name='Score',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("value", models.FloatField(null=True)),
-                ("note", models.TextField(default="")),
-                (
-                    "item",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="scores",
-                        to="annotations.item",
-                    ),
-                ),
-                (
-                    "metric",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="scores",
-                        to="annotations.metric",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('value', models.FloatField(null=True)),
+                ('note', models.TextField(default='')),
+                ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='scores', to='annotations.item')),
+                ('metric', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='scores', to='annotations.metric')),
             ],
         ),
         migrations.CreateModel(
-            name="Step",
+            name='Step',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("criteria", models.JSONField(default=list)),
-                ("is_repeat", models.BooleanField(default=False)),
-                ("ratings", models.JSONField(null=True)),
-                ("comment", models.TextField(default="")),
-                ("broken", models.BooleanField(default=False)),
-                ("seconds", models.FloatField(null=True)),
-                ("answered_at", models.DateTimeField(null=True)),
-                ("history", models.JSONField(default=list)),
-                (
-                    "assignment",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="steps",
-                        to="annotations.assignment",
-                    ),
-                ),
-                (
-                    "question",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="steps",
-                        to="annotations.question",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('criteria', models.JSONField(default=list)),
+                ('is_repeat', models.BooleanField(default=False)),
+                ('ratings', models.JSONField(null=True)),
+                ('comment', models.TextField(default='')),
+                ('broken', models.BooleanField(default=False)),
+                ('seconds', models.FloatField(null=True)),
+                ('answered_at', models.DateTimeField(null=True)),
+                ('history', models.JSONField(default=list)),
+                ('assignment', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='annotations.assignment')),
+                ('question', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='annotations.question')),
             ],
         ),
         migrations.CreateModel(
-            name="Study",
+            name='Study',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("draft", "Draft"),
-                            ("open", "Open"),
-                            ("paused", "Paused"),
-                            ("closed", "Closed"),
-                            ("imported", "Imported"),
-                        ],
-                        default="draft",
-                        max_length=20,
-                    ),
-                ),
-                (
-                    "source",
-                    models.CharField(
-                        choices=[
-                            ("human", "Human"),
-                            ("model", "Model"),
-                            ("simulated", "Simulated"),
-                        ],
-                        default="human",
-                        max_length=20,
-                    ),
-                ),
-                ("settings", models.JSONField()),
-                (
-                    "slug",
-                    models.CharField(
-                        default=annotations.models.studies.new_key, max_length=24, unique=True
-                    ),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("launched_at", models.DateTimeField(null=True)),
-                ("minutes", models.PositiveIntegerField(default=0)),
-                ("codes", models.JSONField(default=dict)),
-                ("open_places", models.PositiveIntegerField(null=True)),
-                (
-                    "preview_of",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="previews",
-                        to="annotations.study",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="studies",
-                        to="annotations.project",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200)),
+                ('state', models.CharField(choices=[('draft', 'Draft'), ('open', 'Open'), ('paused', 'Paused'), ('closed', 'Closed'), ('imported', 'Imported')], default='draft', max_length=20)),
+                ('source', models.CharField(choices=[('human', 'Human'), ('model', 'Model'), ('simulated', 'Simulated')], default='human', max_length=20)),
+                ('settings', models.JSONField()),
+                ('slug', models.CharField(default=annotations.models.studies.new_key, max_length=24, unique=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('launched_at', models.DateTimeField(null=True)),
+                ('minutes', models.PositiveIntegerField(default=0)),
+                ('codes', models.JSONField(default=dict)),
+                ('open_places', models.PositiveIntegerField(null=True)),
+                ('preview_of', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='previews', to='annotations.study')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='studies', to='annotations.project')),
             ],
         ),
         migrations.CreateModel(
-            name="Report",
+            name='Report',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("folder", models.TextField(default="")),
-                ("files", models.JSONField(default=list)),
-                ("outdated", models.BooleanField(default=False)),
-                (
-                    "job",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="report",
-                        to="annotations.job",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="reports",
-                        to="annotations.study",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('folder', models.TextField(default='')),
+                ('files', models.JSONField(default=list)),
+                ('outdated', models.BooleanField(default=False)),
+                ('job', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='report', to='annotations.job')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reports', to='annotations.study')),
             ],
         ),
         migrations.AddField(
-            model_name="rater",
-            name="study",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="raters",
-                to="annotations.study",
-            ),
+            model_name='rater',
+            name='study',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='raters', to='annotations.study'),
         ),
         migrations.AddField(
-            model_name="question",
-            name="study",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="questions",
-                to="annotations.study",
-            ),
+            model_name='question',
+            name='study',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='questions', to='annotations.study'),
         ),
         migrations.AddField(
-            model_name="listing",
-            name="study",
-            field=models.OneToOneField(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="listing",
-                to="annotations.study",
-            ),
+            model_name='listing',
+            name='study',
+            field=models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='listing', to='annotations.study'),
         ),
         migrations.CreateModel(
-            name="Invitation",
+            name='Invitation',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "code",
-                    models.CharField(
-                        default=annotations.models.studies.new_key, max_length=24, unique=True
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="invitations",
-                        to="annotations.study",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200)),
+                ('code', models.CharField(default=annotations.models.studies.new_key, max_length=24, unique=True)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='annotations.study')),
             ],
         ),
         migrations.CreateModel(
-            name="ImportedRating",
+            name='ImportedRating',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("rater", models.TextField()),
-                ("criterion", models.TextField()),
-                ("value", models.FloatField(null=True)),
-                ("question_key", models.TextField()),
-                ("counts", models.BooleanField()),
-                ("reason", models.TextField()),
-                (
-                    "item",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="+",
-                        to="annotations.item",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="imported_ratings",
-                        to="annotations.study",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('rater', models.TextField()),
+                ('criterion', models.TextField()),
+                ('value', models.FloatField(null=True)),
+                ('question_key', models.TextField()),
+                ('counts', models.BooleanField()),
+                ('reason', models.TextField()),
+                ('item', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotations.item')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='imported_ratings', to='annotations.study')),
             ],
         ),
         migrations.CreateModel(
-            name="StudyItem",
+            name='StudyItem',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "item",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="study_items",
-                        to="annotations.item",
-                    ),
-                ),
-                (
-                    "question",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="study_items",
-                        to="annotations.question",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="study_items",
-                        to="annotations.study",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('item', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='study_items', to='annotations.item')),
+                ('question', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='study_items', to='annotations.question')),
+                ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='study_items', to='annotations.study')),
             ],
         ),
         migrations.CreateModel(
-            name="Submission",
+            name='Submission',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("remote_id", models.CharField(max_length=64)),
-                ("status", models.CharField(max_length=40)),
-                ("code", models.CharField(default="", max_length=30)),
-                ("approved_at", models.DateTimeField(null=True)),
-                ("return_asked_at", models.DateTimeField(null=True)),
-                ("rejected_by", models.CharField(default="", max_length=150)),
-                (
-                    "listing",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="submissions",
-                        to="annotations.listing",
-                    ),
-                ),
-                (
-                    "rater",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="submission",
-                        to="annotations.rater",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('remote_id', models.CharField(max_length=64)),
+                ('status', models.CharField(max_length=40)),
+                ('code', models.CharField(default='', max_length=30)),
+                ('approved_at', models.DateTimeField(null=True)),
+                ('return_asked_at', models.DateTimeField(null=True)),
+                ('rejected_by', models.CharField(default='', max_length=150)),
+                ('listing', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='submissions', to='annotations.listing')),
+                ('rater', models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='submission', to='annotations.rater')),
             ],
         ),
         migrations.CreateModel(
-            name="Bonus",
+            name='Bonus',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("reason", models.TextField()),
-                ("amount", models.PositiveIntegerField()),
-                ("paid", models.BooleanField(default=False)),
-                (
-                    "payment",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="bonuses",
-                        to="annotations.payment",
-                    ),
-                ),
-                (
-                    "submission",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="bonuses",
-                        to="annotations.submission",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('reason', models.TextField()),
+                ('amount', models.PositiveIntegerField()),
+                ('paid', models.BooleanField(default=False)),
+                ('payment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='bonuses', to='annotations.payment')),
+                ('submission', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='bonuses', to='annotations.submission')),
             ],
         ),
         migrations.CreateModel(
-            name="System",
+            name='System',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("model", "Model"),
-                            ("upload", "Upload"),
-                            ("references", "References"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("settings", models.JSONField(default=dict)),
-                ("signature", models.TextField(default="")),
-                ("figures", models.JSONField(default=dict)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="systems",
-                        to="annotations.project",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200)),
+                ('kind', models.CharField(choices=[('model', 'Model'), ('upload', 'Upload'), ('references', 'References')], max_length=20)),
+                ('settings', models.JSONField(default=dict)),
+                ('signature', models.TextField(default='')),
+                ('figures', models.JSONField(default=dict)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='systems', to='annotations.project')),
             ],
         ),
         migrations.AddField(
-            model_name="job",
-            name="system",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="jobs",
-                to="annotations.system",
-            ),
+            model_name='job',
+            name='system',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='annotations.system'),
         ),
         migrations.AddField(
-            model_name="item",
-            name="system",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="items",
-                to="annotations.system",
-            ),
+            model_name='item',
+            name='system',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotations.system'),
         ),
         migrations.CreateModel(
-            name="Training",
+            name='Training',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "key",
-                    models.CharField(default=annotations.models.studies.new_key, max_length=24),
-                ),
-                ("pairs", models.TextField(default="")),
-                ("last_input", models.BigIntegerField()),
-                ("unit", models.CharField(max_length=20)),
-                ("split", models.TextField()),
-                ("seen", models.JSONField()),
-                ("result", models.JSONField(null=True)),
-                (
-                    "base",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="annotations.system",
-                    ),
-                ),
-                (
-                    "job",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="training",
-                        to="annotations.job",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="trainings",
-                        to="annotations.project",
-                    ),
-                ),
-                (
-                    "system",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="annotations.system",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200)),
+                ('key', models.CharField(default=annotations.models.studies.new_key, max_length=24)),
+                ('pairs', models.TextField(default='')),
+                ('last_input', models.BigIntegerField()),
+                ('unit', models.CharField(max_length=20)),
+                ('split', models.TextField()),
+                ('seen', models.JSONField()),
+                ('result', models.JSONField(null=True)),
+                ('base', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.system')),
+                ('job', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='training', to='annotations.job')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='trainings', to='annotations.project')),
+                ('system', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.system')),
             ],
         ),
         migrations.AddField(
-            model_name="system",
-            name="held_out_from",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.RESTRICT,
-                related_name="+",
-                to="annotations.training",
-            ),
+            model_name='system',
+            name='held_out_from',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotations.training'),
         ),
         migrations.CreateModel(
-            name="CurvePoint",
+            name='CurvePoint',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.TextField()),
-                ("step", models.PositiveIntegerField()),
-                ("epoch", models.FloatField()),
-                ("value", models.FloatField()),
-                (
-                    "training",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="points",
-                        to="annotations.training",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField()),
+                ('step', models.PositiveIntegerField()),
+                ('epoch', models.FloatField()),
+                ('value', models.FloatField()),
+                ('training', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='points', to='annotations.training')),
             ],
         ),
         migrations.CreateModel(
-            name="Workload",
+            name='Workload',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("round", models.PositiveIntegerField()),
-                ("question_ids", models.JSONField()),
-                ("digest", models.CharField(max_length=32)),
-                ("taken", models.BooleanField(default=False)),
-                (
-                    "study",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="workloads",
-                        to="annotations.study",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('round', models.PositiveIntegerField()),
+                ('question_ids', models.JSONField()),
+                ('digest', models.CharField(max_length=32)),
+                ('taken', models.BooleanField(default=False)),
+                ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='workloads', to='annotations.study')),
             ],
         ),
         migrations.AddField(
-            model_name="assignment",
-            name="workload",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="assignments",
-                to="annotations.workload",
-            ),
+            model_name='assignment',
+            name='workload',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotations.workload'),
         ),
         migrations.CreateModel(
-            name="Chunk",
+            name='Chunk',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("ids", models.JSONField()),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[("waiting", "Waiting"), ("running", "Running"), ("done", "Done")],
-                        default="waiting",
-                        max_length=20,
-                    ),
-                ),
-                ("attempt", models.PositiveIntegerField(default=0)),
-                ("losses", models.PositiveIntegerField(default=0)),
-                ("heartbeat_at", models.DateTimeField(null=True)),
-                (
-                    "job",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="chunks",
-                        to="annotations.job",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ids', models.JSONField()),
+                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done')], default='waiting', max_length=20)),
+                ('attempt', models.PositiveIntegerField(default=0)),
+                ('losses', models.PositiveIntegerField(default=0)),
+                ('heartbeat_at', models.DateTimeField(null=True)),
+                ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='chunks', to='annotations.job')),
             ],
             options={
-                "indexes": [models.Index(fields=["job", "state", "id"], name="chunks_by_state")],
+                'indexes': [models.Index(fields=['job', 'state', 'id'], name='chunks_by_state')],
             },
         ),
         migrations.AddConstraint(
-            model_name="payment",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("state", "quoted"), _negated=True),
-                fields=("listing", "turn"),
-                name="one_payment_a_turn",
-            ),
+            model_name='payment',
+            constraint=models.UniqueConstraint(condition=models.Q(('state', 'quoted'), _negated=True), fields=('listing', 'turn'), name='one_payment_a_turn'),
         ),
         migrations.AddConstraint(
-            model_name="passage",
-            constraint=models.UniqueConstraint(
-                fields=("project", "digest", "key", "document"), name="one_passage"
-            ),
+            model_name='passage',
+            constraint=models.UniqueConstraint(fields=('project', 'digest', 'key', 'document'), name='one_passage'),
         ),
         migrations.AddConstraint(
-            model_name="metric",
-            constraint=models.UniqueConstraint(
-                fields=("project", "name", "digest"), name="one_metric"
-            ),
+            model_name='metric',
+            constraint=models.UniqueConstraint(fields=('project', 'name', 'digest'), name='one_metric'),
         ),
         migrations.AddConstraint(
-            model_name="membership",
-            constraint=models.UniqueConstraint(fields=("project", "user"), name="one_membership"),
+            model_name='membership',
+            constraint=models.UniqueConstraint(fields=('project', 'user'), name='one_membership'),
         ),
         migrations.AddConstraint(
-            model_name="input",
-            constraint=models.UniqueConstraint(fields=("project", "key"), name="one_input"),
+            model_name='input',
+            constraint=models.UniqueConstraint(fields=('project', 'key'), name='one_input'),
         ),
         migrations.AddConstraint(
-            model_name="score",
-            constraint=models.UniqueConstraint(fields=("metric", "item"), name="one_score"),
+            model_name='score',
+            constraint=models.UniqueConstraint(fields=('metric', 'item'), name='one_score'),
         ),
         migrations.AddIndex(
-            model_name="step",
-            index=models.Index(fields=["assignment", "number"], name="steps_in_order"),
+            model_name='step',
+            index=models.Index(fields=['assignment', 'number'], name='steps_in_order'),
         ),
         migrations.AddIndex(
-            model_name="step",
-            index=models.Index(
-                condition=models.Q(("broken", True), ("comment__gt", ""), _connector="OR"),
-                fields=["assignment"],
-                name="steps_with_remarks",
-            ),
+            model_name='step',
+            index=models.Index(condition=models.Q(('broken', True), ('comment__gt', ''), _connector='OR'), fields=['assignment'], name='steps_with_remarks'),
         ),
         migrations.AddConstraint(
-            model_name="rater",
-            constraint=models.UniqueConstraint(fields=("study", "number"), name="one_rater_number"),
+            model_name='rater',
+            constraint=models.UniqueConstraint(fields=('study', 'number'), name='one_rater_number'),
         ),
         migrations.AddConstraint(
-            model_name="rater",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("panel_id", ""), _negated=True),
-                fields=("study", "panel_id"),
-                name="one_rater_per_id",
-            ),
+            model_name='rater',
+            constraint=models.UniqueConstraint(condition=models.Q(('panel_id', ''), _negated=True), fields=('study', 'panel_id'), name='one_rater_per_id'),
         ),
         migrations.AddConstraint(
-            model_name="invitation",
-            constraint=models.UniqueConstraint(fields=("study", "name"), name="one_invitation"),
+            model_name='invitation',
+            constraint=models.UniqueConstraint(fields=('study', 'name'), name='one_invitation'),
         ),
         migrations.AddConstraint(
-            model_name="studyitem",
-            constraint=models.UniqueConstraint(fields=("study", "item"), name="one_study_item"),
+            model_name='studyitem',
+            constraint=models.UniqueConstraint(fields=('study', 'item'), name='one_study_item'),
         ),
         migrations.AddConstraint(
-            model_name="submission",
-            constraint=models.UniqueConstraint(
-                fields=("listing", "remote_id"), name="one_submission"
-            ),
+            model_name='submission',
+            constraint=models.UniqueConstraint(fields=('listing', 'remote_id'), name='one_submission'),
         ),
         migrations.AddConstraint(
-            model_name="bonus",
-            constraint=models.UniqueConstraint(
-                fields=("submission", "reason"), name="one_bonus_a_reason"
-            ),
+            model_name='bonus',
+            constraint=models.UniqueConstraint(fields=('submission', 'reason'), name='one_bonus_a_reason'),
         ),
         migrations.AddConstraint(
-            model_name="item",
-            constraint=models.UniqueConstraint(fields=("system", "input", "rank"), name="one_item"),
+            model_name='item',
+            constraint=models.UniqueConstraint(fields=('system', 'input', 'rank'), name='one_item'),
         ),
         migrations.AddConstraint(
-            model_name="system",
-            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_system"),
+            model_name='system',
+            constraint=models.UniqueConstraint(fields=('project', 'name'), name='one_system'),
         ),
         migrations.AddConstraint(
-            model_name="curvepoint",
-            constraint=models.UniqueConstraint(
-                fields=("training", "name", "step"), name="one_curve_point"
-            ),
+            model_name='curvepoint',
+            constraint=models.UniqueConstraint(fields=('training', 'name', 'step'), name='one_curve_point'),
         ),
         migrations.AddIndex(
-            model_name="workload",
-            index=models.Index(fields=["study", "taken", "number"], name="free_workloads"),
+            model_name='workload',
+            index=models.Index(fields=['study', 'taken', 'number'], name='free_workloads'),
         ),
         migrations.AddIndex(
-            model_name="workload",
-            index=models.Index(fields=["digest"], name="equal_workloads"),
+            model_name='workload',
+            index=models.Index(fields=['digest'], name='equal_workloads'),
         ),
         migrations.AddConstraint(
-            model_name="workload",
-            constraint=models.UniqueConstraint(fields=("study", "number"), name="one_workload"),
+            model_name='workload',
+            constraint=models.UniqueConstraint(fields=('study', 'number'), name='one_workload'),
         ),
         migrations.AddConstraint(
-            model_name="assignment",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("released", "")),
-                fields=("workload",),
-                name="one_holder_per_place",
-            ),
+            model_name='assignment',
+            constraint=models.UniqueConstraint(condition=models.Q(('released', '')), fields=('workload',), name='one_holder_per_place'),
         ),
     ]
