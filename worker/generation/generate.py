@@ -64,7 +64,7 @@ def generate(
     if settings.get("pipeline") is None and any(map(holds_text, sources)):
         settings["pipeline"] = {}
     spec = GenerationSettings.parse({"model": str(model), **settings})
-    _check(sources, spec, language, out)
+    _check(sources, spec, out)
     system = system or PurePath(model).name or "model"
 
     def read(notes: Counter[str]) -> Iterator[Input]:
@@ -97,10 +97,7 @@ def generate(
     return Run(frame, system, generator.signature, total, counts, notes, stages)
 
 
-def _check(
-    sources: Sequence[Source], spec: GenerationSettings, language: str, out: str | Path | None
-) -> None:
-    check_language(language)
+def _check(sources: Sequence[Source], spec: GenerationSettings, out: str | Path | None) -> None:
     if not sources or (len(sources) > 1 and not spec.pipeline):
         raise QgevalError("Give one table of inputs, or one or more documents.")
     paths = (Path(source).resolve() for source in sources if isinstance(source, str | Path))
