@@ -7,8 +7,9 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 from qgeval.allocation.dealing import TaskInfo
-from qgeval.allocation.shown import Output, appearance, context_length
+from qgeval.allocation.shown import appearance, context_length
 from qgeval.errors import QgevalError
+from qgeval.responses.shown_task import Output
 
 T = TypeVar("T", bound=Hashable)
 

@@ -10,11 +10,11 @@ from annotations.domain.accounts.projects import create_project
 from annotations.domain.items import scores, systems
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import job_control
-from annotations.domain.rating.steps import ShownTask
 from annotations.domain.results import reports
 from annotations.domain.studies import launch, lifecycle
 from annotations.domain.studies.simulation import simulate_study
 from annotations.models import Job, Project, Report, Study
+from qgeval.responses.shown_task import ShownTask
 from qgeval.specs.report import FORMATS
 from qgeval.text.tokens import words
 

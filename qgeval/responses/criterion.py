@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator, model_validator
+
+from qgeval.responses.shown_task import ShownTask
 
 CRITERION_NAME = r"^[a-z][a-z0-9_]{0,39}$"
 
@@ -34,6 +36,10 @@ class Criterion(BaseModel, ABC):
     seconds: ClassVar[float]
     # How to type an example's expected responses, for a kind without `expected_options`.
     expected_help: ClassVar[str] = ""
+    # Whether its form depends on the task's texts, which it then finds in `task`.
+    uses_task: ClassVar[bool] = False
+
+    _task: ShownTask | None = PrivateAttr(None)
 
     kind: str
     name: str = Field(
@@ -71,6 +77,18 @@ class Criterion(BaseModel, ABC):
     def for_questions(self, count: int) -> Self:
         """The criterion as it is asked on a screen with this many questions."""
         return self
+
+    def about(self, task: ShownTask) -> Self:
+        """The criterion as it is asked about this task."""
+        asked = self.model_copy()
+        asked._task = task
+        return asked
+
+    @property
+    def task(self) -> ShownTask:
+        """What the rater sees. It is there once `about` has given it."""
+        assert self._task is not None
+        return self._task
 
     @abstractmethod
     def read(self, entries: Entries) -> Value:

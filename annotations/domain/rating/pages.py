@@ -19,6 +19,7 @@ from annotations.domain.rating.page_order import (
 )
 from annotations.domain.rating.steps import OutOfReach
 from annotations.models import Assignment, Rater, Release
+from qgeval.allocation.shown import criteria_about, example_task
 from qgeval.responses.criterion import Criterion, Value
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_parts import Example, QuizQuestion, SurveyQuestion
@@ -30,7 +31,7 @@ MOST_FEEDBACK = 5
 
 def practice_criteria(spec: StudySpec, example: Example) -> list[Criterion]:
     names = [name for name in spec.by_name if name in example.expected]
-    return spec.on_screen(names, len(example.questions))
+    return criteria_about(example_task(example), names, spec)
 
 
 def practice_responses(assignment: Assignment, number: int) -> dict[str, Value]:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from annotations.domain.database import digest, run_statement
 from annotations.domain.rating.page_order import RATING
-from qgeval.allocation.shown import Output
-from qgeval.responses.criterion import Value
+from qgeval.allocation.shown import criteria_about
+from qgeval.responses.criterion import Criterion, Value
+from qgeval.responses.shown_task import ShownTask
+from qgeval.specs.study import StudySpec
 
 _READ = """
     SELECT r.study_id, a.id, a.released, r.finished_at IS NOT NULL, a.floor, a.length,
@@ -56,26 +58,6 @@ class Position(NamedTuple):
     length: int
 
 
-class ShownTask(NamedTuple):
-    passage: str
-    answer: str
-    answer_start: int | None
-    outputs: list[Output]
-
-    @property
-    def question(self) -> str:
-        return self.outputs[0]["question"]
-
-    @property
-    def shared_fields(self) -> dict[str, list[str]]:
-        """The further fields that are the same for all its questions."""
-        shared = self.outputs[0]["fields"]
-        for output in self.outputs[1:]:
-            own = output["fields"]
-            shared = {name: texts for name, texts in shared.items() if own.get(name) == texts}
-        return shared
-
-
 class Screen(NamedTuple):
     number: int
     # None, with no criteria, on the screen that locks a pass.
@@ -88,6 +70,9 @@ class Screen(NamedTuple):
     @property
     def questions(self) -> int:
         return len(self.task.outputs) if self.task else 0
+
+    def asked(self, spec: StudySpec) -> list[Criterion]:
+        return criteria_about(self.task, self.criteria, spec) if self.task else []
 
     @property
     def version(self) -> str:

@@ -75,7 +75,7 @@ def rate(key: str, number: int, entries: Entries) -> Rated:
 
 
 def _filled_in(study: LaunchedStudy, screen: Screen, entries: Entries) -> Screen:
-    criteria = study.spec.on_screen(screen.criteria, screen.questions)
+    criteria = screen.asked(study.spec)
     return screen._replace(
         responses=read_values(study.spec, criteria, entries),
         comment=read_text(entries, "_comment"),

@@ -16,9 +16,10 @@ from qgeval.allocation.comparisons import form_comparisons
 from qgeval.allocation.dealing import TaskInfo, Workloads
 from qgeval.allocation.orders import Order, arrangements, balance_orders
 from qgeval.allocation.selection import Candidate, reading_length
-from qgeval.allocation.shown import OWN_ANSWER, Output, appearance, shown_output
+from qgeval.allocation.shown import appearance, shown_output
 from qgeval.allocation.workloads import allocate, deal_rounds, longest_seconds
 from qgeval.errors import QgevalError
+from qgeval.responses.shown_task import OWN_ANSWER, Output
 from qgeval.specs.study import StudySpec
 
 

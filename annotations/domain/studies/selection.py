@@ -17,9 +17,10 @@ from annotations.domain.studies.tasks import PlannedTask
 from annotations.models import Item, Project
 from qgeval.allocation import selection
 from qgeval.allocation.dealing import TaskInfo, Workloads
-from qgeval.allocation.shown import Output, shown_output
+from qgeval.allocation.shown import shown_output
 from qgeval.allocation.workloads import Stage, Stages, allocate, longest_seconds, shuffle_passages
 from qgeval.errors import QgevalError
+from qgeval.responses.shown_task import Output
 from qgeval.specs.study import StudySpec
 
 

@@ -10,7 +10,7 @@ from annotations.domain.accounts.access import require
 from annotations.domain.rating import joining, pages, submitting
 from annotations.domain.rating.joining import Entrant, TurnedAway
 from annotations.domain.rating.page_order import FIRST_PAGE
-from annotations.domain.rating.steps import ShownTask, view_step
+from annotations.domain.rating.steps import view_step
 from annotations.domain.studies import searches
 from annotations.domain.studies.launch import launch_study
 from annotations.domain.studies.lifecycle import locked_draft, move_study
@@ -18,6 +18,7 @@ from annotations.models import Rater, Study
 from qgeval.responses.comparing import ComparingCriterion
 from qgeval.responses.criterion import Criterion, Value
 from qgeval.responses.numeric import NumericCriterion
+from qgeval.responses.shown_task import ShownTask
 from qgeval.specs.study import StudySpec
 
 # A question's "true" quality on a criterion, from 0 to 1.
@@ -49,7 +50,7 @@ def _rate_workload(rater: Rater, spec: StudySpec, opinion: Opinion, rng: Random)
     while screens:
         screen = screens[0]
         entries = {"_seconds": str(rng.uniform(12, 30))}
-        for criterion in spec.on_screen(screen.criteria, screen.questions):
+        for criterion in screen.asked(spec):
             assert screen.task
             merits = []
             for output in screen.task.outputs:

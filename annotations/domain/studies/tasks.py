@@ -12,7 +12,8 @@ from annotations.domain.items import item_storage
 from annotations.models import Study, Task, TaskItem
 from qgeval.allocation.dealing import TaskInfo
 from qgeval.allocation.selection import reading_length
-from qgeval.allocation.shown import Output, example_outputs
+from qgeval.allocation.shown import example_outputs
+from qgeval.responses.shown_task import Output
 from qgeval.tables import records
 from qgeval.tables.answers import locate_answer
 

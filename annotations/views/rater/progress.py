@@ -24,8 +24,7 @@ from annotations.views.rater.base import (
     see,
     verified_key,
 )
-from qgeval.allocation.shown import example_outputs
-from qgeval.tables.answers import locate_answer
+from qgeval.allocation.shown import example_task, visible_part
 
 
 @own_page
@@ -99,12 +98,12 @@ def _page_context(
         return kind, {"assignment": assignment}
     example = study.spec.practice[int(number) - 1]
     criteria = pages.practice_criteria(study.spec, example)
+    hides = set.intersection(*(set(criterion.hides) for criterion in criteria))
     context = {
-        "hides": set.intersection(*(set(criterion.hides) for criterion in criteria)),
+        "hides": hides,
         "number": number,
         "example": example,
-        "outputs": example_outputs(example),
-        "answer_start": locate_answer(example.context, example.answer),
+        "task": visible_part(example_task(example), hides),
         "criteria": criteria,
         "solved": kind == "solution",
     }

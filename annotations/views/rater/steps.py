@@ -13,6 +13,7 @@ from annotations.domain.rating.entries import Invalid, as_entries
 from annotations.domain.rating.launched import LaunchedStudy, launched_study
 from annotations.domain.rating.steps import OutOfReach, Position, Screen, View, view_step
 from annotations.views.rater.base import entries_of, note_of, own_page, page, see, verified_key
+from qgeval.allocation.shown import visible_part
 from qgeval.responses.criterion import Criterion, Entries
 
 # Sent by the script: the last screen that it holds.
@@ -78,17 +79,19 @@ def _screen(
     problems: dict[str, str] | None = None,
 ) -> Markup:
     study = launched_study(position.study_id)
-    criteria = study.spec.on_screen(screen.criteria, screen.questions)
+    criteria = screen.asked(study.spec)
     entries = _stored_entries(criteria, screen) if refused is None else refused
     hides = criteria[0].hides if criteria else ()
-    if refused is None and not screen.responses:
+    task = visible_part(screen.task, hides) if screen.task else None
+    is_blank = refused is None and not screen.responses
+    if is_blank and not any(criterion.uses_task for criterion in criteria):
         fields = _blank_fields(study, tuple(screen.criteria), screen.questions)
     else:
         fields = _macros().criteria_fields(study, criteria, entries, problems or {})
     steps_left = position.length - screen.number + 1
     minutes = ceil(study.minutes * steps_left / position.length)
     html = _macros().screen(
-        study, home, position, screen, hides, fields, entries, problems or {}, minutes
+        study, home, position, screen, task, hides, fields, entries, problems or {}, minutes
     )
     return Markup(html)
 
