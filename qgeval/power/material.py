@@ -135,7 +135,7 @@ def _candidate(item: Item, spec: StudySpec) -> Candidate:
     return Candidate(
         input=0,
         system=item.system,
-        passage=str(hash(record.context)),
+        passage=str(hash(record.context or record.passage_id or record.input_id)),
         document=record.document_id,
         characters=reading_length(len(record.context), output),
         appearance=hash(item_appearance(record.answer, record.answer_start, output)),

@@ -13,7 +13,7 @@ Panel = Literal["link", "invitations", "generic", "prolific"]
 class Example(Spec):
     """A question whose right ratings are known: a gold item or a practice question."""
 
-    context: str = Field(min_length=1, title="Passage")
+    context: str = Field("", title="Passage")
     answer: str = Field("", title="Answer")
     question: str = Field(min_length=1, title="Question")
     other_questions: Annotated[tuple[str, ...], ONE_OR_MANY] = Field(

@@ -75,7 +75,9 @@ INPUTS = Layout(
         "is_impossible": (),
     },
 )
-ITEMS = Layout("items", ("context", "question"), {**_ITEMS, "is_impossible": ()})
+ITEMS = Layout(
+    "items", ("context", "question"), {**_ITEMS, "is_impossible": ()}, can_be_made=("context",)
+)
 RATINGS = Layout(
     "ratings",
     ("input_id", "system"),

@@ -97,8 +97,13 @@ class InputReader:
         self._noted: set[tuple[str, str]] = set()
         self._last: tuple[tuple[str, ...], Input] | None = None
 
-    def read(self, cells: Sequence[str], extra: dict[str, str]) -> Input | None:
-        """None for an unanswerable question. Neighbouring rows that agree share one record."""
+    def read(
+        self, cells: Sequence[str], extra: dict[str, str], question: str | None = None
+    ) -> Input | None:
+        """None for an unanswerable question. Neighbouring rows that agree share one record.
+
+        Only an item, whose `question` is given, may have no passage.
+        """
         picked = self._pick(cells)
         if self._last and self._last[0] == picked and self._last[1].extra == extra:
             return self._last[1]
@@ -108,7 +113,7 @@ class InputReader:
         if impossible and to_truth(impossible, "is_impossible"):
             self._notes["unanswerable questions left out"] += 1
             return None
-        if not context.strip():
+        if not context.strip() and question is None:
             raise CellError("context is empty.")
         references = tuple(text for cell in given for text in to_texts(cell) if text.strip())
         hint = _offset(offset)
@@ -120,7 +125,8 @@ class InputReader:
             forms = (normalize("NFC", answer), normalize("NFD", answer))
             answer = next((form for form in forms if form in context), answer)
         if not self._has_ids:
-            input_id = input_id_of(context, answer, references)
+            # Without a passage, an answer such as "yes" does not tell one input from another.
+            input_id = input_id_of(context or (question or "").strip(), answer, references)
         elif not (input_id := to_name(input_id, "input_id")):
             raise CellError("input_id is empty.")
         record = Input(
@@ -129,18 +135,18 @@ class InputReader:
             answer,
             self._answer_start(input_id, context, answer, hint),
             references,
-            to_name(passage_id, "passage_id") or passage_id_of(context),
+            to_name(passage_id, "passage_id") or (context and passage_id_of(context)),
             to_name(document_id, "document_id"),
             extra,
         )
-        self._last = picked, record
+        self._last = (picked, record) if context else None
         return record
 
     def _answer_start(
         self, input_id: str, context: str, answer: str, hint: int | None
     ) -> int | None:
         start = locate_answer(context, answer, hint)
-        lost = bool(answer) and start is None
+        lost = bool(answer and context) and start is None
         moved = start is not None and hint is not None and start != hint
         if (lost or moved) and (input_id, answer) not in self._noted:
             self._noted.add((input_id, answer))

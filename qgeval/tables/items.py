@@ -8,9 +8,10 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Unpack, get_args
 
-from qgeval.specs.reading import Reading
+from qgeval.responses.shown_task import HISTORY, OPTIONS
+from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables.cells import CellError, to_name, to_rank
-from qgeval.tables.columns import ITEMS
+from qgeval.tables.columns import ITEMS, fold
 from qgeval.tables.inputs import InputReader, extra_cells
 from qgeval.tables.records import Item, ItemStatus
 from qgeval.tables.source import Frame, Source, TableError, as_files, quoted
@@ -33,6 +34,8 @@ ITEM_COLUMNS = (
     "raw",
 )
 _OWN_COLUMNS = ("system", "rank", "status", "question", "reason", "raw", "passage_id")
+_NEVER_A_PASSAGE = (OPTIONS, HISTORY)
+_WORDS_OF_A_PASSAGE = 12
 _STATUSES: dict[str, ItemStatus] = {name: name for name in get_args(ItemStatus)}
 
 
@@ -58,7 +61,7 @@ def placed_items(
         for table in [table for file in files for table in opened.enter_context(file)]:
             rows: dict[int, int] = {}
             seen.append((table, rows))
-            for number, passage, item in _items(table):
+            for number, passage, item in _items(table, _suspects(table, reading)):
                 input_id, context = item.input.input_id, hash(item.input.context)
                 # An input that is a whole document names the passage of each of its items.
                 first = contexts.setdefault((input_id, passage), (context, table, number))
@@ -102,7 +105,25 @@ def further_cells(references: Sequence[str], extra: Mapping[str, str]) -> dict[s
     return cells
 
 
-def _items(table: Table) -> Iterator[tuple[int, str, Item]]:
+def _suspects(table: Table, reading: Reading) -> dict[str, int]:
+    """The further columns that may be the passage under a header that we do not know."""
+    if "context" in table.known or "context" in ReadOptions.of(reading).columns:
+        return {}
+    further = table.further.items()
+    return {name: at for name, at in further if not fold(name).startswith(_NEVER_A_PASSAGE)}
+
+
+def _check_no_passage(cells: Sequence[str], suspects: Mapping[str, int]) -> None:
+    for name, position in suspects.items():
+        if len(cells[position].split()) >= _WORDS_OF_A_PASSAGE:
+            raise CellError(
+                f'has no "context" column, but {quoted(name)} may hold the passages. '
+                "Read it as context, or leave it out.",
+                f"Give --column context={name}, or --column context= if the questions have none.",
+            )
+
+
+def _items(table: Table, suspects: Mapping[str, int]) -> Iterator[tuple[int, str, Item]]:
     """Each item with its row, and with its passage_id as the file gives it."""
     inputs = InputReader(table)
     pick = itemgetter(*(table.known.get(name, -1) for name in _OWN_COLUMNS))
@@ -123,11 +144,14 @@ def _items(table: Table) -> Iterator[tuple[int, str, Item]]:
         cells = [*cells, ""]
         system, rank, status, question, reason, raw, passage = pick(cells)
         try:
-            record = inputs.read(cells, {})
+            _check_no_passage(cells, suspects)
+            record = inputs.read(cells, {}, question)
             system, rank, status = labels(system, rank, status)
         except CellError as error:
             raise table.error(str(error), number, error.hint) from None
         if record is not None:
+            if not record.context:
+                table.notes["questions without a passage"] += 1
             extra = extra_cells(table, cells)
             yield number, passage, Item(record, system, question, rank, status, reason, raw, extra)
 

@@ -25,10 +25,11 @@ _MADE_IDS = (
     "With no input_id column, ids are made from the passage, answer and references. Scores and "
     "ratings name inputs by id, so give your own here, or take these from the download."
 )
+_NO_PASSAGE = "With no context column, the questions have no passage."
 _NAMED = "With no {0} column, the {0} is the name of the file, or of each of its sheets."
 _STAND_INS = {
     "inputs": {"input_id": _MADE_IDS},
-    "items": {"input_id": _MADE_IDS, "system": _NAMED.format("system")},
+    "items": {"input_id": _MADE_IDS, "context": _NO_PASSAGE, "system": _NAMED.format("system")},
     "ratings": {"rater": _NAMED.format("rater")},
 }
 

@@ -42,11 +42,12 @@ def project(db, tmp_path, monkeypatch):
 
 
 def test_the_preview_shows_the_mapping_and_imports_nothing(project, tmp_path):
-    (tmp_path / "run.csv").write_text("Source,lido,Prediction,x\nsq_t5_big,Text,Why?,1\n")
+    (tmp_path / "run.csv").write_text(f"Source,lido,Prediction,x\nsq_t5_big,{'a ' * 12},Why?,1\n")
     command = ("project", "import", project.pk, "items", "run.csv", *SPLIT)
     refused = qgeval(*command, "--preview", status=1)
     assert "lido        (further column)" in refused
-    assert "--column context=HEADER" in refused
+    assert "--column context=lido" in refused
+    (tmp_path / "run.csv").write_text("Source,lido,Prediction,x\nsq_t5_big,Text,Why?,1\n")
     command += ("--column", "context=lido", "--column", "skip=x")
     assert qgeval(*command, "--preview").splitlines() == [
         "run.csv, header in row 1",

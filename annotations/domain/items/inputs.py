@@ -19,6 +19,7 @@ from qgeval.errors import QgevalError
 from qgeval.specs.base import Spec, SpecError
 from qgeval.tables import limits
 from qgeval.tables.answers import locate_answer
+from qgeval.tables.inputs import passage_id_of
 
 _JOBS_READING_INPUTS = (Job.Kind.GENERATE, Job.Kind.SCORE, Job.Kind.IMPORT)
 
@@ -80,7 +81,9 @@ def _replace_passage(project: Project, row: Input, context: str) -> None:
     items = _release_items(project, sharing)
     items.exclude(system__kind=System.Kind.UPLOAD).delete()
     _, record = next(item_storage.input_records(sharing))
-    (new,) = item_storage.store_passages(project, [replace(record, context=context)])
+    passage_id = record.passage_id or passage_id_of(context)
+    record = replace(record, context=context, passage_id=passage_id)
+    (new,) = item_storage.store_passages(project, [record])
     for one in [*items.filter(passage=old), *sharing]:
         one.passage_id = new
         one.answer_start = locate_answer(context, one.answer, one.answer_start)

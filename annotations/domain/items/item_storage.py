@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from django.db.models import QuerySet
 
@@ -32,12 +32,24 @@ class _Passage(NamedTuple):
     text: str
     key: str
     document: str
+    # Where there is no text, what tells it from other missing passages.
+    stand_in: str
+
+    @classmethod
+    def of(cls, record: records.Input) -> Self:
+        stand_in = "" if record.context else f"\0{record.passage_id or record.input_id}"
+        return cls(record.context, record.passage_id, record.document_id, stand_in)
+
+    @property
+    def unique_key(self) -> _PassageKey:
+        # Studies deal tasks by the digest, so inputs without a passage must not all share one.
+        return digest(self.text or self.stand_in), self.key, self.document
 
 
 def store_passages(project: Project, inputs: Sequence[records.Input]) -> list[int]:
     """The id of each input's passage, adding those that are new. Call with the project locked."""
-    passages = [_Passage(one.context, one.passage_id, one.document_id) for one in inputs]
-    keys = {one: (digest(one.text), one.key, one.document) for one in dict.fromkeys(passages)}
+    passages = [_Passage.of(one) for one in inputs]
+    keys = {one: one.unique_key for one in dict.fromkeys(passages)}
     ids = _passage_ids(project, keys.values())
     new = [(project.pk, *key, one.text) for one, key in keys.items() if key not in ids]
     if new:

@@ -54,7 +54,7 @@ def _degraded_questions(study: LaunchedStudy, real: list[Task], rng: Random) -> 
     for number in range(study.spec.degraded_questions):
         original = rng.choice(real)
         shuffled = _shuffled(original.question, rng)
-        foreign = _foreign(original, rng) if sees_passage else None
+        foreign = _foreign(original, rng) if sees_passage and original.passage.text else None
         # The two ways take turns, and each is used where the other is not possible.
         text = (foreign or shuffled) if number % 2 else (shuffled or foreign)
         if text and study.spec.compares:
