@@ -1,4 +1,4 @@
-# docs/deployment.md explains this stack. Settings go in a file named .env beside this one.
+# docs/reference/deployment.md explains this stack. Settings go in a file named .env beside this one.
 x-service: &service
   restart: unless-stopped
   cap_drop: [ALL]

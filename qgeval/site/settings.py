@@ -1,4 +1,4 @@
-"""Django and Celery settings. docs/deployment.md lists the environment variables."""
+"""Django and Celery settings. docs/reference/deployment.md lists the environment variables."""
 
 import os
 from datetime import timedelta

@@ -1,4 +1,4 @@
-"""How large a table may be. docs/files.md states the same figures."""
+"""How large a table may be. docs/reference/files.md states the same figures."""
 
 FILE_BYTES = 2_000_000_000
 # JSON documents and unpacked workbooks are held in memory whole; the other formats stream.

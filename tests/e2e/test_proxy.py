@@ -1,4 +1,4 @@
-"""The web server behind the nginx of docs/deployment.md, with its broker down."""
+"""The web server behind the nginx of docs/reference/deployment.md, with its broker down."""
 
 import re
 import shutil
@@ -29,7 +29,9 @@ def start_nginx(context, folder, port, upstream):
     request = "req -x509 -newkey ed25519 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=a"
     names = ["-addext", "subjectAltName=IP:127.0.0.1"]
     subprocess.run(["openssl", *request.split(), *names], cwd=folder, check=True)
-    server = re.search(r"(?s)```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text())[1]
+    server = re.search(
+        r"(?s)```nginx\n(.*?)```", (ROOT / "docs/reference/deployment.md").read_text()
+    )[1]
     changes = {":8000": f":{upstream}", "443": f"127.0.0.1:{port}", "/etc/ssl/qgeval": str(folder)}
     server = re.sub("|".join(changes), lambda found: changes[found[0]], server)
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")

@@ -1,0 +1,4 @@
+name: Which question is better?
+items: items.csv
+task: pairwise
+criteria: [quality]
