@@ -28,7 +28,9 @@ function restoreDraft() {
     return;
   }
   const values = new URLSearchParams(draft);
-  for (const field of form().querySelectorAll("input:not([type=hidden]), textarea")) {
+  // A kind whose form grows can now add the fields that the draft has.
+  document.dispatchEvent(new CustomEvent("draftfound", { detail: values }));
+  for (const field of form().querySelectorAll("input[name]:not([type=hidden]), select, textarea")) {
     if (field.matches("[type=radio], [type=checkbox]")) field.checked = values.getAll(field.name).includes(field.value);
     else field.value = values.get(field.name) ?? "";
   }

@@ -44,6 +44,30 @@ time_left: about {minutes} min left
 missing: Please choose an answer.
 invalid: This answer is not one of the options.
 too_long: Please shorten this text.
+mark_question: In the question, drag over the words, or tap the first word and then the last.
+mark_passage: In the passage, drag over the words, or tap the first word and then the last.
+mark_keys: Or move with the arrow keys, and press Space on the first and the last word. Delete removes a mark.
+mark_tag_keys: Numbers then choose from its lists.
+mark_typing: Type or paste the words. If they occur more than once, give 1 for the first time, 2 for the second, and so on.
+mark_more: For more rows, go on and then come back.
+mark_words: Words to mark
+mark_occurrence: Which time?
+mark_remove: Remove this mark
+mark_nothing: Nothing to mark
+mark_missing: Please mark some words, or choose one of the boxes below.
+mark_not_found: The text does not have these words. Please copy them exactly.
+mark_ambiguous: These words occur more than once. Please give the number of the time that you mean.
+mark_select: These words occur more than once. Please mark them in the text itself.
+mark_untagged: Please choose from each list beside the marked words.
+one_answer: These answers contradict each other. Please keep only one.
+mark_category: Category
+mark_severity: Severity
+mark_minor: Minor
+mark_major: Major
+mark_severities: A major error changes or hides the meaning. Any other is minor.
+edit_keys: Press Tab to rewrite the question, and Enter when it is right.
+edit_nothing: No change needed
+edit_missing: Please rewrite the question, or choose one of the boxes below.
 reveal_title: Ready for the next part?
 reveal: You will now see more about these questions. After that, you cannot change the ratings that you have given so far.
 saving: Saving…

@@ -44,6 +44,30 @@ time_left: faltam cerca de {minutes} min
 missing: Escolha uma resposta.
 invalid: Esta resposta não é uma das opções.
 too_long: Encurte este texto.
+mark_question: Na pergunta, arraste sobre as palavras, ou toque na primeira e depois na última.
+mark_passage: No texto, arraste sobre as palavras, ou toque na primeira e depois na última.
+mark_keys: Ou use as setas e tecle Espaço na primeira e na última palavra. Delete remove uma marcação.
+mark_tag_keys: Depois, os números escolhem nas listas.
+mark_typing: Digite ou cole as palavras. Se aparecerem mais de uma vez, indique 1 para a primeira vez, 2 para a segunda, e assim por diante.
+mark_more: Para ter mais linhas, avance e depois volte.
+mark_words: Palavras a marcar
+mark_occurrence: Qual vez?
+mark_remove: Remover esta marcação
+mark_nothing: Nada a marcar
+mark_missing: Marque algumas palavras ou escolha uma das caixas abaixo.
+mark_not_found: O texto não tem essas palavras. Copie-as exatamente.
+mark_ambiguous: Essas palavras aparecem mais de uma vez. Indique o número da vez a que você se refere.
+mark_select: Essas palavras aparecem mais de uma vez. Marque-as no próprio texto.
+mark_untagged: Escolha uma opção em cada lista ao lado das palavras marcadas.
+one_answer: Essas respostas se contradizem. Mantenha apenas uma.
+mark_category: Categoria
+mark_severity: Gravidade
+mark_minor: Leve
+mark_major: Grave
+mark_severities: Um erro grave muda ou esconde o sentido. Os outros são leves.
+edit_keys: Tecle Tab para reescrever a pergunta, e Enter quando ela estiver certa.
+edit_nothing: Não precisa mudar
+edit_missing: Reescreva a pergunta ou escolha uma das caixas abaixo.
 reveal_title: Podemos passar à parte seguinte?
 reveal: Agora você verá mais informações sobre estas perguntas. Depois disso, não poderá alterar as avaliações que já fez.
 saving: Guardando…
