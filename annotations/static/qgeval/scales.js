@@ -12,7 +12,7 @@ function applyConditions() {
     const gate = form().elements[`_${scale.dataset.requires}`];
     const passed = !gate.hidden && Number(chosen(gate)?.value) >= Number(scale.dataset.pass);
     scale.hidden = scale.disabled = !passed;
-    scale.querySelector("input").required = passed;
+    scale.querySelector("[type=radio]")?.toggleAttribute("required", passed);
   }
 }
 
