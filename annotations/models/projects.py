@@ -2,11 +2,12 @@ from django.conf import settings
 from django.db import models
 
 from qgeval.languages import profile
+from qgeval.languages.tags import LONGEST_TAG
 
 
 class Project(models.Model):
     name = models.CharField(max_length=200)
-    language = models.CharField(max_length=10, default="en")
+    language = models.CharField(max_length=LONGEST_TAG, default="en")
     created_at = models.DateTimeField(auto_now_add=True)
     # Set once the project is deleted: when its rows and files may go.
     purge_at = models.DateTimeField(null=True)

@@ -12,7 +12,7 @@ from django.templatetags.static import static
 from django.urls import reverse
 from jinja2 import Environment, StrictUndefined
 
-from qgeval.languages import profile
+from qgeval.languages import folder_of, profile
 from qgeval.text.scripts import right_to_left_words
 
 
@@ -23,6 +23,8 @@ def environment(**options: Any) -> Environment:
     jinja.filters |= {
         "direction": direction,
         "page_direction": _page_direction,
+        "language_name": _language_name,
+        "language_folder": folder_of,
         "paragraphs": _paragraphs,
         "number": _number,
         "percent": _percent,
@@ -44,6 +46,10 @@ def direction(text: str, language: str = "") -> str:
 
 def _page_direction(language: str) -> str:
     return "rtl" if profile(language).right_to_left else "ltr"
+
+
+def _language_name(language: str) -> str:
+    return profile(language).name
 
 
 def _url(name: str, *args: object) -> str:

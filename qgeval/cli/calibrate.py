@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from qgeval.cli.analyze import rating_value_options, scale_option
-from qgeval.cli.options import given_options, reading_options, with_options
+from qgeval.cli.options import given_options, language_option, reading_options, with_options
 from qgeval.cli.platform import answer, find_as_operator, follow, json_option
 from qgeval.cli.progress import progress_bar
 from qgeval.cli.score import model_option
 from qgeval.cli.study import study, study_id
-from qgeval.languages import LANGUAGE_TAGS
 
 if TYPE_CHECKING:
     from qgeval.specs.calibration import Findings
@@ -42,7 +41,7 @@ def _calibration_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--scores", metavar="FILE", help="Learn from these, in place of the default metrics.")
 @click.option("--out", required=True, metavar="DIR", help="The folder to write the metric to.")
 @_calibration_options
-@click.option("--language", type=click.Choice(LANGUAGE_TAGS), help="If no study.json says.")
+@language_option(None, "The language, if no study.json says.")
 @rating_value_options
 @reading_options
 def calibrate(ratings: tuple[str, ...], **options: Any) -> None:

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qgeval.cli.options import reading_options, take_reading
+from qgeval.cli.options import language_option, reading_options, take_reading
 from qgeval.cli.progress import progress_bar
-from qgeval.languages import LANGUAGE_TAGS
 
 if TYPE_CHECKING:
     from worker.generation.generate import Run
@@ -87,7 +86,7 @@ def generation_settings(options: Mapping[str, Any]) -> dict[str, Any]:
 @click.argument("inputs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--model", required=True, help="A Hugging Face name, a folder, or endpoint:NAME.")
 @click.option("--out", required=True, type=click.Path(dir_okay=False), help="The items file.")
-@click.option("--language", type=click.Choice(LANGUAGE_TAGS), default="en", show_default=True)
+@language_option()
 @click.option("--system", help="The system's name in the items file. By default, the model's.")
 @reading_options
 @setting_options

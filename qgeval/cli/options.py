@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from qgeval.errors import QgevalError
+from qgeval.languages.tags import canonical_tag
 from qgeval.tables.mapping import column_mapping
 
 Command = Callable[..., None]
@@ -37,6 +38,19 @@ def role_models(
     if not all(models.values()):
         raise click.BadParameter("it should look like reader=deepset/roberta-base-squad2.")
     return models
+
+
+def language_option(
+    default: str | None = "en", help: str = "The language of the texts."
+) -> Callable[[Command], Command]:
+    return click.option(
+        "--language",
+        type=canonical_tag,
+        metavar="TAG",
+        default=default,
+        show_default=True,
+        help=f"{help} Any tag, such as de or pt-BR.",
+    )
 
 
 _READING_OPTIONS = (

@@ -10,7 +10,7 @@ import click
 from qgeval.cli import corrections, ownership
 from qgeval.cli.analyze import echo_report, rating_column_options, report_options, report_settings
 from qgeval.cli.generate import generation_settings, setting_options
-from qgeval.cli.options import given_options, reading_options, table_format_option
+from qgeval.cli.options import given_options, language_option, reading_options, table_format_option
 from qgeval.cli.platform import answer, find_as_operator, follow, json_option, start
 from qgeval.cli.preview import preview_lines
 from qgeval.cli.progress import progress_bar
@@ -27,7 +27,7 @@ def project() -> None:
 
 @project.command()
 @click.argument("name")
-@click.option("--language", default="en", show_default=True)
+@language_option()
 @json_option
 def create(name: str, language: str, as_json: bool) -> None:
     """Create a project."""

@@ -6,9 +6,14 @@ from typing import Any
 
 import click
 
-from qgeval.cli.options import reading_options, role_models, take_reading, with_options
+from qgeval.cli.options import (
+    language_option,
+    reading_options,
+    role_models,
+    take_reading,
+    with_options,
+)
 from qgeval.cli.progress import progress_bar
-from qgeval.languages import LANGUAGE_TAGS
 
 
 def _list_metrics(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
@@ -90,7 +95,7 @@ def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.argument("items", nargs=-1, required=True, type=click.Path(path_type=Path))
 @scoring_options
 @click.option("--out", type=click.Path(path_type=Path), default="scores.csv", show_default=True)
-@click.option("--language", type=click.Choice(LANGUAGE_TAGS), default="en", show_default=True)
+@language_option()
 @click.option("--estimate", is_flag=True, help="Say what the judge would cost, and score nothing.")
 @click.option("--types", is_flag=True, help="Add a column with each question's type.")
 @click.option("--cache/--no-cache", default=True, help="Reuse and keep models' scores.")

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from qgeval.cli import generate
-from qgeval.cli.options import given_options, reading_options, role_models
+from qgeval.cli.options import given_options, language_option, reading_options, role_models
 from qgeval.cli.progress import progress_bar
-from qgeval.languages import LANGUAGE_TAGS
 
 if TYPE_CHECKING:
     from worker.training.task import Point
@@ -53,7 +52,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.argument("data", nargs=-1, type=_FILE)
 @click.option("--model", required=True, help="A Hugging Face name or a folder, to start from.")
 @click.option("--out", required=True, type=click.Path(file_okay=False), help="The new folder.")
-@click.option("--language", type=click.Choice(LANGUAGE_TAGS), default="en", show_default=True)
+@language_option()
 @click.option("--pairs", type=_FILE, help="For qpp, in place of DATA: question1, question2, label.")
 @click.option(
     "--reward-model",

@@ -1,37 +1,77 @@
-"""Each language is one folder here, named by its tag. Code asks `profile` for what differs."""
+"""Code asks `profile` for what differs between languages, and any tag has one.
 
-from functools import cache
+A language with rules and wording of its own is one folder here, named by its tag.
+"""
+
+import re
+from dataclasses import replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from qgeval.errors import QgevalError
+from qgeval.languages.other import other_profile
 from qgeval.languages.profiles import Profile, Prompts, Samples, TextRules
+from qgeval.languages.tags import Tag, canonical_tag, parse_tag
 
 _FOLDER = Path(__file__).parent
+# Those that have a folder.
 LANGUAGE_TAGS = tuple(sorted(path.parent.name for path in _FOLDER.glob("*/language.yaml")))
+_STAND_IN = "en"
 
 
-@cache
+@lru_cache(maxsize=256)
 def profile(tag: str) -> Profile:
-    return Profile(
-        **read_language_file(tag, "language"),
-        text=TextRules(**read_language_file(tag, "text")),
-        prompts=Prompts(**read_language_file(tag, "prompts")),
-        samples=Samples(**read_language_file(tag, "samples")),
-    )
+    parsed = parse_tag(tag)
+    if folder := folder_of(tag):
+        return replace(_folder_profile(folder), name=parsed.name)
+    return other_profile(parsed, _read(_FOLDER / "other.yaml"), _folder_profile(_STAND_IN))
 
 
-def check_language(tag: str) -> None:
-    if tag not in LANGUAGE_TAGS:
-        raise QgevalError(f"The language is {tag!r}, not one of {', '.join(LANGUAGE_TAGS)}.")
+@lru_cache(maxsize=256)
+def folder_of(tag: str) -> str:
+    """`pt` for pt-BR. Empty where there is none, as for zh-TW, which is in another script."""
+    parsed = parse_tag(tag)
+    usual_script = parsed.likely_script == Tag(parsed.language).likely_script
+    return parsed.language if parsed.language in LANGUAGE_TAGS and usual_script else ""
 
 
-def language_names() -> dict[str, str]:
-    return {tag: profile(tag).name for tag in LANGUAGE_TAGS}
+def check_language(tag: str) -> str:
+    """The tag in its standard spelling."""
+    try:
+        return canonical_tag(str(tag))
+    except ValueError as error:
+        raise QgevalError(f"language: {error}.") from None
+
+
+def signed_language(signature: str) -> str:
+    """The tag in a score's signature. Empty if there is none."""
+    found = re.search(r"\|lang:([^|]+)", signature)
+    try:
+        return canonical_tag(found[1]) if found else ""
+    except ValueError:
+        return ""
 
 
 def read_language_file(tag: str, name: str) -> Any:
-    text = (_FOLDER / tag / f"{name}.yaml").read_text(encoding="utf-8")
-    return yaml.safe_load(text)
+    """The English file stands in for that of a language without a folder."""
+    return _read(_FOLDER / (folder_of(tag) or _STAND_IN) / f"{name}.yaml")
+
+
+@cache
+def _folder_profile(folder: str) -> Profile:
+    tag = Tag(folder)
+    return Profile(
+        name=tag.name,
+        script=tag.likely_script,
+        **read_language_file(folder, "language"),
+        text=TextRules(**read_language_file(folder, "text")),
+        prompts=Prompts(**read_language_file(folder, "prompts")),
+        samples=Samples(**read_language_file(folder, "samples")),
+    )
+
+
+def _read(path: Path) -> Any:
+    return yaml.safe_load(path.read_text(encoding="utf-8"))

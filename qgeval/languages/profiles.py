@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 class TextRules:
     """`text.yaml`: how the language is written. Patterns are regular expressions."""
 
-    # The name of a Snowball algorithm. With `porter_stemmer`, METEOR uses Porter's in its place.
+    # The name of a Snowball algorithm, if any. With `porter_stemmer`, METEOR uses Porter's instead.
     stemmer: str
     porter_stemmer: bool = False
     bleu_tokenizer: str = "13a"
+    # Whether each character is a word in the scripts that put no spaces between words.
+    splits_unspaced_scripts: bool = False
     question_mark: str = "?"
     # A pattern for marks that writers add or omit at will.
     optional_marks: str = ""
@@ -31,8 +33,15 @@ class TextRules:
     question_phrases: dict[str, str]
     # The same for words that ask only at the start of a question.
     question_openers: dict[str, str]
+    # Where characters are words: those that ask, though some do so only within a phrase.
+    question_characters: str = ""
     # Question words that can also open a clause: "When the war ended, who was king?"
     conjunctions_that_ask: list[str] = field(default_factory=list)
+
+    @property
+    def word_unit(self) -> str:
+        """For signatures."""
+        return "words+characters" if self.splits_unspaced_scripts else "words"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,16 +74,16 @@ class Samples:
 
 @dataclass(frozen=True, kw_only=True)
 class Profile:
-    """`language.yaml`, and the three files above."""
+    """`language.yaml`, the three files above, and from the tag, the name and the script."""
 
     name: str
-    # As Unicode names it.
-    script: str = "Latin"
+    # Its code in ISO 15924, such as "Latn". Empty if it is not known.
+    script: str
     right_to_left: bool = False
     # What Excel on Windows saves it in.
     windows_encodings: list[str]
     # Its place in the Human Evaluation Datasheet's list of languages.
-    datasheet_option: int
+    datasheet_option: int | None = None
     # The default for each role. For a role that is missing, the researcher names a model.
     models: dict[str, str]
     text: TextRules

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    TypeAdapter,
+    ValidationError,
+)
 
 from qgeval.errors import QgevalError
 from qgeval.json_types import wrong_types
-from qgeval.languages import LANGUAGE_TAGS
+from qgeval.languages.tags import canonical_tag
 from qgeval.specs.problems import UNSTORABLE_ADVICE, problems_in
 
 T = TypeVar("T")
-if TYPE_CHECKING:
-    Language = str
-else:
-    Language = Literal[LANGUAGE_TAGS]
+# Any tag, such as "de" or "pt-BR".
+Language = Annotated[str, AfterValidator(canonical_tag)]
 # PostgreSQL refuses NUL, and half of a surrogate pair is not UTF-8.
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)

@@ -9,7 +9,7 @@ from math import inf
 from typing import Final, Literal
 
 from qgeval.errors import QgevalError
-from qgeval.languages import LANGUAGE_TAGS
+from qgeval.languages import LANGUAGE_TAGS, folder_of
 from qgeval.specs.base import Language
 
 # "span" is an answer that occurs in the passage.
@@ -40,12 +40,16 @@ class MetricSpec:
     description: str
     group: str = "Your own"
     needs: tuple[Need, ...] = ()
-    languages: tuple[Language, ...] = LANGUAGE_TAGS
+    # Empty if it suits any. One with a folder includes its regions: pt includes pt-BR.
+    languages: tuple[Language, ...] = ()
     range: tuple[float, float] = (0, 1)
     lower_is_better: bool = False
     # Whether one of the papers trains on it. Any metric can serve as a reward.
     reward: bool = False
     role: Role | None = None
+
+    def is_defined_for(self, language: Language) -> bool:
+        return not self.languages or bool({language, folder_of(language)} & set(self.languages))
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +74,8 @@ class CustomMetric(MetricSpec):
 
 
 _overlap = partial(MetricSpec, group="Overlap with the references", needs=("reference",))
+# They need the lists of words in a language's folder.
+_q_metric = partial(_overlap, languages=LANGUAGE_TAGS)
 _meaning = partial(MetricSpec, group="Similarity to the references", needs=("reference",))
 _reading = partial(MetricSpec, group="Answerability", needs=("passage", "answer"), role="reader")
 _relevance = partial(MetricSpec, group="Relevance", needs=("passage",))
@@ -88,9 +94,9 @@ METRICS: dict[str, MetricSpec] = {
         "METEOR with WordNet", "METEOR that also matches synonyms.", languages=("en",)
     ),
     "cider": _overlap("CIDEr", "N-grams in common, rare ones weighing more.", range=(0, 10)),
-    **{f"q_bleu{n}": _overlap(f"Q-BLEU-{n}", f"BLEU-{n} {_WEIGHTED}") for n in range(1, 5)},
-    "q_rouge_l": _overlap("Q-ROUGE-L", f"ROUGE-L {_WEIGHTED}"),
-    "q_meteor": _overlap("Q-METEOR", f"METEOR {_WEIGHTED}"),
+    **{f"q_bleu{n}": _q_metric(f"Q-BLEU-{n}", f"BLEU-{n} {_WEIGHTED}") for n in range(1, 5)},
+    "q_rouge_l": _q_metric("Q-ROUGE-L", f"ROUGE-L {_WEIGHTED}"),
+    "q_meteor": _q_metric("Q-METEOR", f"METEOR {_WEIGHTED}"),
     "bertscore": _meaning(
         "BERTScore", "F1 of tokens matched by meaning.", role="bertscore", reward=True
     ),
@@ -163,7 +169,7 @@ METRICS: dict[str, MetricSpec] = {
         range=(-inf, inf),
         role="answerer",
     ),
-    "qss": _relevance("QSS", "N-gram precision against the answer's sentence.", reward=True),
+    "qss": _relevance("QSS", "N-gram precision of the question against the passage.", reward=True),
     "c_rel": _relevance(
         "C-Rel", "The probability that the question suits the passage.", role="c_rel", reward=True
     ),

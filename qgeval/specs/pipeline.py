@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from qgeval.languages import profile
-from qgeval.specs.base import Language, Spec
+from qgeval.languages import folder_of, profile
+from qgeval.specs.base import Language, Spec, SpecError
 
 Role = Literal["reader", "embedding", "toxicity"]
 
@@ -88,7 +88,7 @@ class PipelineSettings(Spec):
     )
 
     def resolves_pronouns(self, language: Language) -> bool:
-        return self.coreference and language == "en"
+        return self.coreference and folder_of(language) == "en"
 
     def models(self, language: Language) -> dict[Role, str]:
         """The models that the stages which are switched on need."""
@@ -98,4 +98,8 @@ class PipelineSettings(Spec):
             ("toxicity", self.toxicity_model, self.toxicity_filter),
         )
         defaults = profile(language).models
+        for role, chosen, needed in roles:
+            if needed and not chosen and role not in defaults:
+                problem = f"name a model, since there is no default for {profile(language).name}"
+                raise SpecError({f"pipeline.{role}_model": problem})
         return {role: chosen or defaults[role] for role, chosen, needed in roles if needed}

@@ -15,7 +15,7 @@ def check_training(settings: TrainingSettings, splits: Splits, language: Languag
     """Raise QgevalError if these settings cannot work on this data."""
     check_language(language)
     for name in settings.reward_weights:
-        if language not in find_metric(name).languages:
+        if not find_metric(name).is_defined_for(language):
             raise QgevalError(f"The reward {name} is not defined for {profile(language).name}.")
     # A reward that has no default model raises here.
     settings.model_names(language)

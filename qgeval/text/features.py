@@ -1,25 +1,23 @@
 """Numbers that a question, its passage and its answer give without a model or a reference."""
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 from math import log1p, nan
-from typing import Any
 
 import regex
-import snowballstemmer
 
 from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.text.question_types import QUESTION_TYPES, is_question_word, question_type
 from qgeval.text.sentences import sentence_spans
 from qgeval.text.stopwords import is_stop_word
-from qgeval.text.tokens import cased_words, ngram_counts, words
+from qgeval.text.tokens import cased_words, ngram_counts, stemmer, words
 
 # Saved calibrations name it. To change a value, add a version, and keep computing this one.
 VERSION = 1
 
-_QUESTION_MARK = regex.compile(r"[?؟]")
-_COMMA = regex.compile(r"[,;،؛]")
+_QUESTION_MARK = regex.compile(r"[?؟？]")
+_COMMA = regex.compile(r"[,;،؛，；]")
 _FULL_STOP = regex.compile(r"\p{Ll}{3}[.!:]\s|[\p{Script=Arabic}]{3}[.!:]\s")
 
 
@@ -110,7 +108,7 @@ def _names(text: str, language: Language) -> set[str]:
 
 
 def _stems(tokens: Iterable[str], language: Language) -> set[str]:
-    return {_stemmer(language)(word.lower()) for word in tokens}
+    return {stemmer(language)(word.lower()) for word in tokens}
 
 
 def _share(part: int, whole: int, otherwise: float = 0) -> float:
@@ -126,9 +124,3 @@ def _sentences(passage: str, language: Language) -> list[set[str]]:
 @lru_cache(maxsize=256)
 def _padded_words(passage: str, language: Language) -> str:
     return f" {' '.join(words(passage, language))} "
-
-
-@cache
-def _stemmer(language: Language) -> Any:
-    stemmer = snowballstemmer.stemmer(profile(language).text.stemmer)
-    return lru_cache(maxsize=2**15)(stemmer.stemWord)

@@ -10,7 +10,7 @@ from qgeval.text.tokens import words
 Words = tuple[str, ...]
 
 _BARE_ALEF = str.maketrans("أإآ", "ااا")
-_LONGEST_PHRASE = 3
+_LONGEST_PHRASE = 4
 # The words that may precede an opening question word: "In which", "O que".
 _LEAD_IN = 1
 
@@ -28,12 +28,22 @@ QUESTION_TYPES = (
 )
 
 
+def has_types(language: Language) -> bool:
+    return bool(profile(language).text.question_phrases)
+
+
+def why_no_types(language: Language) -> str:
+    return f"qgeval has no list of question words for {profile(language).name}"
+
+
 def question_type(question: str, language: Language) -> str:
-    """One of QUESTION_TYPES, named in English for every language.
+    """One of QUESTION_TYPES, named in English for every language. Empty without `has_types`.
 
     A question word that opens the question decides. Otherwise the last one does, as those before
     it tend to be relative pronouns: "The man who built it was born where?"
     """
+    if not has_types(language):
+        return ""
     phrases, openers = _lookups(language)
     tokens = _tokens(question, language)
     found = list(_phrases_in(tokens, phrases))
@@ -62,6 +72,8 @@ def is_question_word(word: str, language: Language, *, first: bool) -> bool:
     """Whether this word asks; some do so only when they come `first`."""
     phrases, openers = _lookups(language)
     key = (word.lower().translate(_BARE_ALEF),)
+    if len(word) == 1 and word in profile(language).text.question_characters:
+        return True
     return key in phrases or (first and key in openers)
 
 

@@ -10,6 +10,12 @@ from qgeval.specs.base import Language
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _RIGHT_TO_LEFT_WORD = regex.compile(_RIGHT_TO_LEFT.pattern + r"(?<=\p{L})\S*")
 _LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
+_PARTS_OF_SCRIPTS = {
+    "Hans": ["Hani"],
+    "Hant": ["Hani"],
+    "Jpan": ["Hani", "Hira", "Kana"],
+    "Kore": ["Hani", "Hang"],
+}
 
 
 def is_right_to_left(text: str) -> bool:
@@ -25,9 +31,9 @@ def right_to_left_words(text: str) -> int:
 
 def language_by_script(text: str, stated: Language) -> Language:
     """The stated language, unless the text is mostly in the script of another."""
-    if text.isascii():
+    if text.isascii() or not profile(stated).script:
         return stated
-    fewest = max(_letter_count(text, "Latin"), _letter_count(text, profile(stated).script))
+    fewest = max(_letter_count(text, "Latn"), _letter_count(text, profile(stated).script))
     for tag in LANGUAGE_TAGS:
         if _letter_count(text, profile(tag).script) > fewest:
             return tag
@@ -48,4 +54,9 @@ def _letter_count(text: str, script: str) -> int:
 
 @cache
 def _letters_of(script: str) -> regex.Pattern[str]:
-    return regex.compile(rf"\p{{Script={script}}}")
+    parts = _PARTS_OF_SCRIPTS.get(script, [script])
+    try:
+        return regex.compile("|".join(rf"\p{{Script={part}}}" for part in parts))
+    except regex.error:
+        # Unicode does not tell this script from others, so any letter may belong to it.
+        return regex.compile(r"\p{L}")

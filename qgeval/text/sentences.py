@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import sentencex
 
 from qgeval.languages import profile
+from qgeval.languages.tags import parse_tag
 from qgeval.specs.base import Language
 
 Span = tuple[int, int]
@@ -17,7 +18,7 @@ PASSAGE_CHARACTERS = (400, 1200)
 def sentence_spans(text: str, language: Language) -> list[Span]:
     """Where each sentence starts and ends, without the space around it."""
     spans: list[Span] = []
-    for boundary in sentencex.get_sentence_boundaries(language, text):
+    for boundary in sentencex.get_sentence_boundaries(parse_tag(language).language, text):
         if sentence := boundary["text"].strip():
             start = text.index(sentence, boundary["start_index"])
             end = start + len(sentence)

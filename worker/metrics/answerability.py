@@ -7,7 +7,7 @@ from qgeval.specs.metrics import Case
 from qgeval.text import overlap
 from worker.metrics.answers import answer_f1, exact_match
 from worker.metrics.family import TOO_LONG, ModelFamily, Result
-from worker.metrics.precision import PRECISION_VARIANT, ngram_precision
+from worker.metrics.precision import ngram_precision, precision_variant
 from worker.runtime.reader import MAX_ANSWER_TOKENS, Reader, Reading
 
 
@@ -16,8 +16,11 @@ class Answerability(ModelFamily):
     method = f"longest-answer:{MAX_ANSWER_TOKENS}"
 
     def variant(self, column: str) -> str:
-        own = {"bleu_a": overlap.bleu_variant(self.language), "anss": PRECISION_VARIANT}.get(column)
-        return "|".join(filter(None, [super().variant(column), own]))
+        own = {
+            "bleu_a": overlap.bleu_variant(self.language),
+            "anss": precision_variant(self.language),
+        }
+        return "|".join(filter(None, [super().variant(column), own.get(column)]))
 
     def compute(self, cases: Sequence[Case]) -> list[Result]:
         reader = Reader(self.checkpoint)

@@ -7,7 +7,7 @@ import regex
 
 from qgeval.languages import profile
 from qgeval.specs.base import Language
-from qgeval.text.tokens import normalise, western_digits
+from qgeval.text.tokens import normalise, spaced, western_digits
 
 _ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _PUNCTUATION = regex.compile(r"\p{P}")
@@ -29,4 +29,6 @@ def _tokens(answer: str, language: Language) -> list[str]:
     text = text.lower().translate(_ASCII_PUNCTUATION)
     if not rules.squad_punctuation:
         text = _PUNCTUATION.sub("", text)
-    return regex.sub(rules.articles, " ", text).split()
+    if rules.articles:
+        text = regex.sub(rules.articles, " ", text)
+    return spaced(text, language).split()

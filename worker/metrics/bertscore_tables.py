@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from qgeval.languages.tags import parse_tag
 from qgeval.specs.base import Language
 from worker.metrics.reference_corpus import ReferenceCorpus
 from worker.runtime.hub import Checkpoint
@@ -38,7 +39,8 @@ def tuned_layer(model: str, config: Mapping[str, Any]) -> int:
 
 def baseline_f1(model: str, layer: int, language: Language) -> float | None:
     """The mean F1 of unrelated sentences, if bert-score's authors measured it."""
-    path = files("bert_score") / "rescale_baseline" / language / f"{_listed_name(model)}.tsv"
+    folder = parse_tag(language).language
+    path = files("bert_score") / "rescale_baseline" / folder / f"{_listed_name(model)}.tsv"
     if not path.is_file():
         return None
     with path.open() as table:

@@ -8,6 +8,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from qgeval.languages import folder_of
 from qgeval.specs.metrics import Case
 from worker.metrics.family import ModelFamily, Result
 from worker.runtime.encoder import Encoder, load_encoder
@@ -24,7 +25,7 @@ class Bleurt(ModelFamily):
     method = "references:max"
 
     def reads_language(self) -> bool:
-        return self.language == "en" or (self.checkpoint.folder / _PIECES).is_file()
+        return folder_of(self.language) == "en" or (self.checkpoint.folder / _PIECES).is_file()
 
     def compute(self, cases: Sequence[Case]) -> list[Result]:
         encoder = _load(self.checkpoint)

@@ -31,7 +31,7 @@ def case_of(item: Item, reads: Collection[Need]) -> Case:
 
 def lack(spec: MetricSpec, case: Case, language: Language) -> str:
     """Why the metric does not apply to the case; empty if it does."""
-    if language not in spec.languages:
+    if not spec.is_defined_for(language):
         return f"not defined for {profile(language).name}"
     if "reference" in spec.needs and not case.references:
         return "no reference"

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from math import exp, hypot, log
 from statistics import fmean
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.specs.metrics import METRICS, Case
 from qgeval.tables.records import Input
@@ -24,7 +25,8 @@ class Cider(Family):
         self._corpus = ReferenceCorpus.of(corpus())
 
     def variant(self, column: str) -> str:
-        return f"cider-d|tok:words|corpus:{self._corpus.signature}"
+        unit = profile(self.language).text.word_unit
+        return f"cider-d|tok:{unit}|corpus:{self._corpus.signature}"
 
     def obstacle(self, case: Case) -> str:
         if len(self._corpus.references) < 2:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.specs.metrics import METRICS, Case
 from qgeval.text import overlap
@@ -11,7 +12,7 @@ from qgeval.text.scripts import language_by_script
 from qgeval.text.tokens import words
 from worker.metrics.cases import lack
 from worker.metrics.family import Family, Result
-from worker.metrics.precision import PRECISION_VARIANT, ngram_precision
+from worker.metrics.precision import ngram_precision, precision_variant
 from worker.metrics.q_metrics import Q_VARIANT, q_metric
 from worker.metrics.rouge import rouge_l
 
@@ -23,7 +24,7 @@ class _Formula:
 
 
 class Lexical(Family):
-    """Arabic shows in its script, so it is read by its own rules whatever the language is."""
+    """A stray Arabic or Chinese question shows in its script, and is read by its own rules."""
 
     def __init__(self, names: Sequence[str], language: Language) -> None:
         super().__init__({name: METRICS[name] for name in names}, language)
@@ -70,6 +71,7 @@ def _formula(name: str, language: Language) -> _Formula:
             meteor_variant(language, synonyms=synonyms),
             lambda case: meteor(case.question, case.references, language, synonyms=synonyms),
         )
+    unit = profile(language).text.word_unit
     return {
         "chrf": _Formula(
             overlap.chrf_variant(),
@@ -78,10 +80,12 @@ def _formula(name: str, language: Language) -> _Formula:
             ),
         ),
         "rouge_l": _Formula(
-            "tok:words|stem:none|f1", lambda case: rouge_l(case.question, case.references, language)
+            f"tok:{unit}|stem:none|f1",
+            lambda case: rouge_l(case.question, case.references, language),
         ),
         "qss": _Formula(
-            PRECISION_VARIANT, lambda case: ngram_precision(case.question, case.context, language)
+            precision_variant(language),
+            lambda case: ngram_precision(case.question, case.context, language),
         ),
-        "length": _Formula("tok:words", lambda case: len(words(case.question, language))),
+        "length": _Formula(f"tok:{unit}", lambda case: len(words(case.question, language))),
     }[name]

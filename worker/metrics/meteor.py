@@ -5,7 +5,6 @@ from functools import cache, lru_cache
 from types import SimpleNamespace
 from typing import Any
 
-import snowballstemmer
 from nltk.corpus import wordnet
 from nltk.stem import PorterStemmer
 from nltk.translate.meteor_score import meteor_score
@@ -15,9 +14,8 @@ from qgeval.languages import profile
 from qgeval.signatures import versions
 from qgeval.specs.base import Language
 from qgeval.specs.metrics import METRICS
-from qgeval.text.tokens import words
+from qgeval.text.tokens import stemmer, words
 
-_WORDNET_LANGUAGES = METRICS["meteor_wordnet"].languages
 _NO_SYNONYMS = SimpleNamespace(synsets=lambda word: ())
 
 
@@ -34,11 +32,12 @@ def meteor(
 
 
 def meteor_variant(language: Language, *, synonyms: bool = False) -> str:
-    stemmer = "porter" if profile(language).text.porter_stemmer else versions("snowballstemmer")
-    source = (
-        f"wordnet-{_wordnet_version()}" if synonyms and language in _WORDNET_LANGUAGES else "none"
-    )
-    return f"tok:words|stem:{stemmer}|synonyms:{source}|{versions('nltk')}"
+    rules = profile(language).text
+    snowball = versions("snowballstemmer") if rules.stemmer else "none"
+    stems = "porter" if rules.porter_stemmer else snowball
+    has_wordnet = synonyms and METRICS["meteor_wordnet"].is_defined_for(language)
+    source = f"wordnet-{_wordnet_version()}" if has_wordnet else "none"
+    return f"tok:{rules.word_unit}|stem:{stems}|synonyms:{source}|{versions('nltk')}"
 
 
 @cache
@@ -54,9 +53,6 @@ def _wordnet_version() -> str:
 
 @cache
 def _stemmer(language: Language) -> Any:
-    rules = profile(language).text
-    if rules.porter_stemmer:
-        stem = PorterStemmer().stem
-    else:
-        stem = snowballstemmer.stemmer(rules.stemmer).stemWord
-    return SimpleNamespace(stem=lru_cache(maxsize=2**15)(stem))
+    if profile(language).text.porter_stemmer:
+        return SimpleNamespace(stem=lru_cache(maxsize=2**15)(PorterStemmer().stem))
+    return SimpleNamespace(stem=stemmer(language))

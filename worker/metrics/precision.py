@@ -4,10 +4,13 @@ from collections import Counter
 from functools import lru_cache
 from math import prod
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.text.tokens import ngram_counts, words
 
-PRECISION_VARIANT = "tok:words|n:4|smooth:none"
+
+def precision_variant(language: Language) -> str:
+    return f"tok:{profile(language).text.word_unit}|n:4|smooth:none"
 
 
 def ngram_precision(text: str, source: str, language: Language) -> float:

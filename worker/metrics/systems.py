@@ -9,7 +9,7 @@ from qgeval.specs.base import Language
 from qgeval.tables.records import Item
 from qgeval.tables.references import without_references
 from qgeval.text import overlap
-from qgeval.text.question_types import QUESTION_TYPES, question_type
+from qgeval.text.question_types import QUESTION_TYPES, has_types, question_type
 from qgeval.text.tokens import words
 from worker.metrics.cases import case_of
 from worker.metrics.distinct import Distinct
@@ -80,7 +80,7 @@ class _Sums:
 
     def figures(self) -> Figures:
         count = self._types.total()
-        shares = {kind: self._types[kind] / count for kind in QUESTION_TYPES}
+        types = self._type_figures()
         return {
             "items": count,
             "with_reference": self._with_reference,
@@ -89,6 +89,12 @@ class _Sums:
             "distinct_1": self._words.share(),
             "distinct_2": self._bigrams.share(),
             "distinct_questions": self._questions.share(),
+            **(types if has_types(self._language) else dict.fromkeys(types)),
+        }
+
+    def _type_figures(self) -> Figures:
+        shares = {kind: self._types[kind] / self._types.total() for kind in QUESTION_TYPES}
+        return {
             "type_entropy": sum(share * log2(1 / share) for share in shares.values() if share),
             **{f"type_{'_'.join(words(kind, 'en'))}": share for kind, share in shares.items()},
         }

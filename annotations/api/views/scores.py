@@ -152,7 +152,7 @@ class ProjectChoicesView(ObjectView[Project]):
         metrics = {
             name: metric.description
             for name, metric in available_metrics().items()
-            if project.language in metric.languages
+            if metric.is_defined_for(project.language)
         }
         models = [training.model_name for training in trained_models(project)]
         models += [calibration.model_name for calibration in learned_metrics(project)]

@@ -8,7 +8,7 @@ from django import forms
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from qgeval.languages import language_names
+from annotations.views.researcher.language_field import LanguageSelect
 from qgeval.responses.kinds import COMPARING_KINDS
 from qgeval.specs.criteria import PROTOCOL_TITLES
 from qgeval.specs.formats import FORMAT_TITLES
@@ -18,7 +18,6 @@ from qgeval.specs.training_presets import PRESET_TITLES, Preset
 
 _LONG_TEXTS = {"template", "context", "definition", "feedback"}
 CHOICE_TITLES: dict[Any, str] = {
-    **language_names(),
     **PROTOCOL_TITLES,
     **OBJECTIVE_TITLES,
     **FORMAT_TITLES,
@@ -105,6 +104,8 @@ def _field(name: str, info: FieldInfo) -> forms.Field:
         "required": info.is_required() and kind is not bool,
         "initial": None if info.is_required() else info.default,
     }
+    if name == "language":
+        return forms.CharField(widget=LanguageSelect(), **options)
     if get_origin(kind) is Literal:
         choices = [*[("", "None")] * optional, *_choices(kind)]
         values = {str(value): value for value in get_args(kind)}

@@ -1,5 +1,3 @@
-name: Arabic
-script: Arabic
 right_to_left: true
 windows_encodings: [cp1256]
 datasheet_option: 7

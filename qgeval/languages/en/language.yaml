@@ -1,4 +1,3 @@
-name: English
 # English is the default, so it also stands for files whose language nobody stated.
 windows_encodings: [cp1252, cp1256]
 datasheet_option: 41

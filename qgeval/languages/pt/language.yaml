@@ -1,4 +1,3 @@
-name: Portuguese
 windows_encodings: [cp1252]
 datasheet_option: 129
 models:

@@ -35,9 +35,7 @@ def general_answers(facts: Facts) -> dict[str, Answer]:
         if planned.power is not None:
             answers["3.1.3.2"] = Answer(f"{planned.power:.2f}")
     if "language" in manifest.model_fields_set:
-        answers["2.4"] = answers["2.5"] = Answer(
-            options=(profile(manifest.language).datasheet_option,)
-        )
+        answers["2.4"] = answers["2.5"] = _language(manifest.language)
     if facts.raters is not None:
         todo = "" if facts.measured else "This is the number of places. Update it afterwards."
         answers["3.2.1"] = Answer(str(facts.raters), todo=todo)
@@ -205,3 +203,10 @@ def _training(facts: Facts, spec: StudySpec) -> Iterator[str]:
         yield f"They rate {plural(len(spec.practice), 'practice question')}, with feedback."
     if instructions := facts.manifest.collection.instructions:
         yield f"The instructions: “{instructions}”"
+
+
+def _language(tag: str) -> Answer:
+    language = profile(tag)
+    if language.datasheet_option:
+        return Answer(options=(language.datasheet_option,))
+    return Answer(language.name)

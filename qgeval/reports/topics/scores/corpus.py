@@ -1,6 +1,5 @@
 """Corpus-level BLEU and chrF, which pool the counts of all of a system's questions."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from qgeval.analysis.data import Codes, Design, Floats, Mask
-from qgeval.languages import LANGUAGE_TAGS
+from qgeval.languages import signed_language
 from qgeval.reports.shared_inputs import system_inputs
 from qgeval.specs.base import Language
 from qgeval.specs.manifest import Manifest
@@ -71,5 +70,4 @@ class Corpus:
 
 def language_of(manifest: Manifest, column: str) -> Language:
     """The language that the column was scored in, or else the study's."""
-    found = re.search(r"\|lang:([^|]+)", manifest.metrics[column].signature)
-    return found[1] if found and found[1] in LANGUAGE_TAGS else manifest.language
+    return signed_language(manifest.metrics[column].signature) or manifest.language
