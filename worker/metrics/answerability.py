@@ -5,7 +5,7 @@ from math import exp, sqrt
 
 from qgeval.specs.metrics import Case
 from qgeval.text import overlap
-from worker.metrics.answers import answer_f1, exact_match
+from qgeval.text.answer_overlap import answer_f1, exact_match
 from worker.metrics.family import TOO_LONG, ModelFamily, Result
 from worker.metrics.precision import ngram_precision, precision_variant
 from worker.runtime.reader import MAX_ANSWER_TOKENS, Reader, Reading

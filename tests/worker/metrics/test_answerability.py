@@ -9,8 +9,8 @@ from qgeval.languages import profile
 from qgeval.specs.metrics import METRICS
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.records import Item
+from qgeval.text.answer_overlap import answer_f1, exact_match
 from tests.worker.metrics.examples import FILLER, PASSAGE, SMALL, item
-from worker.metrics.answers import answer_f1, exact_match
 
 READ = [name for name, spec in METRICS.items() if spec.role == "reader"]
 WHO = "Who built the lighthouse?"
