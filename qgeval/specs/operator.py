@@ -1,9 +1,11 @@
 """What the operator lets a server reach beyond the model hub: model folders and endpoints."""
 
+import json
 import os
 import re
 from math import ceil
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field, HttpUrl, SecretStr, field_validator
 
@@ -25,6 +27,25 @@ class Endpoint(Spec):
     input_price: float | None = Field(default=None, ge=0)
     output_price: float | None = Field(default=None, ge=0)
     concurrency: int = Field(default=4, ge=1)
+    # What a reasoning model may spend on its thoughts, besides its reply.
+    thinking_tokens: int = Field(default=8192, ge=0)
+    # Needed only for a service that cuts a long prompt instead of refusing it.
+    context_tokens: int | None = Field(default=None, ge=1)
+    # Further fields of every request. A null removes one of qgeval's.
+    extra: dict[str, Any] = {}
+
+    @field_validator("extra", mode="before")
+    @classmethod
+    def _json_object(cls, text: Any) -> Any:
+        try:
+            fields = json.loads(text) if isinstance(text, str) else text
+        except ValueError:
+            fields = None
+        if not isinstance(fields, dict):
+            raise ValueError('Give a JSON object, such as {"reasoning_effort": "low"}.')
+        if fixed := sorted(fields.keys() & {"model", "messages", "stream", "n"}):
+            raise ValueError(f"Leave out {fixed[0]}, which qgeval sets.")
+        return fields
 
     @field_validator("url")
     @classmethod

@@ -5,33 +5,49 @@ from types import SimpleNamespace
 
 import pytest
 
-from worker.runtime import endpoint
+from worker.runtime import endpoint, text_store
 
 
 @pytest.fixture(autouse=True)
 def _no_cached_scores(model_cache):
     (model_cache / "scores.sqlite3").unlink(missing_ok=True)
+    (model_cache / text_store.FILE_NAME).unlink(missing_ok=True)
 
 
 @pytest.fixture
 def service(monkeypatch):
     """A stand-in for an OpenAI-compatible service, set up as `endpoint:fake`.
 
-    `reply(prompt)` gives the text of a completion, or a status and a body.
+    `reply(prompt)` gives the text of a completion, or a status and a body. `refuse(body)` comes
+    before it, sees probes too, and gives a status and a body or None.
     """
-    state = SimpleNamespace(requests=[], prompts=[], reply=lambda prompt: "Who?")
+    state = SimpleNamespace(requests=[], prompts=[], probes=[], refused=[], models=[])
+    state.reply, state.refuse = lambda prompt: "Who?", lambda body: None
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.answer(200, {"data": [{"id": name} for name in state.models]})
+
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            state.requests.append((self.path, self.headers["Authorization"], body))
-            state.prompts.append(prompt := body["messages"][0]["content"])
-            reply = state.reply(prompt)
+            prompt = body["messages"][-1]["content"]
+            if reply := state.refuse(body):
+                state.refused.append(body)
+            elif prompt == endpoint.PROBE:
+                state.probes.append(body)
+                reply = "OK"
+            else:
+                state.requests.append((self.path, self.headers["Authorization"], body))
+                state.prompts.append(prompt)
+                reply = state.reply(prompt)
             if isinstance(reply, str):
                 reply = 200, {"choices": [{"message": {"content": reply}}]}
-            self.send_response(reply[0])
+            self.answer(*reply)
+
+        def answer(self, status, body):
+            self.send_response(status)
             self.end_headers()
-            self.wfile.write(json.dumps(reply[1]).encode())
+            self.wfile.write(json.dumps(body).encode())
 
         def log_message(self, *_):
             pass

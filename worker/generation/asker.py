@@ -55,7 +55,7 @@ class Asker:
             "max_input_tokens": self._limit,
             **{name: getattr(settings, name) for name in shown},
         }
-        return "|".join([self._model.signature, *signed(parts)])
+        return "|".join([self._model.signature_for(self._decoding), *signed(parts)])
 
     def ask(self, inputs: Sequence[Input]) -> list[list[Item]]:
         """Each input's items, best first. An input that cannot be used gets one failed item."""
@@ -88,7 +88,7 @@ class Asker:
     def _items(self, source: Input, outcome: Outcome) -> list[Item]:
         if isinstance(outcome, PromptError):
             return [Item(source, self._system, "", status="failed", reason=str(outcome))]
-        return [self._item(source, output, rank) for rank, output in enumerate(outcome, 1)]
+        return [self._item(source, reply.text, rank) for rank, reply in enumerate(outcome, 1)]
 
     def _item(self, source: Input, output: str, rank: int) -> Item:
         # PostgreSQL cannot store a NUL, which a byte-level model can write.

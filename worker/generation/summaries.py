@@ -38,5 +38,5 @@ class Summarizer:
         for outcome in self._model.generate(prompts, _DECODING):
             if isinstance(outcome, PromptError):
                 raise PromptError(f"it cannot be summarised: {outcome}")
-            summaries.append(outcome[0])
+            summaries.append(outcome[0].text)
         return list(zip(chunks, summaries, strict=True))

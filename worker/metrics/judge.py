@@ -84,5 +84,5 @@ class Judge(Family):
     def _rating(self, outcome: Outcome) -> float | str:
         if isinstance(outcome, PromptError):
             return str(outcome)
-        rating = read_rating(outcome[0], self._criterion)
+        rating = read_rating(outcome[0].text, self._criterion)
         return "the judge's reply was not a point of the scale" if rating is None else rating

@@ -6,14 +6,13 @@ The file holds digests and numbers, and no user's text.
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import astuple
 
-from qgeval.errors import QgevalError
 from qgeval.specs.metrics import Case
 from worker.metrics.family import Family, Result
-from worker.runtime.folders import cache_folder
+from worker.runtime.folders import cache_database
 
 
 class Store:
@@ -40,17 +39,5 @@ class Store:
         return hashlib.sha256(json.dumps([self._signatures, astuple(case)]).encode()).digest()
 
 
-@contextmanager
-def _connection() -> Iterator[sqlite3.Connection]:
-    path = cache_folder() / "scores.sqlite3"
-    try:
-        with closing(sqlite3.connect(path, timeout=60)) as connection, connection:
-            connection.execute(
-                "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, result) WITHOUT ROWID"
-            )
-            yield connection
-    except sqlite3.DatabaseError as error:
-        raise QgevalError(
-            f"The score cache {path} cannot be used ({error}). "
-            "Delete it, or set QGEVAL_CACHE to another folder."
-        ) from error
+def _connection() -> AbstractContextManager[sqlite3.Connection]:
+    return cache_database("scores.sqlite3", "score cache")

@@ -1,35 +1,40 @@
-"""A client for the OpenAI-compatible endpoints that the operator has set up."""
+"""A model behind one of the OpenAI-compatible endpoints that the operator has set up."""
 
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
-from itertools import repeat
-from threading import Event
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
-
-import httpx
 
 from qgeval.errors import QgevalError
 from qgeval.specs.operator import Endpoint, estimate_tokens
-from worker.runtime.generator_types import Decoding, Outcome, PromptError
+from worker.runtime import text_store
+from worker.runtime.endpoint_errors import Refusal
+from worker.runtime.endpoint_http import Connection
+from worker.runtime.endpoint_replies import Completion
+from worker.runtime.endpoint_requests import Request, settings_of, signed_changes
+from worker.runtime.generator_types import (
+    Decoding,
+    Message,
+    Outcome,
+    OutOfThinkingError,
+    Prompt,
+    PromptError,
+    Reply,
+    TooLongError,
+    messages_of,
+)
 
-# Seconds before each further attempt, unless the service asks for another wait.
 RETRY_WAITS: tuple[float, ...] = (1, 4, 15, 40)
-_LONGEST_WAIT = 120
-_TRY_AGAIN = {408, 409, 429}
-_BAD_PROMPT = {400, 413, 422}
-# Services refuse a setting with the same status as a prompt; they name it in `param`.
-_SETTINGS = {"model", "max_tokens", "temperature", "top_p", "seed"}
-# Some refuse a key with that status too.
-_ABOUT_THE_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
-_REASONING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
-
-
-@cache
-def _client() -> httpx.Client:
-    return httpx.Client(timeout=httpx.Timeout(300, connect=10))
+# Sent to learn what the service accepts, and whether a failure is the prompt's or its own.
+PROBE = "Say OK."
+_PROBE_TOKENS = 16
+_LEAST_THINKING = 256
+# A run stops when so many replies are all thoughts, and none is more.
+_MOST_WASTED = 8
+# No service that cuts prompts by itself has a context smaller than this.
+_SMALLEST_CONTEXT = 1000
 
 
 class EndpointModel:
@@ -39,115 +44,175 @@ class EndpointModel:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-        self.signature = f"model:{endpoint.name}|served:{endpoint.model}"
+        self._connection = Connection(endpoint, RETRY_WAITS)
+        self._wasted, self._has_replied = 0, False
 
-    def count_tokens(self, prompt: str) -> int:
-        return estimate_tokens(prompt)
+    @cached_property
+    def signature(self) -> str:
+        # A server that has been given another model must not be taken for the same.
+        sole = self._connection.sole_model()
+        loaded = "" if sole in (None, self.endpoint.model) else f"|loaded:{sole}"
+        return f"model:{self.endpoint.name}|served:{self.endpoint.model}{loaded}"
+
+    def signature_for(self, decoding: Decoding) -> str:
+        return "|".join([self.signature, *signed_changes(self.endpoint, self.dropped(decoding))])
+
+    def dropped(self, decoding: Decoding) -> frozenset[str]:
+        """The settings that the service refuses. If they are not known yet, it is asked."""
+        if self._recall(_refusals_of(decoding)) is None:
+            self._probe(decoding)
+        return frozenset(self._recall(_refusals_of(decoding)))
+
+    def count_tokens(self, prompt: Prompt) -> int:
+        return sum(estimate_tokens(message.content) for message in messages_of(prompt))
 
     def prompt_limit(self, decoding: Decoding) -> int:
-        return sys.maxsize
+        context = self.endpoint.context_tokens
+        return context - decoding.max_tokens if context else sys.maxsize
 
     def generate(
-        self, prompts: Sequence[str], decoding: Decoding, seeds: Sequence[int] | None = None
+        self, prompts: Sequence[Prompt], decoding: Decoding, seeds: Sequence[int] | None = None
     ) -> list[Outcome]:
-        stopped = Event()
-        texts = partial(self._texts, decoding=decoding, stopped=stopped)
-        with ThreadPoolExecutor(self.endpoint.concurrency) as pool:
-            try:
-                return list(pool.map(texts, prompts, seeds or repeat(0)))
-            finally:
-                # After an error or Ctrl-C, the other threads would go on retrying for minutes.
-                stopped.set()
+        ask = partial(self._outcome, decoding=decoding)
+        seeds = seeds or [0] * len(prompts)
+        # While nothing is known of the model, one prompt goes ahead and finds out for the others.
+        is_known = self._recall(_refusals_of(decoding)) is not None and self._recall("thinking")
+        ahead = 0 if is_known else 1
+        try:
+            with ThreadPoolExecutor(self.endpoint.concurrency) as pool:
+                try:
+                    first = list(pool.map(ask, prompts[:ahead], seeds[:ahead]))
+                    return first + list(pool.map(ask, prompts[ahead:], seeds[ahead:]))
+                finally:
+                    self._connection.stopped.set()
+        finally:
+            self._connection = Connection(self.endpoint, RETRY_WAITS)
 
-    def _complete(self, prompt: str, stopped: Event, **parameters: Any) -> str:
-        messages = [{"role": "user", "content": prompt}]
-        body = {"model": self.endpoint.model, "messages": messages, **parameters}
-        response = self._post(body, stopped)
-        if not response.is_success:
-            raise self._refusal(response)
-        match _json(response):
-            case {"choices": [{"message": dict(message)} as choice, *_]}:
-                text = _without_reasoning(message.get("content"))
-                if not text and choice.get("finish_reason") == "length":
-                    raise PromptError("the model spent all its tokens on reasoning")
-                return text
-        raise QgevalError(f"{self.endpoint.name} did not answer with a chat completion.")
-
-    def _texts(self, prompt: str, seed: int, decoding: Decoding, stopped: Event) -> Outcome:
+    def _outcome(self, prompt: Prompt, seed: int, decoding: Decoding) -> Outcome:
+        *earlier, last = messages_of(prompt)
         if decoding.prefix:
-            prompt += f'\nStart your reply with "{decoding.prefix}".'
-        sampling = {"temperature": decoding.temperature, "top_p": decoding.top_p}
-        parameters = sampling if decoding.samples else {"temperature": 0}
+            last = Message("user", f'{last.content}\nStart your reply with "{decoding.prefix}".')
+        request = Request(self.endpoint, (*earlier, last), decoding)
         try:
             # One request for each sample, as many services ignore `n`.
-            return [
-                self._complete(
-                    prompt,
-                    stopped,
-                    max_tokens=decoding.max_tokens,
-                    seed=(seed + n) % 2**31,
-                    **parameters,
-                )
-                for n in range(decoding.count)
-            ]
+            replies = [self._reply(replace(request, seed=seed + n)) for n in range(decoding.count)]
+        except OutOfThinkingError as error:
+            self._count_wasted(decoding)
+            return error
         except PromptError as error:
             return error
+        self._has_replied = True
+        return replies
 
-    def _post(self, body: dict[str, Any], stopped: Event) -> httpx.Response:
-        base = httpx.URL(str(self.endpoint.url))
-        url = base.copy_with(path=base.path.rstrip("/") + "/chat/completions")
-        key = self.endpoint.key
-        headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
-        for wait in (*RETRY_WAITS, None):
-            asked = ""
+    def _reply(self, request: Request) -> Reply:
+        budget = self._thinking_tokens(request.decoding)
+        key = [self._identity, request.body, budget]
+        if stored := text_store.load(key):
+            completion = Completion.model_validate(stored)
+        else:
             try:
-                response = _client().post(url, json=body, headers=headers)
-            except httpx.RequestError as error:
-                problem = type(error).__name__
-            else:
-                if not response.is_server_error and response.status_code not in _TRY_AGAIN:
-                    return response
-                problem = f"HTTP {response.status_code}"
-                asked = response.headers.get("Retry-After", "")
-            if wait is None:
+                completion = self._with_thinking(request, budget)
+            except Refusal as refusal:
+                raise self._blamed(refusal, request.decoding) from None
+            if not completion.is_blank:
+                text_store.save(key, completion.model_dump())
+        # Ollama cuts a long prompt without a word. Every word is at least one token.
+        words = sum(len(message.content.split()) for message in request.messages)
+        if _SMALLEST_CONTEXT <= completion.prompt_tokens < words:
+            raise TooLongError(f"the prompt is too long for {self.endpoint.name}")
+        return completion.reply(opened=self._recall("thinking") == "tagged")
+
+    def _with_thinking(self, request: Request, budget: int) -> Completion:
+        """Only a model that thinks gets the budget for it; another would use it to ramble."""
+        if self._recall("thinking") in ("tagged", "apart"):
+            return self._send_within_context(request, budget)
+        brief = self._send(request)
+        if not brief.truncated or not budget or self._recall("thinking") == "none":
+            return brief
+        # Thoughts that are cut off may look like a reply: some start without a tag.
+        longer = self._send_within_context(request, budget)
+        if brief.shows_thinking or longer.shows_thinking:
+            return longer
+        return brief
+
+    def _send_within_context(self, request: Request, budget: int) -> Completion:
+        try:
+            return self._send(replace(request, thinking_tokens=budget))
+        except Refusal as refusal:
+            if not refusal.is_too_long or budget <= _LEAST_THINKING:
+                raise
+        return self._send_within_context(request, budget // 2)
+
+    def _send(self, request: Request) -> Completion:
+        """Gives up refused settings one by one, and remembers those that it succeeds without."""
+        topic = _refusals_of(request.decoding)
+        known = self._recall(topic)
+        request = replace(request, dropped=frozenset(known or ()))
+        while True:
+            try:
+                answer = self._connection.complete(request.body)
                 break
-            if stopped.wait(min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else wait):
-                break
-        raise QgevalError(f"{self.endpoint.name} is not available ({problem}). Try again later.")
+            except Refusal as refusal:
+                if (adjusted := request.adjusted(refusal, guess=known is None)) is None:
+                    raise
+                request = adjusted
+        completion = Completion.read(answer, self.endpoint.name)
+        if sorted(request.dropped) != known:
+            self._remember(topic, sorted(request.dropped.union(self._recall(topic) or ())))
+        self._note_thinking(completion)
+        return completion
 
-    def _refusal(self, response: httpx.Response) -> Exception:
-        refused = f"{self.endpoint.name} refused the request (HTTP {response.status_code})"
-        text, setting = _complaint(_json(response))
-        if response.status_code not in _BAD_PROMPT or _ABOUT_THE_KEY.search(text):
-            # The reply is not quoted: services repeat parts of a rejected key in it.
-            return QgevalError(f"{refused}. The operator should check its address, model and key.")
-        kind = QgevalError if setting in _SETTINGS else PromptError
-        return kind(f"{refused}: {self._quote(text)}" if text else refused)
+    def _note_thinking(self, completion: Completion) -> None:
+        known = self._recall("thinking")
+        if completion.shows_thinking and known != "tagged":
+            seen = "tagged" if completion.has_tagged_thoughts else "apart"
+        elif known is None and not completion.truncated and not completion.is_blank:
+            seen = "none"
+        else:
+            return
+        if seen != known:
+            self._remember("thinking", seen)
 
-    def _quote(self, text: str) -> str:
-        key = self.endpoint.key
-        return (text.replace(key.get_secret_value(), "[key]") if key else text)[:300]
+    def _blamed(self, refusal: Refusal, decoding: Decoding) -> Exception:
+        """A prompt is at fault only if the service answers another."""
+        error = refusal.error(self.endpoint)
+        if isinstance(error, PromptError) and not isinstance(error, TooLongError):
+            self._probe(decoding)
+        return error
+
+    def _probe(self, decoding: Decoding) -> None:
+        brief = replace(decoding, max_tokens=_PROBE_TOKENS)
+        try:
+            self._send(Request(self.endpoint, messages_of(PROBE), brief))
+        except Refusal as refusal:
+            error = refusal.error(self.endpoint)
+            if isinstance(error, PromptError):
+                error = QgevalError(f"Every request fails alike, as {error}")
+            raise error from None
+
+    def _count_wasted(self, decoding: Decoding) -> None:
+        self._wasted += 1
+        if self._wasted >= _MOST_WASTED and not self._has_replied:
+            raise QgevalError(
+                f"{self.endpoint.name} spent all its tokens on reasoning, {_MOST_WASTED} times "
+                f"over. Allow it more than {self._thinking_tokens(decoding):,} thinking tokens."
+            )
+
+    def _thinking_tokens(self, decoding: Decoding) -> int:
+        asked = decoding.thinking_tokens
+        return self.endpoint.thinking_tokens if asked is None else asked
+
+    @cached_property
+    def _identity(self) -> list[Any]:
+        return [str(self.endpoint.url), self.signature, self.endpoint.extra]
+
+    def _recall(self, topic: Any) -> Any:
+        return text_store.load([self._identity, topic])
+
+    def _remember(self, topic: Any, value: Any) -> None:
+        text_store.save([self._identity, topic], value)
 
 
-def _without_reasoning(content: Any) -> str:
-    """A reasoning model's thoughts come as parts of their own, or in tags before its reply."""
-    if isinstance(content, list):
-        content = "".join(part["text"] for part in content if "text" in part)
-    return _REASONING.sub("", str(content or "")).strip()
-
-
-def _complaint(body: Any) -> tuple[str, str]:
-    """An error's message, and the setting that it blames."""
-    match body:
-        case [inner, *_] | {"error": inner}:
-            return _complaint(inner)
-        case {"message": str(text)}:
-            return text, str(body.get("param"))
-    return body if isinstance(body, str) else "", ""
-
-
-def _json(response: httpx.Response) -> Any:
-    try:
-        return response.json()
-    except ValueError:
-        return None
+def _refusals_of(decoding: Decoding) -> dict[str, Any]:
+    """A service may refuse one value and take another, so each set of settings has its own."""
+    return settings_of(decoding) | {"response_format": bool(decoding.schema)}

@@ -3,20 +3,35 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from jinja2 import TemplateError
 from transformers import GenerationConfig
 
 from worker.runtime.batching import length_batches
-from worker.runtime.generator_types import Decoding, Outcome, PromptError
+from worker.runtime.generator_types import (
+    Decoding,
+    Message,
+    Outcome,
+    OutOfThinkingError,
+    Prompt,
+    PromptError,
+    Reply,
+    TooLongError,
+    messages_of,
+    without_system_role,
+)
 from worker.runtime.hub import Checkpoint
 from worker.runtime.networks import load_config, load_tokenizer, quiet_loading
+from worker.runtime.thoughts import TAGS, is_thinking, split_thoughts
 from worker.runtime.vocabulary import script_problem
 
 Ids = list[int]
 
 # Prompt tokens in a batch, padding included. Larger batches gain nothing on a CPU.
 BATCH_TOKENS = 5000
+THINKING_TOKENS = 2048
 
 
 class LocalModel(ABC):
@@ -36,25 +51,25 @@ class LocalModel(ABC):
         self.end_ids: Ids = ends if isinstance(ends, list) else [ends]
         reading = getattr(config, "encoder", None) or config.get_text_config()
         self._positions: int = getattr(reading, "max_position_embeddings", None) or sys.maxsize
+        # Such a template ends with the opening tag, so the model writes only the closing one.
+        self._opens_thoughts = self.chat and is_thinking(self._as_chat(messages_of("Hello")))
 
-    def encode(self, prompt: str) -> Ids:
-        if self.chat:
-            prompt = self.tokenizer.apply_chat_template(
-                [{"role": "user", "content": prompt}],
-                add_generation_prompt=True,
-                tokenize=False,
-                enable_thinking=False,
-            )
-        return list(self.tokenizer.encode(prompt, add_special_tokens=not self.chat, verbose=False))
+    def signature_for(self, decoding: Decoding) -> str:
+        return self.signature
 
-    def count_tokens(self, prompt: str) -> int:
+    def encode(self, prompt: Prompt) -> Ids:
+        messages = messages_of(prompt)
+        text = self._as_chat(messages) if self.chat else _as_text(messages)
+        return list(self.tokenizer.encode(text, add_special_tokens=not self.chat, verbose=False))
+
+    def count_tokens(self, prompt: Prompt) -> int:
         return len(self.encode(prompt))
 
     def prompt_limit(self, decoding: Decoding) -> int:
         return self._positions - (0 if self.encoder_decoder else decoding.max_tokens)
 
     def generate(
-        self, prompts: Sequence[str], decoding: Decoding, seeds: Sequence[int] | None = None
+        self, prompts: Sequence[Prompt], decoding: Decoding, seeds: Sequence[int] | None = None
     ) -> list[Outcome]:
         rows = [self.encode(prompt) for prompt in prompts]
         seeds = seeds or [0] * len(rows)
@@ -67,6 +82,9 @@ class LocalModel(ABC):
             )
             for index, result in zip(indices, results, strict=True):
                 outcomes[index] = result
+        for index, outcome in enumerate(outcomes):
+            if isinstance(outcome, list) and any(r.truncated and r.thoughts for r in outcome):
+                outcomes[index] = self._with_thinking(rows[index], decoding, seeds[index])
         return outcomes
 
     def opening(self, decoding: Decoding) -> Ids:
@@ -79,9 +97,34 @@ class LocalModel(ABC):
     def run(self, rows: list[Ids], decoding: Decoding, seeds: list[int]) -> list[list[Ids]]:
         """`decoding.count` outputs for each row of one batch."""
 
+    def _as_chat(self, messages: tuple[Message, ...]) -> str:
+        try:
+            text: str = self.tokenizer.apply_chat_template(
+                [message._asdict() for message in messages],
+                add_generation_prompt=True,
+                tokenize=False,
+                enable_thinking=False,
+            )
+        except TemplateError:
+            if messages[0].role != "system":
+                raise
+            # Gemma's and Mistral's templates refuse a system message.
+            return self._as_chat(without_system_role(messages))
+        return text
+
+    def _with_thinking(self, row: Ids, decoding: Decoding, seed: int) -> Outcome:
+        """Run a prompt again, with a budget for the thoughts that used up its reply's tokens."""
+        budget = THINKING_TOKENS if decoding.thinking_tokens is None else decoding.thinking_tokens
+        room = self.prompt_limit(decoding) - len(row)
+        longer = replace(decoding, max_tokens=decoding.max_tokens + min(budget, room))
+        [outcome] = self._attempt([row], longer, [seed])
+        if isinstance(outcome, list) and not any(reply.text for reply in outcome):
+            return OutOfThinkingError(outcome[0].raw)
+        return outcome
+
     def _problem(self, row: Ids, decoding: Decoding) -> PromptError | None:
         if not 0 < len(row) <= (limit := self.prompt_limit(decoding)):
-            return PromptError(f"the prompt has {len(row)} tokens; the model takes 1 to {limit}")
+            return TooLongError(f"the prompt has {len(row)} tokens; the model takes 1 to {limit}")
         return script_problem(row, self.tokenizer)
 
     def _batches(self, lengths: list[int], decoding: Decoding) -> list[list[int]]:
@@ -90,7 +133,8 @@ class LocalModel(ABC):
 
     def _attempt(self, rows: list[Ids], decoding: Decoding, seeds: list[int]) -> list[Outcome]:
         try:
-            return [[self._text(ids) for ids in found] for found in self.run(rows, decoding, seeds)]
+            outputs = self.run(rows, decoding, seeds)
+            return [[self._reply(ids, decoding) for ids in found] for found in outputs]
         except (RuntimeError, ValueError, IndexError) as error:
             if len(rows) == 1:
                 return [PromptError(f"the model failed on it: {str(error).strip()[:200]}")]
@@ -99,13 +143,38 @@ class LocalModel(ABC):
         first = self._attempt(rows[:half], decoding, seeds[:half])
         return first + self._attempt(rows[half:], decoding, seeds[half:])
 
-    def _text(self, ids: Ids) -> str:
+    def _reply(self, ids: Ids, decoding: Decoding) -> Reply:
         end = next((place for place, token in enumerate(ids) if token in self.end_ids), len(ids))
+        truncated = end >= decoding.max_tokens
+        if self.chat:
+            thoughts, text = split_thoughts(self._with_tags(ids[:end]), opened=self._opens_thoughts)
+            return Reply(text, thoughts, truncated)
+        text = self._decode(ids[:end]).strip()
+        if not self.encoder_decoder and "\n" in text:
+            # A plain language model does not stop; it goes on to invent the next example.
+            return Reply(text.partition("\n")[0])
+        return Reply(text, truncated=truncated)
+
+    def _with_tags(self, ids: Ids) -> str:
+        """The tags around thoughts stay, even where the tokeniser counts them as special."""
+        for place, token in enumerate(self.tokenizer.convert_ids_to_tokens(ids)):
+            if token in TAGS:
+                return self._decode(ids[:place]) + str(token) + self._with_tags(ids[place + 1 :])
+        return self._decode(ids)
+
+    def _decode(self, ids: Ids) -> str:
         text: str = self.tokenizer.decode(
-            ids[:end], skip_special_tokens=True, clean_up_tokenization_spaces=False
-        ).strip()
-        # A plain language model does not stop; it goes on to invent the next example.
-        return text if self.chat or self.encoder_decoder else text.partition("\n")[0]
+            ids, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
+        return text
+
+
+def _as_text(messages: tuple[Message, ...]) -> str:
+    """For a model without a chat template: an example's reply follows its prompt directly."""
+    parts = [messages[0].content]
+    for message in messages[1:]:
+        parts += ["\n" if message.role == "assistant" else "\n\n", message.content]
+    return "".join(parts)
 
 
 def _generation_config(checkpoint: Checkpoint) -> Any:

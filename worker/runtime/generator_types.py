@@ -2,11 +2,46 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 
 class PromptError(Exception):
     """One prompt cannot be used, though the model works."""
+
+    def __init__(self, reason: str, raw: str = "") -> None:
+        super().__init__(reason)
+        # What the model wrote, if it wrote anything.
+        self.raw = raw
+
+
+class TooLongError(PromptError):
+    """The prompt exceeds the model's context. A shorter one may do."""
+
+
+class OutOfThinkingError(PromptError):
+    def __init__(self, raw: str) -> None:
+        super().__init__("the model spent all its tokens on reasoning", raw)
+
+
+class Message(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+# A text alone is the user's message.
+Prompt = str | tuple[Message, ...]
+
+
+def messages_of(prompt: Prompt) -> tuple[Message, ...]:
+    return (Message("user", prompt),) if isinstance(prompt, str) else prompt
+
+
+def without_system_role(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    """For models that lack the role: the system message opens the user's first one."""
+    if messages[0].role != "system":
+        return messages
+    system, first, *rest = messages
+    return (Message("user", f"{system.content}\n\n{first.content}"), *rest)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,13 +55,40 @@ class Decoding:
     temperature: float = 1.0
     # Words that every text starts with.
     prefix: str = ""
+    # Further tokens for a model that thinks before it replies. None leaves it to the model.
+    thinking_tokens: int | None = None
+    # Endpoints only: a JSON schema for the reply, and how many alternatives each token lists.
+    schema: Mapping[str, Any] | None = None
+    top_logprobs: int | None = None
 
     @property
     def samples(self) -> bool:
         return self.top_k is not None or self.top_p is not None
 
 
-Outcome = list[str] | PromptError
+class Token(NamedTuple):
+    text: str
+    logprob: float
+    # The likeliest tokens in this place, with their log-probabilities.
+    alternatives: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    # Without the model's thoughts.
+    text: str
+    thoughts: str = ""
+    # Whether it stopped at the token limit.
+    truncated: bool = False
+    # Empty unless they were asked for and the service has them.
+    tokens: tuple[Token, ...] = ()
+
+    @property
+    def raw(self) -> str:
+        return f"<think>{self.thoughts}</think>\n{self.text}" if self.thoughts else self.text
+
+
+Outcome = list[Reply] | PromptError
 
 
 class Prompted(Protocol):
@@ -49,12 +111,15 @@ class TextModel(Prompted, Protocol):
     @property
     def signature(self) -> str: ...
 
-    def count_tokens(self, prompt: str) -> int: ...
+    def signature_for(self, decoding: Decoding) -> str:
+        """The signature, and whatever the model does otherwise than `decoding` says."""
+
+    def count_tokens(self, prompt: Prompt) -> int: ...
 
     def prompt_limit(self, decoding: Decoding) -> int:
         """The most tokens that the model can take in a prompt."""
 
     def generate(
-        self, prompts: Sequence[str], decoding: Decoding, seeds: Sequence[int] | None = None
+        self, prompts: Sequence[Prompt], decoding: Decoding, seeds: Sequence[int] | None = None
     ) -> list[Outcome]:
-        """Texts for each prompt. They depend on that prompt and its seed alone."""
+        """Replies to each prompt. They depend on that prompt and its seed alone."""

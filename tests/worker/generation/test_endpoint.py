@@ -24,13 +24,12 @@ def test_requests_and_signature(service, system, caplog):
     assert "secret" not in generator.signature + caplog.text
 
 
-def test_each_sample_has_its_own_repeatable_seed(service, system):
+def test_each_sample_has_its_own_seed_and_is_bought_once(service, system):
     for _ in range(2):
         items = system("endpoint:fake", top_p=0.9, questions=2).generate(INPUTS[:1])
-    seeds = [body["seed"] for *_, body in service.requests]
+    first, second = [body["seed"] for *_, body in service.requests]
     assert [item.rank for item in items] == [1, 2]
-    assert seeds[:2] == seeds[2:]
-    assert seeds[0] != seeds[1]
+    assert first != second
     assert service.requests[0][2]["top_p"] == 0.9
 
 
@@ -56,11 +55,14 @@ def test_a_refused_prompt_fails_alone(service, system):
         ((400, [{"error": {"message": "API key not valid"}}]), "model and key"),
         ((500, {}), "not available"),
         ((200, {"choices": []}), "chat completion"),
-        ((400, {"error": {"message": "No seeds", "param": "seed"}}), "No seeds"),
+        ((200, {"error": {"code": 402, "message": "Add funds"}}), "out of credit"),
+        ((429, {"error": {"code": "insufficient_quota"}}), "out of credit"),
+        ((400, {"error": {"message": "No such model"}}), "fails alike.*No such model"),
+        ((403, {"error": {"message": "Input was flagged"}}), "fails alike"),
     ],
 )
 def test_an_unusable_service_stops_the_run(service, system, reply, message):
-    service.reply = lambda prompt: reply
+    service.refuse = lambda body: reply
     with pytest.raises(QgevalError, match=message) as raised:
         system("endpoint:fake").generate(INPUTS)
     assert "sk-sec" not in str(raised.value)
@@ -89,6 +91,8 @@ def test_reasoning_is_never_taken_for_the_question(service, system, content, fin
 
 def test_a_run_that_stops_does_not_go_on_retrying(service, system, monkeypatch):
     monkeypatch.setattr(endpoint, "RETRY_WAITS", (20,))
+    system("endpoint:fake").generate([Input("0", "It is known.", "It")])
+    service.requests.clear()
     together = threading.Barrier(len(INPUTS), timeout=20)
 
     def reply(prompt):

@@ -12,7 +12,7 @@ from qgeval.tables.inputs import read_inputs
 from qgeval.tables.records import Input
 from worker.runtime.generator import load_text_model
 from worker.runtime.generator_torch import _sampling
-from worker.runtime.generator_types import Decoding, PromptError
+from worker.runtime.generator_types import Decoding, PromptError, TooLongError
 
 FLAN = "google/flan-t5-small"
 CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -60,7 +60,7 @@ def test_both_engines_write_what_transformers_writes(system, public_data, beams,
     assert "engine:ctranslate2" in generator.signature
     assert questions(generator, inputs) == expected
     on_torch = load_text_model(FLAN, samples=True).generate(prompts, Decoding(96, beams, count))
-    assert [text for texts in on_torch for text in texts] == expected
+    assert [reply.text for replies in on_torch for reply in replies] == expected
 
 
 def test_a_chat_model_writes_what_transformers_writes(system):
@@ -143,7 +143,7 @@ def test_a_model_that_the_engine_lacks_runs_on_torch(system, bert_to_bert):
 def test_a_prompt_that_breaks_the_network_fails_alone(bert_to_bert):
     model = load_text_model(str(bert_to_bert))
     outcomes = model.generate(["one", "unembedded", "two", "long " * 600], Decoding(max_tokens=3))
-    assert [type(outcome) for outcome in outcomes] == [list, PromptError, list, PromptError]
+    assert [type(outcome) for outcome in outcomes] == [list, PromptError, list, TooLongError]
     assert outcomes[2] == model.generate(["two"], Decoding(max_tokens=3))[0]
 
 

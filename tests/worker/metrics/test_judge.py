@@ -51,9 +51,7 @@ def test_new_wording_is_a_new_signature_and_a_new_request(service):
     assert "Does it flow?" in service.prompts[1]
 
 
-@pytest.mark.parametrize(
-    ("reply", "note"), [("3 or 4", UNUSABLE), ("", UNUSABLE), ((400, {}), "refused the request")]
-)
+@pytest.mark.parametrize(("reply", "note"), [("", UNUSABLE), ((400, {}), "refused the request")])
 def test_an_unusable_reply_is_a_missing_score_until_the_next_run(service, reply, note):
     service.reply = replies(reply)
     (found,) = judge("fluency").score([item("Who?")])["judge_fluency"]

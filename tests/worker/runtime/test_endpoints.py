@@ -1,0 +1,231 @@
+"""The refusals are worded as the services' documentation and their users report them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qgeval.errors import QgevalError
+from worker.runtime import text_store
+from worker.runtime.generator import load_text_model
+from worker.runtime.generator_types import Decoding, Message, PromptError, TooLongError
+from worker.runtime.thoughts import split_thoughts
+
+PROMPTS = [f"Ask about {number}." for number in range(9)]
+SAMPLING = Decoding(top_p=0.9)
+
+
+def ask(prompts=PROMPTS, decoding=SAMPLING):
+    return load_text_model("endpoint:fake").generate(prompts, decoding)
+
+
+def signature(decoding=SAMPLING):
+    whole = load_text_model("endpoint:fake").signature_for(decoding)
+    return whole.removeprefix("model:endpoint:fake|served:big-model")
+
+
+def error(message, status=400, **fields):
+    return status, {"error": {"message": message, **fields}}
+
+
+def completion(content, finish="stop", usage=None, **choice):
+    choice = {"message": {"content": content}, "finish_reason": finish, **choice}
+    return 200, {"choices": [choice], "usage": usage}
+
+
+def openai_reasoning(body):
+    if "max_tokens" in body:
+        return error("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    refused = [name for name in ("temperature", "top_p") if body.get(name, 1) != 1]
+    return refused and error("Unsupported value.", param=refused[0])
+
+
+def gemini(body):
+    message = 'Invalid JSON payload received. Unknown name "seed": Cannot find field.'
+    return "seed" in body and (400, [{"error": {"code": 400, "message": message}}])
+
+
+def claude(body):
+    both = "temperature" in body and "top_p" in body
+    return both and error("`temperature` and `top_p` cannot both be specified for this model.")
+
+
+def mistral(body):
+    detail = [{"type": "extra_forbidden", "loc": ["body", "seed"], "msg": "Extra inputs"}]
+    return "seed" in body and (422, {"message": {"detail": detail}})
+
+
+def unspecific(body):
+    return "seed" in body and error("Request contains an invalid argument.")
+
+
+@pytest.mark.parametrize(
+    ("refuse", "decoding", "signed"),
+    [
+        (
+            openai_reasoning,
+            Decoding(),
+            "|renamed:max_tokens>max_completion_tokens|dropped:temperature",
+        ),
+        (openai_reasoning, SAMPLING, "|renamed:max_tokens>max_completion_tokens|dropped:top_p"),
+        (gemini, SAMPLING, "|dropped:seed"),
+        (mistral, SAMPLING, "|dropped:seed"),
+        (unspecific, SAMPLING, "|dropped:seed"),
+        (claude, SAMPLING, "|dropped:temperature"),
+        (claude, Decoding(top_p=1, temperature=0.7), "|dropped:top_p"),
+        (claude, Decoding(), ""),
+    ],
+)
+def test_a_refused_setting_is_given_up_once_and_signed(service, refuse, decoding, signed):
+    service.refuse = refuse
+    replies = ask(PROMPTS[:5], decoding) + ask(PROMPTS[5:], decoding)
+    assert [reply.text for [reply] in replies] == ["Who?"] * 9
+    assert signature(decoding) == signed
+    assert len(service.refused) == signed.count("|")
+    assert not service.probes
+
+
+def test_a_signature_is_known_before_the_first_prompt(service):
+    service.refuse = gemini
+    assert [signature(), signature()] == ["|dropped:seed"] * 2
+    assert len(service.probes) == 1
+
+
+def test_a_refusal_that_quotes_the_passage_costs_no_setting(service):
+    service.reply = lambda prompt: error(f"Bad input: {prompt}") if "seed" in prompt else "Who?"
+    refused, _ = ask(["The seed needs a high temperature.", "Ask."])
+    assert isinstance(refused, PromptError)
+    assert signature() == ""
+
+
+def test_a_refused_system_message_joins_the_users(service):
+    refusal = error("Developer instruction is not enabled for models/gemma-3-27b-it")
+    service.refuse = lambda body: body["messages"][0]["role"] == "system" and refusal
+    ask([(Message("system", "Be brief."), Message("user", "Ask."))])
+    assert service.prompts == ["Be brief.\n\nAsk."]
+    assert signature() == "|renamed:system>user"
+
+
+def test_structured_output_and_probabilities_are_asked_for_where_they_exist(service):
+    texts = ["<think>", "2", "</think>", "4"]
+    listed = [{"token": "4", "logprob": -0.1}, {"token": "5", "logprob": -2.4}]
+    tokens = [{"token": text, "logprob": -0.1, "top_logprobs": listed} for text in texts]
+    service.reply = lambda prompt: completion("".join(texts), logprobs={"content": tokens})
+    refusal = error("This response_format type is unavailable now")
+    service.refuse = lambda body: "response_format" in body and refusal
+    decoding = Decoding(schema={"type": "object"}, top_logprobs=5)
+    [[reply]] = ask(["Rate."], decoding)
+    assert (reply.text, reply.thoughts) == ("4", "2")
+    assert reply.tokens == (("4", -0.1, {"4": -0.1, "5": -2.4}),)
+    assert service.requests[0][2]["top_logprobs"] == 5
+    assert signature(decoding) == "|dropped:response_format"
+
+
+def test_the_operator_adds_and_removes_fields(service, monkeypatch):
+    monkeypatch.setenv("QGEVAL_ENDPOINT_FAKE_EXTRA", '{"reasoning_effort": "low", "seed": null}')
+    ask()
+    body = service.requests[0][2]
+    assert (body["reasoning_effort"], "seed" in body) == ("low", False)
+    assert signature() == '|extra:{"reasoning_effort":"low","seed":null}'
+    service.refuse = lambda body: error("Unknown name reasoning_effort")
+    with pytest.raises(QgevalError, match=r"fails alike.*reasoning_effort"):
+        ask(["Another."])
+    monkeypatch.setenv("QGEVAL_ENDPOINT_FAKE_EXTRA", "effort=low")
+    with pytest.raises(QgevalError, match="FAKE_EXTRA: Give a JSON object"):
+        ask()
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        error("Provider returned error", 200, code=502),
+        error("Rate limited upstream", 200, code=429),
+        completion("Wh", "error", error={"code": "server_error"}),
+    ],
+)
+def test_an_error_in_a_successful_answer_is_retried(service, fault):
+    replies = iter([fault, "Who?"])
+    service.reply = lambda prompt: next(replies)
+    assert ask(["Ask."])[0][0].text == "Who?"
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (error("Moderated", 403, metadata={"flagged_input": "x"}), "flagged the input"),
+        (error("Provider returned error", 200, code=502), "not available"),
+        (completion(None, "content_filter"), "declined"),
+        (error("This model's maximum context length is 4096 tokens."), "too long"),
+    ],
+)
+def test_one_input_fails_alone(service, fault, reason):
+    service.reply = lambda prompt: fault if prompt == PROMPTS[0] else "Who?"
+    failed, *others = ask()
+    assert reason in str(failed)
+    assert [reply.text for [reply] in others] == ["Who?"] * 8
+
+
+def test_a_prompt_that_the_service_cut_in_silence_is_too_long(service):
+    service.reply = lambda prompt: completion("Who?", usage={"prompt_tokens": 2048})
+    cut, whole = ask(["word " * 3000, "word " * 2000])
+    assert isinstance(cut, TooLongError)
+    assert whole[0].text == "Who?"
+
+
+def thinker(service, opening, needed=500):
+    def reply(prompt):
+        body = next(b for *_, b in service.requests[::-1] if b["messages"][0]["content"] == prompt)
+        if body["max_tokens"] < needed:
+            return completion(f"{opening}Well, is it", "length")
+        return completion(f"{opening}Well, is it red?</think>\nWhat is red?")
+
+    service.reply = reply
+
+
+@pytest.mark.parametrize("opening", ["<think>", ""])
+def test_thinking_gets_a_budget_of_its_own(service, opening):
+    thinker(service, opening)
+    replies = {(reply.thoughts, reply.text) for [reply] in ask()}
+    assert replies == {("Well, is it red?", "What is red?")}
+    assert [body["max_tokens"] for *_, body in service.requests] == [96] + [96 + 8192] * 9
+    [cut_off] = ask(["Ask."], Decoding(thinking_tokens=10))
+    assert str(cut_off) == "the model spent all its tokens on reasoning"
+    assert "Well, is it" in cut_off.raw
+
+
+def test_the_budget_shrinks_to_a_small_context(service):
+    thinker(service, "<think>")
+    refusal = error("This model's maximum context length is 4096 tokens.")
+    service.refuse = lambda body: body["max_tokens"] > 4000 and refusal
+    assert ask(["Ask."])[0][0].text == "What is red?"
+
+
+def test_a_run_of_nothing_but_thoughts_stops(service):
+    thinker(service, "<think>", needed=10**6)
+    with pytest.raises(QgevalError, match="more than 8,192 thinking tokens"):
+        ask()
+
+
+def test_replies_outlive_a_failed_run_and_are_not_readable_on_disk(service, model_cache):
+    service.reply = lambda prompt: error("", 401) if prompt == PROMPTS[-1] else "Who is Zebedee?"
+    with pytest.raises(QgevalError):
+        ask()
+    service.reply = lambda prompt: "Who else?"
+    ask()
+    assert sorted(service.prompts) == [*PROMPTS, PROMPTS[-1]]
+    assert b"Zebedee" not in (model_cache / text_store.FILE_NAME).read_bytes()
+
+
+def test_another_model_under_the_same_name_is_asked_anew(service):
+    for name in ("small.gguf", "large.gguf"):
+        service.models, service.reply = [name], lambda prompt, name=name: name
+        assert ask(["Ask."])[0][0].text == name
+        assert signature() == f"|loaded:{name}"
+
+
+words = st.text("ab \n?", min_size=1).map(str.strip)
+
+
+@given(words, words, st.sampled_from(["<think>", " <think>\n", ""]))
+def test_thoughts_and_reply_come_apart(thoughts, reply, opening):
+    assert split_thoughts(f"{opening}{thoughts}</think>{reply}") == (thoughts, reply)
+    assert split_thoughts(reply) == ("", reply)
