@@ -41,11 +41,17 @@ _ABOUT_THE_ANSWER = {"coherence", "answer_valid", "answer_consistency"}
 
 
 @cache
-def presets(language: Language) -> dict[str, ScaleCriterion]:
-    return {
-        name: ScaleCriterion(name=name, needs_answer=name in _ABOUT_THE_ANSWER, **wording)
-        for name, wording in read_language_file(language, "criteria").items()
-    }
+def presets(language: Language) -> dict[str, Criterion]:
+    criteria = {}
+    for name, settings in read_language_file(language, "criteria").items():
+        kind = criterion_class(settings.get("kind", DEFAULT_KIND))
+        criteria[name] = kind(name=name, needs_answer=name in _ABOUT_THE_ANSWER, **settings)
+    return criteria
+
+
+def is_comparable(name: str) -> bool:
+    """Whether raters could compare questions on this preset. Only a scale has a better end."""
+    return isinstance(presets("en").get(name), ScaleCriterion)
 
 
 def translated(criterion: Criterion, source: Language, target: Language) -> Criterion:
@@ -59,7 +65,8 @@ def translated(criterion: Criterion, source: Language, target: Language) -> Crit
         "title": texts.get(criterion.title, criterion.title),
         "definition": texts.get(criterion.definition, criterion.definition),
     }
-    if isinstance(criterion, NumericCriterion):
+    if isinstance(criterion, NumericCriterion) and isinstance(old, NumericCriterion):
+        assert isinstance(new, NumericCriterion)
         labels = dict(zip(old.labels, new.labels, strict=True))
         changes["labels"] = tuple(labels.get(label, label) for label in criterion.labels)
     return criterion.model_copy(update=changes)
@@ -80,7 +87,15 @@ def expand(entry: Any, language: Language) -> Any:
     written = entry["name"]
     name = written.lower().replace(" ", "_")
     defaults = {"title": written[:1].upper() + written[1:]}
-    if name in known:
-        kind = criterion_class(entry.get("kind", DEFAULT_KIND))
+    if name in known and _means_the_preset(entry, known[name]):
+        kind = criterion_class(entry.get("kind", known[name].kind))
         defaults = known[name].model_dump(include=set(kind.model_fields))
     return defaults | dict(entry) | {"name": name}
+
+
+def _means_the_preset(entry: Mapping[str, Any], preset: Criterion) -> bool:
+    """A researcher's own scale may happen to have the name of a preset of another kind."""
+    if isinstance(preset, ScaleCriterion):
+        return True
+    implied = DEFAULT_KIND if {"labels", "points"} & entry.keys() else preset.kind
+    return bool(entry.get("kind", implied) == preset.kind)

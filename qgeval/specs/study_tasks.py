@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from qgeval.responses.criterion import Criterion
 from qgeval.specs.base import Language
-from qgeval.specs.criteria import PROTOCOLS, Protocol, expand, presets
+from qgeval.specs.criteria import PROTOCOLS, Protocol, expand, is_comparable
 
 TaskType = Literal["rating", "pairwise", "best_worst", "ranking"]
 
@@ -19,13 +19,17 @@ def protocol_entries(protocol: Protocol, task: TaskType) -> list[Any]:
     """A protocol's criteria. A comparison has no use for their points and pass marks."""
     if task == RATING:
         return list(PROTOCOLS[protocol])
-    return [_without_scale(entry) for entry in PROTOCOLS[protocol]]
+    entries = [_without_scale(entry) for entry in PROTOCOLS[protocol]]
+    return [entry for entry in entries if is_comparable(entry["name"])]
 
 
 def expand_for_comparing(entry: Any, task: TaskType, language: Language) -> Any:
     """Fill in a criterion as a study file gives it, with the kind that the task implies."""
     if isinstance(entry, str):
-        return {**_without_scale(expand(entry, language)), "kind": task}
+        preset = expand(entry, language)
+        if not is_comparable(preset["name"]):
+            raise ValueError(f"{entry} is asked about one question, so it cannot compare several")
+        return {**_without_scale(preset), "kind": task}
     if not isinstance(entry, Mapping):
         return entry
     if entry.get("kind", task) != task or {"labels", "points"} & entry.keys():
@@ -41,8 +45,8 @@ def converted(
     """A draft's stored criteria, for when its task changes. They keep their wording."""
     entries = [dict(_without_scale(criterion)) for criterion in criteria]
     for entry in entries:
-        if task == RATING and entry["name"] not in presets(language):
-            entry["labels"] = presets(language)["quality"].labels
+        if task == RATING and not is_comparable(entry["name"]):
+            entry["labels"] = expand("quality", language)["labels"]
     return entries
 
 

@@ -29,7 +29,7 @@ from annotations.views.transfers import (
     datasheet_download,
     export_download,
 )
-from qgeval.responses.scale import ScaleCriterion
+from qgeval.responses.kinds import AnyCriterion
 from qgeval.specs.base import Language, Spec
 from qgeval.specs.criteria import presets
 from qgeval.specs.study import StudySpec
@@ -56,7 +56,7 @@ class PresetsQuery(Spec):
 
 
 class Presets(TypedDict):
-    criteria: dict[str, ScaleCriterion]
+    criteria: dict[str, AnyCriterion]
     wording: dict[str, str]
 
 
