@@ -81,6 +81,20 @@ def find_words(words: str, text: str) -> list[Span]:
     return [span for span in found if _is_spelled_as(text[slice(*span)], words)] or found
 
 
+def expects_nothing(expected: Sequence[object]) -> bool:
+    """Whether an example's expected words say that there are none."""
+    return list(expected) == ["-"]
+
+
+def check_phrases(expected: Sequence[object], text: str) -> None:
+    """Raise `ValueError` unless an example's expected words stand in its text."""
+    if not expected:
+        raise ValueError("list some words, or write - for none")
+    for words in () if expects_nothing(expected) else map(str, expected):
+        if not words.strip() or " ".join(words.split()) not in " ".join(text.split()):
+            raise ValueError(f"{words!r} is not in its text. Copy the words, or write - for none")
+
+
 def _span_of(entries: Entries, row: str, text: str) -> Span:
     words = entries[row]
     first, _, last = entries.get(f"{row}-at", "").partition("-")
