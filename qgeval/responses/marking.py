@@ -29,6 +29,8 @@ def read_marks(
     rows = [f"{name}-{number}" for number in range(1, most + 1)]
     filled = [row for row in rows if entries.get(row, "").strip()]
     instead = entries.get(name, "")
+    if f"{name}-more" in entries:
+        raise InvalidEntry("mark_more_rows")
     if instead not in ("", NOTHING, CANNOT_JUDGE) or (instead and filled):
         raise InvalidEntry("one_answer")
     if not instead and not filled:

@@ -49,7 +49,8 @@ mark_passage: In the passage, drag over the words, or tap the first word and the
 mark_keys: Or move with the arrow keys, and press Space on the first and the last word. Delete removes a mark.
 mark_tag_keys: Numbers then choose from its lists.
 mark_typing: Type or paste the words. If they occur more than once, give 1 for the first time, 2 for the second, and so on.
-mark_more: For more rows, go on and then come back.
+mark_more: Give me more rows when I press Next
+mark_more_rows: Here are more rows. Press Next when you have marked everything.
 mark_words: Words to mark
 mark_occurrence: Which time?
 mark_remove: Remove this mark

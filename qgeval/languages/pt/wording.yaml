@@ -49,7 +49,8 @@ mark_passage: No texto, arraste sobre as palavras, ou toque na primeira e depois
 mark_keys: Ou use as setas e tecle Espaço na primeira e na última palavra. Delete remove uma marcação.
 mark_tag_keys: Depois, os números escolhem nas listas.
 mark_typing: Digite ou cole as palavras. Se aparecerem mais de uma vez, indique 1 para a primeira vez, 2 para a segunda, e assim por diante.
-mark_more: Para ter mais linhas, avance e depois volte.
+mark_more: Quero mais linhas ao avançar
+mark_more_rows: Aqui estão mais linhas. Avance quando tiver marcado tudo.
 mark_words: Palavras a marcar
 mark_occurrence: Qual vez?
 mark_remove: Remover esta marcação
