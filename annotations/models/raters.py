@@ -132,7 +132,10 @@ class ImportedResponse(models.Model):
     item = models.ForeignKey(Item, models.RESTRICT, null=True, related_name="+")
     rater = models.TextField()
     criterion = models.TextField()
+    # A rating, a place in a comparison, or a choice's place among its categories.
     value = models.FloatField(null=True)
+    # Any other response, as its kind exports it.
+    cell = models.TextField(default="", db_default="")
     task_key = models.TextField()
     counts = models.BooleanField()
     reason = models.TextField()

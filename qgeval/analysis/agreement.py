@@ -66,14 +66,16 @@ def agreement(ratings: Ratings, counts: Counts, rng: np.random.Generator) -> dic
         )
         upper = sums.coefficients(counts, np.outer(rare_end, unseen))
         found = {
-            name: _interval(row[0], lower[name][1:], upper[name][1:], clusters, n)
+            name: bootstrap_interval(row[0], lower[name][1:], upper[name][1:], clusters, n)
             for name, row in draws.items()
         }
     found["icc_mean"] = _of_mean(found["icc_single"], n / float((1 / sizes[sizes > 1]).sum()))
     return {name: _explained(found[name]) for name in (*STATISTICS, *COHEN_KAPPAS) if name in found}
 
 
-def _interval(estimate: float, lower: Floats, upper: Floats, clusters: float, n: int) -> Estimate:
+def bootstrap_interval(
+    estimate: float, lower: Floats, upper: Floats, clusters: float, n: int
+) -> Estimate:
     lower, upper = lower[np.isfinite(lower)], upper[np.isfinite(upper)]
     if not (len(lower) and len(upper)):
         return Estimate(float(estimate), n=n)

@@ -114,6 +114,8 @@ def _criteria_of(pilot: Sources) -> list[dict[str, Any]]:
     """As many criteria as the pilot had, on its scales."""
     criteria = []
     for number, (name, scale) in enumerate(pilot.manifest.scales.items()):
+        if not scale.is_numeric:
+            continue
         own = name if name in presets("en") else f"criterion_{number}"
         points = round(scale.high - scale.low) + 1
         is_scale = scale.kind == DEFAULT_KIND

@@ -11,6 +11,7 @@ from qgeval.progress import Progress
 from qgeval.reports.compute import count_steps, run_analyses
 from qgeval.reports.dataset import Dataset, build_dataset
 from qgeval.reports.folder import make_folder
+from qgeval.reports.kind_topics import with_measures
 from qgeval.reports.preferences import compute as preferences
 from qgeval.reports.preferences.report import PreferenceReport
 from qgeval.reports.preferences.sources import read_judged_sources
@@ -80,7 +81,7 @@ def _on_ratings(
     sources = read_sources(files, scores, items, reading, settings)
     dataset = scored = scored_dataset(sources)
     if files:
-        dataset = build_dataset(sources, sources.ratings[sources.ratings["counts"]])
+        dataset = with_measures(build_dataset(sources, sources.ratings[sources.ratings["counts"]]))
     if dataset is None:
         raise QgevalError("There are no ratings, and no kept question has a score.")
     sources = replace(sources, notes=(*sources.notes, *_notes(dataset)))

@@ -1,15 +1,15 @@
 """Laying results out as sections of tables and figures."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from qgeval.reports.document import Block, Document, Section
 from qgeval.reports.findings import findings, overview
+from qgeval.reports.kind_topics import topics_in
 from qgeval.reports.methods import methods
 from qgeval.reports.results import Results
 from qgeval.reports.tidy import tidy
 from qgeval.reports.topics import dropout
-from qgeval.reports.topics.categories import section as categories
 from qgeval.reports.topics.judges import section as judges
 from qgeval.reports.topics.metrics import section as metrics
 from qgeval.reports.topics.ratings import section as ratings
@@ -25,14 +25,15 @@ from qgeval.reports.topics.systems import section as systems
 class _Topic(NamedTuple):
     name: str
     title: str
-    blocks: Callable[[Results], Iterator[Block]]
+    blocks: Callable[[Results], Iterable[Block]]
     needs_ratings: bool = True
 
 
-_TOPICS = (
+_FIRST_TOPICS = (
     _Topic("search", "Finding the best system", search.blocks),
     _Topic("systems", "Systems by ratings", systems.blocks),
-    _Topic("categories", "Systems by categories", categories.blocks, needs_ratings=False),
+)
+_LATER_TOPICS = (
     _Topic("scores", "Systems by automatic metrics", scores.blocks, needs_ratings=False),
     _Topic("dropout", "Dropout", dropout.blocks, needs_ratings=False),
     _Topic("metrics", "Metrics against ratings", metrics.against_ratings),
@@ -48,7 +49,8 @@ _TOPICS = (
 
 def compose(results: Results) -> Document:
     sections = []
-    for topic in _TOPICS:
+    of_kinds = [_Topic(one.name, one.title, one.blocks, False) for one in topics_in(results)]
+    for topic in (*_FIRST_TOPICS, *of_kinds, *_LATER_TOPICS):
         if results.criteria or not topic.needs_ratings:
             blocks = [tidy(results, block) for block in topic.blocks(results)]
             sections.append(Section(topic.name, topic.title, blocks))

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from qgeval.analysis.data import LEVELS
 from qgeval.reports.dataset import Dataset
 from qgeval.reports.draws import Draws
-from qgeval.reports.results import Results
+from qgeval.reports.kind_topics import KIND_TOPICS, topic_of, with_measures
+from qgeval.reports.results import Results, rated_scale
 from qgeval.reports.rows import Rows
 from qgeval.reports.sources import Sources
 from qgeval.reports.topics import dropout
-from qgeval.reports.topics.categories import tables as category_tables
 from qgeval.reports.topics.judges import tables as judge_tables
 from qgeval.reports.topics.metrics import tables as metric_tables
 from qgeval.reports.topics.ratings import tables as rating_tables
@@ -23,7 +23,7 @@ from qgeval.specs.report import ReportSettings
 
 _COLUMNS = {
     **system_tables.COLUMNS,
-    **category_tables.COLUMNS,
+    **{table: names for topic in KIND_TOPICS for table, names in topic.columns.items()},
     **score_tables.COLUMNS,
     **dropout.COLUMNS,
     **metric_tables.COLUMNS,
@@ -41,7 +41,7 @@ def count_steps(dataset: Dataset, scored: Dataset | None, settings: ReportSettin
     """How often `run_analyses` calls `advance`."""
     per_criterion = 1 + len(dataset.scores) + len(LEVELS)
     on_ratings = len(dataset.ratings) * per_criterion + len(settings.slice_by)
-    return on_ratings + (len(scored.scores) if scored else 0) + 1
+    return on_ratings + len(dataset.coded) + (len(scored.scores) if scored else 0) + 1
 
 
 def run_analyses(
@@ -54,10 +54,12 @@ def run_analyses(
     rows = Rows()
     if dataset.ratings:
         _analyse_ratings(rows, sources, dataset, settings, advance)
-    for criterion in dataset.categories:
-        scale = sources.manifest.scales[criterion]
-        category_tables.add_categories(rows, dataset, criterion, scale, Draws(dataset, settings))
+    draws = Draws(dataset, settings)
+    for criterion in dataset.coded:
+        topic_of(dataset, criterion).add_tables(rows, dataset, criterion, draws)
+        advance()
     if dataset.responses:
+        rating_tables.add_self_agreement(rows, sources)
         record_tables.add_gaps(rows, sources, dataset)
     if scored:
         score_tables.add_scores(rows, sources, scored, advance)
@@ -88,7 +90,7 @@ def _analyse_ratings(
     lengths = subset_tables.question_lengths(dataset, manifest.language)
     metrics = metric_tables.MetricTables(rows, sources, dataset, settings, draws, lengths)
     for criterion in dataset.ratings:
-        scale = manifest.scales[criterion]
+        scale = rated_scale(manifest, dataset, criterion)
         rating_tables.add_agreement(rows, dataset, criterion, scale.level, draws)
         rating_tables.add_raters(rows, dataset, criterion, scale.level)
         rating_tables.add_distribution(rows, dataset, criterion, scale)
@@ -104,7 +106,6 @@ def _analyse_ratings(
         judge_tables.add_judge(rows, dataset.with_higher_better(), criterion, metric, settings)
     search_tables.add_search(rows, manifest.search)
     metrics.add_matrices()
-    rating_tables.add_self_agreement(rows, sources)
     system_tables.add_pass_rates(rows, sources)
-    subset_tables.add_exclusions(rows, sources, dataset, settings)
+    subset_tables.add_exclusions(rows, sources, dataset, settings, with_measures)
     reward_tables.add_rewards(rows, dataset, manifest.variants)

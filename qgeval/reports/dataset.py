@@ -1,12 +1,13 @@
 """The rated items as arrays, with the names that the arrays' codes stand for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from qgeval.analysis.coded import CodedResponses
 from qgeval.analysis.data import Codes, Design, Floats, Mask, Ratings, recode
 from qgeval.analysis.scope import resampling_unit
 from qgeval.reports.sources import Sources
@@ -26,15 +27,17 @@ class Dataset:
     groupings: dict[str, Codes]
     systems: list[str]
     raters: list[str]
-    # Only the criteria that have ratings. Those whose values are categories stand apart.
+    # Only the criteria that have responses. Those that are not numeric stand apart.
     ratings: dict[str, Ratings]
-    categories: dict[str, Ratings]
+    coded: dict[str, CodedResponses]
     # The criteria on which lower is better. Their ratings are as given.
     lower_is_better: frozenset[str]
     # Negated where lower is better, so that a positive correlation always means agreement.
     scores: dict[str, Floats]
     # At how many points the study could have stopped rating a system.
     interim_analyses: int
+    # For the coded criteria that are among `ratings` too: what was measured, such as "edit rate".
+    measures: dict[str, str] = field(default_factory=dict)
 
     @property
     def clusters(self) -> int:
@@ -53,7 +56,7 @@ class Dataset:
     @property
     def responses(self) -> dict[str, Ratings]:
         """Of every criterion."""
-        return self.ratings | self.categories
+        return self.ratings | self.coded
 
     def with_higher_better(self) -> "Dataset":
         """With ratings mirrored on their scale where lower is better, to compare with `scores`."""
@@ -80,7 +83,7 @@ class Dataset:
                 for name, rated in kept.items()
                 if len(rated)
             },
-            categories={},
+            coded={},
             scores={name: values[items] for name, values in self.scores.items()},
         )
 
@@ -114,15 +117,19 @@ def build_dataset(sources: Sources, rows: pd.DataFrame) -> Dataset:
     places = rows.groupby("criterion", sort=False).indices
     scales = sources.manifest.scales
     ratings: dict[str, Ratings] = {}
-    categories: dict[str, Ratings] = {}
+    coded: dict[str, CodedResponses] = {}
     for name, scale in scales.items():
-        if name in places:
-            at = np.asarray(places[name])
-            at = at[np.lexsort((rater[at], item[at]))]
-            of_its_level = categories if scale.level == "nominal" else ratings
-            of_its_level[name] = Ratings(
-                item[at], question[at], rater[at], value[at], design, scale.low, scale.high
-            )
+        if name not in places:
+            continue
+        at = np.asarray(places[name])
+        at = at[np.lexsort((rater[at], item[at]))]
+        arrays = item[at], question[at], rater[at], value[at], design
+        if scale.is_numeric:
+            ratings[name] = Ratings(*arrays, scale.low, scale.high)
+        else:
+            criterion, cells = scale.criterion(name), sources.cells[name]
+            distinct = [criterion.imported(cell) for cell in cells]
+            coded[name] = CodedResponses(*arrays, 1, max(2, len(cells)), criterion, distinct)
     search = sources.manifest.search
     analyses = search.planned_looks if search else 1
     return Dataset(
@@ -133,7 +140,7 @@ def build_dataset(sources: Sources, rows: pd.DataFrame) -> Dataset:
         systems=list(systems),
         raters=list(raters),
         ratings=ratings,
-        categories=categories,
+        coded=coded,
         lower_is_better=frozenset(name for name in ratings if scales[name].lower_is_better),
         scores=scores,
         interim_analyses=analyses,

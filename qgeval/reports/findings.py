@@ -1,7 +1,7 @@
 """The sentences that open a report, computed from its tables."""
 
+from qgeval.reports.kind_topics import topics_in
 from qgeval.reports.results import Results
-from qgeval.reports.topics.categories.findings import category_findings
 from qgeval.reports.topics.judges.findings import judge_findings
 from qgeval.reports.topics.metrics.findings import metric_findings
 from qgeval.reports.topics.ratings.findings import rating_findings
@@ -18,7 +18,7 @@ def findings(results: Results) -> dict[str, list[str]]:
     topics = (
         ("Best system", search_findings, results.manifest.search is not None),
         ("Systems by ratings", system_findings, is_rated),
-        ("Systems by categories", category_findings, bool(results.dataset.categories)),
+        *((topic.title, topic.findings, True) for topic in topics_in(results)),
         ("Systems by automatic metrics", score_findings, results.scored is not None),
         ("Metrics against ratings", metric_findings, is_rated),
         ("Agreement", rating_findings, is_rated),

@@ -1,9 +1,12 @@
 """A methods paragraph for a paper. It names only what this report did."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
+from qgeval.reports.kind_topics import topics_in
 from qgeval.reports.results import Results
-from qgeval.reports.topics.categories.findings import category_methods
+from qgeval.reports.titles import spoken_criterion
 from qgeval.reports.topics.judges.methods import judge_methods
 from qgeval.reports.topics.metrics.methods import metric_methods
 from qgeval.reports.topics.ratings.methods import rating_methods
@@ -14,19 +17,13 @@ from qgeval.reports.wording import RATERS, listed, plural
 
 
 def methods(results: Results) -> str:
-    topics = [score_methods]
-    if results.dataset.categories:
-        topics = [_design, category_methods, score_methods]
+    of_kinds = [topic.methods for topic in topics_in(results)]
+    topics: list[Callable[[Results], Iterable[str]]] = [score_methods]
+    if of_kinds:
+        topics = [_design, *of_kinds, score_methods]
     if results.criteria:
-        topics = [
-            _design,
-            rating_methods,
-            system_methods,
-            category_methods,
-            score_methods,
-            metric_methods,
-            judge_methods,
-        ]
+        on_metrics = [score_methods, metric_methods, judge_methods]
+        topics = [_design, rating_methods, system_methods, *of_kinds, *on_metrics]
     sentences = [sentence for tell in topics for sentence in tell(results)]
     return results.isolate(results.reword(" ".join([*sentences, _software(results)])))
 
@@ -85,9 +82,9 @@ def _criteria(results: Results) -> str:
     for name in results.dataset.responses:
         scale = results.manifest.scales[name]
         values = f"scale {scale.low} to {scale.high}" + ", lower is better" * scale.lower_is_better
-        if scale.level == "nominal":
-            values = plural(len(scale.labels), "category", "categories")
-        alike.setdefault(values, []).append(results.spoken(name))
+        if not scale.is_numeric:
+            values = scale.criterion(name).response_form
+        alike.setdefault(values, []).append(spoken_criterion(results.manifest, name))
     parts = [f"{listed(names, len(names))} ({values})" for values, names in alike.items()]
     return listed(parts, len(parts))
 

@@ -22,7 +22,7 @@ from qgeval.reports.methods import methods
 from qgeval.reports.results import Results
 from qgeval.reports.topics.summary.section import Opening, opening_tables
 from qgeval.specs.report import Format, ReportSettings
-from qgeval.tables.ratings.scales import with_category_names
+from qgeval.tables.ratings.coded import with_cells
 from qgeval.tables.writing import write_csv
 
 
@@ -191,7 +191,7 @@ class Report:
         results = self._results
         if not results.dataset.responses:
             return {}
-        return {"ratings": with_category_names(results.sources.ratings, results.manifest.scales)}
+        return {"ratings": with_cells(results.sources.ratings, results.sources.cells)}
 
     def _write_json(self, folder: Path) -> Iterator[Path]:
         content = {

@@ -1,5 +1,6 @@
 """The results of every analysis, with what they were computed from."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -14,8 +15,16 @@ from qgeval.reports.titles import criterion_heading, spoken_criterion
 from qgeval.reports.topics.record.tables import unmatched_notes
 from qgeval.reports.wording import WARNINGS, heading, isolate, rename_questions, spoken
 from qgeval.responses.criterion import Level
-from qgeval.specs.manifest import Manifest
+from qgeval.specs.manifest import Manifest, Scale
 from qgeval.specs.report import ReportSettings
+
+
+def rated_scale(manifest: Manifest, dataset: Dataset, criterion: str) -> Scale:
+    """The criterion's own, or that of its measure, which is continuous like a slider."""
+    if criterion not in dataset.measures:
+        return manifest.scales[criterion]
+    low, high = dataset.ratings[criterion].scale
+    return Scale(kind="slider", low=math.floor(low), high=math.ceil(high))
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,18 +59,30 @@ class Results:
         ]
 
     def level(self, criterion: str) -> Level:
-        return self.manifest.scales[criterion].level
+        return rated_scale(self.manifest, self.dataset, criterion).level
+
+    def of_kinds(self, *kinds: str) -> list[str]:
+        """The criteria of these kinds, which are not numeric."""
+        return [name for name, own in self.dataset.coded.items() if own.criterion.kind in kinds]
 
     def alpha(self, criterion: str) -> "pd.Series[Any]":
         """The row of Krippendorff's alpha that suits the criterion's level of measurement."""
         statistic = f"alpha_{self.level(criterion)}"
         return self.select("agreement", criterion=criterion, statistic=statistic).iloc[0]
 
-    def heading(self, criterion: str) -> str:
+    def title(self, criterion: str) -> str:
+        """Unlike `heading` and `spoken`, it does not name a coded criterion's measure."""
         return criterion_heading(self.manifest, criterion)
 
+    def heading(self, criterion: str) -> str:
+        return self.title(criterion) + self._measure(criterion)
+
     def spoken(self, criterion: str) -> str:
-        return spoken_criterion(self.manifest, criterion)
+        return spoken_criterion(self.manifest, criterion) + self._measure(criterion)
+
+    def _measure(self, criterion: str) -> str:
+        measure = self.dataset.measures.get(criterion)
+        return f" ({measure})" if measure else ""
 
     def isolate(self, sentence: str) -> str:
         return isolate(sentence, self._names)
@@ -75,7 +96,9 @@ class Results:
         """The researcher's own words that our sentences may hold."""
         systems = [*self.dataset.systems, *(self.scored.systems if self.scored else ())]
         names = list(self.dataset.responses)
-        criteria = [*names, *map(self.spoken, names), *map(self.heading, names)]
+        criteria = [*names, *map(self.spoken, names), *map(self.title, names)]
+        for scale in self.manifest.scales.values():
+            criteria += () if scale.is_numeric else scale.labels
         slices = [*map(spoken, self.settings.slice_by), *map(heading, self.settings.slice_by)]
         return [*systems, *self.dataset.scores, *criteria, *slices]
 
@@ -92,6 +115,8 @@ class Results:
         digest = sha256(self.dataset.items[KEY].to_csv(index=False, lineterminator="\n").encode())
         for name, rated in sorted(self.dataset.responses.items()):
             digest.update(name.encode())
+            if self.manifest.scales[name].has_cells:
+                digest.update(repr(self.sources.cells[name]).encode())
             for column in (rated.item, rated.rater, rated.value):
                 digest.update(column.astype("<f8").tobytes())
         return {

@@ -18,6 +18,7 @@ from qgeval.specs.report import ReportSettings
 from qgeval.tables.columnar import rows_error
 from qgeval.tables.columns import fold
 from qgeval.tables.items import items_frame, read_items
+from qgeval.tables.ratings.coded import Cells
 from qgeval.tables.ratings.reader import RatingFiles, read_rating_files
 from qgeval.tables.ratings.scales import Scales, settle_scales
 from qgeval.tables.ratings.summary import names_line, reading_lines
@@ -50,6 +51,8 @@ class Sources:
     given_scores: pd.DataFrame | None
     # Corpus-level figures by system, for when there are no items to compute them from.
     system_figures: pd.DataFrame | None
+    # What the values of the criteria that are not numeric stand for.
+    cells: Cells
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,7 @@ def read_sources(
         references=references,
         given_scores=given,
         system_figures=system_figures_beside(files) if listed is None else None,
+        cells=rated.files.cells if rated else {},
     )
 
 
@@ -193,7 +197,7 @@ def read_manifest(ratings: Sequence[Source]) -> Manifest:
     for manifest in found:
         for name, scale in manifest.scales.items():
             known = scales.setdefault(name, scale)
-            if (known.low, known.high) != (scale.low, scale.high):
+            if not _are_alike(known, scale):
                 raise QgevalError(f"The studies rate {quoted(name)} on different scales.")
         for name, info in manifest.metrics.items():
             if metrics.setdefault(name, info).signature != info.signature:
@@ -206,6 +210,12 @@ def read_manifest(ratings: Sequence[Source]) -> Manifest:
         # One study's design does not describe the others' ratings.
         merged |= {"design": {}, "collection": Collection()}
     return found[0].model_copy(update=merged)
+
+
+def _are_alike(one: Scale, other: Scale) -> bool:
+    if one.is_numeric and other.is_numeric:
+        return (one.low, one.high) == (other.low, other.high)
+    return (one.kind, one.labels) == (other.kind, other.labels)
 
 
 def find_exclusions(

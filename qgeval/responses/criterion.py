@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self
+from random import Random
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator, model_validator
 
@@ -26,6 +27,15 @@ class InvalidEntry(Exception):
         self.problem = problem
 
 
+class Told(NamedTuple):
+    """What an attention check tells the rater to do."""
+
+    # A key of the raters' wording. Its text may hold {criterion} and {value}.
+    wording: str
+    value: object
+    expected: Sequence[Value]
+
+
 class Criterion(BaseModel, ABC):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -36,6 +46,10 @@ class Criterion(BaseModel, ABC):
     seconds: ClassVar[float]
     # How to type an example's expected responses, for a kind without `expected_options`.
     expected_help: ClassVar[str] = ""
+    # False where raters are not expected to give the same response, as with free text.
+    has_agreement: ClassVar[bool] = True
+    # What the dashboard calls the alpha that rests on `distance`. Empty if it shows none.
+    alpha_name: ClassVar[str] = ""
     # Whether its form depends on the task's texts, which it then finds in `task`.
     uses_task: ClassVar[bool] = False
 
@@ -119,16 +133,44 @@ class Criterion(BaseModel, ABC):
         """As a rater reads it after a practice question."""
         return ", ".join(map(str, expected))
 
+    def attention_check(self, rng: Random) -> Told | None:
+        """For a study without numeric criteria. None if this kind cannot serve."""
+        return None
+
     def is_same(self, value: Value, other: Value) -> bool:
         """Whether a rater who gave both, for a repeated task, agrees with themselves."""
         return bool(value == other)
 
+    def distance(self, value: Value, other: Value) -> float:
+        """For Krippendorff's alpha: from 0 for equal responses to 1 for unrelated ones."""
+        return 0.0 if self.is_same(value, other) else 1.0
+
+    def shown(self, value: Value) -> str:
+        """A response in plain words, for a page."""
+        return str(self.exported(value))
+
     # Exports.
 
     def exported(self, value: Value) -> object:
-        """The `value` cell in ratings.csv."""
+        """The `value` cell in ratings.csv. An empty cell stands for no response."""
         return value
 
-    @abstractmethod
+    def imported(self, cell: str) -> Value:
+        """The reverse of `exported`, for a kind that is not numeric. Raises `ValueError`."""
+        return cell
+
+    @property
+    def response_form(self) -> str:
+        """What raters give, for a methods paragraph, such as "5 categories"."""
+        return self.kind
+
     def described(self) -> dict[str, Any]:
-        """Its entry under `scales` in study.json."""
+        """Its entry under `scales` in study.json, from which a reader makes it again."""
+        settings = self.model_dump(mode="json", exclude=set(Criterion.model_fields))
+        labels = settings.pop("labels", ())
+        return {
+            "kind": self.kind,
+            "labels": labels,
+            "requires": self.requires,
+            "settings": settings,
+        }

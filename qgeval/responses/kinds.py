@@ -8,13 +8,15 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, GetCoreSchemaHandler, GetPydanticSchema
 from pydantic_core import CoreSchema
 
-from qgeval.responses import best_worst, pairwise, ranking, scale, slider
+from qgeval.responses import best_worst, choice, multiple, pairwise, ranking, scale, slider
 from qgeval.responses.criterion import Criterion
 
 DEFAULT_KIND = "scale"
 KINDS: dict[str, type[Criterion]] = {
     "scale": scale.ScaleCriterion,
     "slider": slider.SliderCriterion,
+    "choice": choice.ChoiceCriterion,
+    "multiple": multiple.MultipleCriterion,
 }
 # By the study's task, which gives all its criteria their kind.
 COMPARING_KINDS: dict[str, type[Criterion]] = {
@@ -26,7 +28,7 @@ COMPARING_KINDS: dict[str, type[Criterion]] = {
 
 def kind_named(name: object) -> type[Criterion]:
     if not isinstance(name, str) or name not in KINDS:
-        raise ValueError(f"{name!r} is not a kind of criterion. Choose {' or '.join(KINDS)}")
+        raise ValueError(f"{name!r} is not a kind of criterion. Choose from: {', '.join(KINDS)}")
     return KINDS[name]
 
 

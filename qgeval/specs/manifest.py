@@ -1,12 +1,14 @@
 """`study.json`: what a report must know that the tables do not say."""
 
+import json
 import re
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from qgeval.responses.criterion import Level
+from qgeval.responses.criterion import Criterion, Level
 from qgeval.responses.kinds import DEFAULT_KIND, KINDS, kind_named
+from qgeval.responses.numeric import NumericCriterion
 from qgeval.specs.base import Language, Spec
 from qgeval.specs.metrics import METRICS
 from qgeval.specs.search import Search
@@ -23,26 +25,63 @@ _LOWER_IS_BETTER = re.compile(
 
 
 class Scale(Spec):
+    """What a criterion's values are. Only numbers and a choice have a `low` and a `high`."""
+
     kind: str = Field(DEFAULT_KIND, exclude_if=lambda kind: kind == DEFAULT_KIND)
-    low: int
-    high: int
+    low: int = 0
+    high: int = 0
     labels: tuple[str, ...] = ()
     # Asked only when the criterion named here passed.
     requires: str | None = None
     # The lowest rating of this criterion that passes.
     pass_mark: int | None = None
     lower_is_better: bool = Field(False, exclude_if=lambda lower: not lower)
+    # The further settings of a kind that is not numeric.
+    settings: dict[str, Any] = Field({}, exclude_if=lambda settings: not settings)
 
     @field_validator("kind")
     @classmethod
     def _is_known(cls, kind: str) -> str:
-        if kind != CHOICE:
-            kind_named(kind)
+        kind_named(kind)
         return kind
+
+    @field_validator("settings")
+    @classmethod
+    def _in_order(cls, settings: dict[str, Any]) -> Any:
+        """PostgreSQL does not keep the order of JSON keys."""
+        return json.loads(json.dumps(settings, sort_keys=True))
+
+    @model_validator(mode="after")
+    def _check_values(self) -> Self:
+        if not self.is_numeric:
+            self.criterion("criterion")
+        elif not {"low", "high"} <= self.model_fields_set:
+            raise ValueError("give the scale's `low` and `high`")
+        return self
 
     @property
     def level(self) -> Level:
-        return "nominal" if self.kind == CHOICE else KINDS[self.kind].level
+        return KINDS[self.kind].level
+
+    @property
+    def is_numeric(self) -> bool:
+        return issubclass(KINDS[self.kind], NumericCriterion)
+
+    @property
+    def has_cells(self) -> bool:
+        """Whether only its kind can read its values. A choice's are the places of its labels."""
+        return not self.is_numeric and self.kind != CHOICE
+
+    def criterion(self, name: str) -> Criterion:
+        """For a kind that is not numeric: the criterion, as far as its responses depend on it."""
+        kind = KINDS[self.kind]
+        values = {"kind": self.kind, "title": "Criterion", "definition": "", **self.settings}
+        if self.labels:
+            values["labels"] = self.labels
+        if self.kind == CHOICE:
+            # A file may hold more or fewer categories than a study can offer.
+            return kind.model_construct(**values, name=name)
+        return kind.model_validate(values | {"name": "criterion"}).model_copy(update={"name": name})
 
 
 class MetricInfo(Spec):
@@ -116,6 +155,12 @@ class Manifest(Spec):
     collection: Collection = Collection()
     # Set when the study dropped systems and could stop early, to find the best.
     search: Search | None = None
+
+    @property
+    def coded_criteria(self) -> dict[str, Criterion]:
+        """By name, those whose responses are not numbers."""
+        scales = self.scales.items()
+        return {name: scale.criterion(name) for name, scale in scales if not scale.is_numeric}
 
     @model_validator(mode="before")
     @classmethod

@@ -15,17 +15,18 @@ def spec_with(criterion):
     return StudySpec.parse({"name": "Study", "criteria": [criterion]})
 
 
-FLUENCY = {kind: spec_with({"name": "fluency", "kind": kind}).criteria[0] for kind in KINDS}
+NUMERIC = ("scale", "slider")
+FLUENCY = {kind: spec_with({"name": "fluency", "kind": kind}).criteria[0] for kind in NUMERIC}
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", NUMERIC)
 def test_a_stored_response_is_read_back_from_its_form(kind):
     criterion = FLUENCY[kind]
     values = [None, *criterion.points]
     assert [criterion.read(criterion.entries_for(value)) for value in values] == values
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", NUMERIC)
 @given(entry=st.text(max_size=5) | st.integers(-5, 200).map(str))
 def test_any_entry_is_refused_or_is_a_rating(kind, entry):
     try:
@@ -36,7 +37,7 @@ def test_any_entry_is_refused_or_is_a_rating(kind, entry):
         assert value is None or value in FLUENCY[kind].points
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", NUMERIC)
 def test_settings_and_study_json_keep_the_kind(kind):
     spec = spec_with({"name": "fluency", "kind": kind})
     assert StudySpec.parse(spec.model_dump(mode="json")).criteria == spec.criteria

@@ -22,6 +22,7 @@ def store_checks(study: LaunchedStudy, real: list[Task], rng: Random) -> list[Ta
 def _attention_checks(study: LaunchedStudy, real: list[Task], rng: Random) -> Iterator[Task]:
     criteria = study.spec.numeric.values()
     if not criteria:
+        yield from _attention_checks_without_scales(study, real, rng)
         return
     points = [set(criterion.points) for criterion in criteria]
     common = sorted(set.intersection(*points))
@@ -33,6 +34,23 @@ def _attention_checks(study: LaunchedStudy, real: list[Task], rng: Random) -> It
         check = _imitation(rng.choice(real), Task.Kind.ATTENTION, text)
         check.expected = {one.name: one.expected_when_told(value) for one in criteria}
         yield check
+
+
+def _attention_checks_without_scales(
+    study: LaunchedStudy, real: list[Task], rng: Random
+) -> Iterator[Task]:
+    """Each says what to give for one criterion."""
+    for _ in range(study.spec.attention_checks):
+        original = rng.choice(real)
+        asked = [one for one in study.spec.criteria if original.answer or not one.needs_answer]
+        for criterion in rng.sample(asked, len(asked)):
+            told = criterion.attention_check(rng)
+            if told:
+                text = study.wording.say(told.wording, criterion=criterion.title, value=told.value)
+                check = _imitation(original, Task.Kind.ATTENTION, text)
+                check.expected = {criterion.name: told.expected}
+                yield check
+                break
 
 
 def _attention_checks_of_comparing(

@@ -1,7 +1,7 @@
 """Reading a study's responses as one kind of record, whether they were given here or imported."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
@@ -11,7 +11,9 @@ from django.db.models import QuerySet
 from annotations.domain.database import batches, listed
 from annotations.domain.rating.launched import LaunchedStudy
 from annotations.models import Assignment, ImportedResponse, Release, Step, Study, Task, TaskItem
+from qgeval.responses.choice import ChoiceCriterion
 from qgeval.responses.criterion import Criterion, Value
+from qgeval.specs.manifest import Manifest
 from qgeval.specs.study import StudySpec
 from qgeval.tables.records import Reason
 
@@ -77,7 +79,7 @@ def read_responses(
     Of a hosted study, the ids choose the raters' assignments and the tasks that are read.
     """
     if isinstance(study, Study) and study.state == Study.State.IMPORTED:
-        yield from _imported(study.imported_responses.all())
+        yield from _imported(study, study.imported_responses.all())
         return
     if assignment_ids is None:
         own = Assignment.objects.filter(rater__study=study.id)
@@ -91,7 +93,7 @@ def responses_about(study: Study, item_ids: Collection[int]) -> Iterator[Respons
     if study.state == Study.State.IMPORTED:
         of_items = ImportedResponse.objects.filter(item__in=item_ids).values_list("pk", "study")
         ids = [pk for pk, study_id in of_items if study_id == study.pk]
-        return _imported(ImportedResponse.objects.filter(pk__in=listed(ids, alone=True)))
+        return _imported(study, ImportedResponse.objects.filter(pk__in=listed(ids, alone=True)))
     tasks = TaskItem.objects.filter(item__in=item_ids).values_list("task", "task__study")
     task_ids = {task_id for task_id, study_id in tasks if study_id == study.pk}
     steps = Step.objects.filter(task__in=task_ids)
@@ -99,15 +101,30 @@ def responses_about(study: Study, item_ids: Collection[int]) -> Iterator[Respons
     return read_responses(study, assignment_ids=assignment_ids, task_ids=task_ids)
 
 
-def _imported(responses: QuerySet[ImportedResponse]) -> Iterator[Response]:
+def criteria_by_name(study: Study) -> Mapping[str, Criterion]:
+    """An imported study has only those whose responses are not numbers."""
+    if study.state == Study.State.IMPORTED:
+        return Manifest.parse(study.manifest).coded_criteria
+    return study.spec.by_name
+
+
+def _imported(study: Study, responses: QuerySet[ImportedResponse]) -> Iterator[Response]:
+    criteria = criteria_by_name(study)
     rows = responses.order_by("pk").values_list(
-        "item_id", "task_key", "rater", "criterion", "value", "counts", "reason"
+        "item_id", "task_key", "rater", "criterion", "value", "cell", "counts", "reason"
     )
     item_and_task = itemgetter(0, 1)
     for (item_id, task_key), own_rows in groupby(rows.iterator(), item_and_task):
         task = RatedTask(None, task_key, Task.Kind.ITEM, [[item_id]] if item_id else [])
-        for _, _, rater, criterion, value, counts, reason in own_rows:
-            yield Response(rater, task, criterion, value, counts, reason)
+        for _, _, rater, name, number, cell, counts, reason in own_rows:
+            value = _stored_value(criteria[name], number, cell) if name in criteria else number
+            yield Response(rater, task, name, value, counts, reason)
+
+
+def _stored_value(criterion: Criterion, number: float | None, cell: str) -> Value:
+    if isinstance(criterion, ChoiceCriterion) and number is not None:
+        return criterion.labels[int(number) - 1]
+    return criterion.imported(cell) if cell else None
 
 
 def _hosted(

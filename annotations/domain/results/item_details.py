@@ -7,10 +7,12 @@ from typing import Any
 
 from annotations.domain.items.scores import current_metrics
 from annotations.domain.rating.comparisons import outcomes_of
-from annotations.domain.rating.responses import Response, responses_about
+from annotations.domain.rating.responses import Response, criteria_by_name, responses_about
 from annotations.domain.results.imported_judgements import imported_outcomes
 from annotations.domain.results.item_lists import rated_studies
 from annotations.models import Input, Item, Score, Study
+from qgeval.responses.criterion import Criterion
+from qgeval.responses.numeric import NumericCriterion
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Rating:
     reason: str
     # In a comparison: the other system. The value is then 1 for a win, 0.5 for a tie, 0 for a loss.
     against: str | None = None
+    # A response that is not a number, in plain words.
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,7 @@ def _study_ratings(
 ) -> StudyRatings:
     """`responses` are those about all of the input's items."""
     found = StudyRatings(study.pk, study.name, study.source, study.compares)
+    criteria = criteria_by_name(study)
     by_task: dict[str, list[Response]] = {}
     for response in responses:
         by_task.setdefault(response.task.imported_key, []).append(response)
@@ -99,15 +104,20 @@ def _study_ratings(
             for rival, outcome in outcomes:
                 ratings.append(replace(rating, value=outcome, against=systems[rival]))
         else:
-            ratings.append(rating)
+            ratings.append(_with_text(rating, criteria.get(response.criterion)))
         # All of a screen's responses carry its remark.
         remark = Remark(response.rater, response.comment, bool(response.broken))
         if (remark.comment or remark.broken) and remark not in found.remarks:
             found.remarks.append(remark)
     for criterion, ratings in found.ratings.items():
-        numbers = [
-            one.value for one in ratings if one.counts and isinstance(one.value, int | float)
-        ]
+        counting = [one for one in ratings if one.counts and one.value is not None]
+        numbers = [one.value for one in counting if not one.text]
         if numbers:
             found.means[criterion] = fmean(numbers)
     return found
+
+
+def _with_text(rating: Rating, criterion: Criterion | None) -> Rating:
+    if criterion is None or isinstance(criterion, NumericCriterion) or rating.value is None:
+        return rating
+    return replace(rating, text=criterion.shown(rating.value))

@@ -148,7 +148,6 @@ def _study_in(project: Project, query: ItemQuery) -> Study:
 @lru_cache(maxsize=256)
 def _imported_criteria(study: Study, slug: str) -> list[str]:
     names = study.imported_responses.values_list("criterion", flat=True)
-    scales = Manifest.parse(study.manifest).scales
-    # Categories have no mean to list the items by.
-    nominal = [name for name, scale in scales.items() if scale.level == "nominal"]
-    return list(names.exclude(criterion__in=nominal).order_by("criterion").distinct())
+    # These have no mean to list the items by.
+    coded = list(Manifest.parse(study.manifest).coded_criteria)
+    return list(names.exclude(criterion__in=coded).order_by("criterion").distinct())

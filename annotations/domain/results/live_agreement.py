@@ -1,7 +1,8 @@
 """How far raters agree while a study is still running."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations, starmap
 from statistics import fmean
 
 import numpy as np
@@ -13,22 +14,28 @@ from annotations.domain.rating.comparisons import pair_outcomes, tasks_sharing_i
 from annotations.domain.rating.responses import Response, read_responses
 from annotations.models import Step, Study, Task
 from qgeval.analysis.agreement import agreement
-from qgeval.analysis.data import Design, Ratings, recode
+from qgeval.analysis.coded import CodedResponses
+from qgeval.analysis.data import Codes, Design, Estimate, Ratings, recode
+from qgeval.analysis.distance_alpha import distance_alpha
 from qgeval.responses.comparing import WIN
-from qgeval.responses.criterion import Level
+from qgeval.responses.criterion import Criterion, Level
 from qgeval.responses.numeric import NumericCriterion
 from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.study import StudySpec
 
 _OUTCOMES = ("loss", "tie", "win")
+_NO_RESAMPLES = np.ones((1, 1), np.uint8)
 
 
 class AgreementRow(TypedDict):
     criterion: str
-    # None for comparisons, where a rating is the outcome for one pair: a loss, a tie or a win.
+    # None for responses that are not numbers, and for comparisons, where a rating is the outcome
+    # for one pair: a loss, a tie or a win.
     mean: float | None
-    # The level of measurement, which says which alpha suits the criterion.
     level: Level
+    # The alpha that suits the criterion, and what it is called, such as "ordinal" or "MASI".
+    alpha: float | None
+    alpha_name: str
     alpha_ordinal: float | None
     alpha_interval: float | None
     raw_agreement: float | None
@@ -57,9 +64,9 @@ def agreement_with_others(study: Study, assignment_ids: list[int]) -> dict[int |
     return {assignment_id: fmean(own) for assignment_id, own in shares.items()}
 
 
-def _scales(spec: StudySpec) -> Mapping[str, NumericCriterion]:
+def _scales(spec: StudySpec) -> Mapping[str, Criterion]:
     if not spec.compares:
-        return spec.numeric
+        return {name: one for name, one in spec.by_name.items() if one.has_agreement}
     return {
         name: ScaleCriterion(name=name, title=name, definition="", labels=_OUTCOMES, low=0)
         for name in spec.by_name
@@ -98,25 +105,31 @@ def _as_ratings_of_pairs(responses: Iterable[Response], spec: StudySpec) -> Iter
             yield response._replace(task=task._replace(id=number), value=round(2 * of_older_item))
 
 
-def _matching_shares(
-    ratings: list[Response], criterion: NumericCriterion
-) -> dict[int | None, float]:
-    counting: dict[int | None, Counter[int]] = defaultdict(Counter)
+def _matching_shares(ratings: list[Response], criterion: Criterion) -> dict[int | None, float]:
+    counting = defaultdict(list)
     for rating in ratings:
-        counting[rating.task.id][rating.value] += rating.counts
+        if rating.counts:
+            counting[rating.task.id].append(rating)
     shares = defaultdict(list)
     for rating in ratings:
-        values = counting[rating.task.id]
-        others = values.total() - rating.counts
-        same = sum(n for value, n in values.items() if criterion.is_same(value, rating.value))
+        others = [other.value for other in counting[rating.task.id] if other is not rating]
         if others:
-            shares[rating.assignment_id].append((same - rating.counts) / others)
+            same = sum(criterion.is_same(value, rating.value) for value in others)
+            shares[rating.assignment_id].append(same / len(others))
     return {assignment_id: fmean(own) for assignment_id, own in shares.items()}
 
 
-def _agreement_row(responses: list[Response], criterion: NumericCriterion) -> AgreementRow:
-    ratings = _as_arrays(responses, criterion)
-    found = agreement(ratings, np.ones((1, 1), np.uint8), np.random.default_rng(0))
+def _agreement_row(responses: list[Response], criterion: Criterion) -> AgreementRow:
+    if isinstance(criterion, NumericCriterion):
+        return _row_of_ratings(responses, criterion)
+    return _row_of_coded(responses, criterion)
+
+
+def _row_of_ratings(responses: list[Response], criterion: NumericCriterion) -> AgreementRow:
+    tasks, raters, design = _layout(responses)
+    values = np.array([response.value for response in responses], dtype=float)
+    ratings = Ratings(tasks, tasks, raters, values, design, *criterion.bounds)
+    found = agreement(ratings, _NO_RESAMPLES, np.random.default_rng(0))
     alpha = found[f"alpha_{criterion.level}"]
     # On a continuous scale, raters who agree well still seldom give the very same number.
     is_discrete = criterion.level == "ordinal"
@@ -124,6 +137,8 @@ def _agreement_row(responses: list[Response], criterion: NumericCriterion) -> Ag
         "criterion": criterion.name,
         "mean": float(ratings.value.mean()),
         "level": criterion.level,
+        "alpha": _defined(alpha.estimate),
+        "alpha_name": criterion.level,
         "alpha_ordinal": _defined(found["alpha_ordinal"].estimate),
         "alpha_interval": _defined(found["alpha_interval"].estimate),
         "raw_agreement": _defined(found["raw_agreement"].estimate) if is_discrete else None,
@@ -132,14 +147,51 @@ def _agreement_row(responses: list[Response], criterion: NumericCriterion) -> Ag
     }
 
 
-def _as_arrays(ratings: list[Response], criterion: NumericCriterion) -> Ratings:
-    tasks = recode(np.array([rating.task.id for rating in ratings]))
-    raters = recode(np.array([rating.assignment_id for rating in ratings]))
-    values = np.array([rating.value for rating in ratings], dtype=float)
+def _row_of_coded(responses: list[Response], criterion: Criterion) -> AgreementRow:
+    shares = _matching_by_task(responses, criterion)
+    alpha = Estimate()
+    if criterion.alpha_name:
+        coded = _as_coded(responses, criterion)
+        alpha = distance_alpha(coded, _NO_RESAMPLES, np.random.default_rng(0))
+    return {
+        "criterion": criterion.name,
+        "mean": None,
+        "level": criterion.level,
+        "alpha": _defined(alpha.estimate),
+        "alpha_name": criterion.alpha_name,
+        "alpha_ordinal": None,
+        "alpha_interval": None,
+        "raw_agreement": fmean(shares) if shares else None,
+        "questions": len(shares),
+        "note": alpha.note if np.isnan(alpha.estimate) else "",
+    }
+
+
+def _matching_by_task(responses: list[Response], criterion: Criterion) -> list[float]:
+    """For each task with several responses, the share of their pairs that are the same."""
+    by_task = defaultdict(list)
+    for response in responses:
+        by_task[response.task.id].append(response.value)
+    shared = [values for values in by_task.values() if len(values) > 1]
+    return [fmean(starmap(criterion.is_same, combinations(values, 2))) for values in shared]
+
+
+def _as_coded(responses: list[Response], criterion: Criterion) -> CodedResponses:
+    tasks, raters, design = _layout(responses)
+    cells = [str(criterion.exported(response.value)) for response in responses]
+    _, first, codes = np.unique(cells, return_index=True, return_inverse=True)
+    distinct = [responses[row].value for row in first]
+    arrays = tasks, tasks, raters, codes + 1.0, design
+    return CodedResponses(*arrays, 1, len(distinct), criterion, distinct)
+
+
+def _layout(responses: list[Response]) -> tuple[Codes, Codes, Design]:
+    """Each response's task and rater, and a design in which each task is an item."""
+    tasks = recode(np.array([response.task.id for response in responses]))
+    raters = recode(np.array([response.assignment_id for response in responses]))
     inputs = np.arange(tasks.max() + 1)
     one_group = np.zeros_like(inputs)
-    design = Design(cluster=one_group, input=inputs, system=one_group)
-    return Ratings(tasks, tasks, raters, values, design, *criterion.bounds)
+    return tasks, raters, Design(cluster=one_group, input=inputs, system=one_group)
 
 
 def _defined(value: float) -> float | None:

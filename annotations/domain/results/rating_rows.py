@@ -8,11 +8,15 @@ from itertools import groupby, islice
 from operator import attrgetter
 
 from annotations.domain.database import listed
-from annotations.domain.rating.responses import RatedTask, Response, read_responses
+from annotations.domain.rating.responses import (
+    RatedTask,
+    Response,
+    criteria_by_name,
+    read_responses,
+)
 from annotations.domain.results.item_rows import KEY_FIELDS, ItemKey, Row, key_of
 from annotations.models import Item, Study, Task
 from qgeval.responses.criterion import Criterion
-from qgeval.specs.manifest import Manifest
 from qgeval.tables.csv_text import csv_chunks
 from qgeval.tables.records import Reason
 
@@ -40,9 +44,7 @@ def ratings_csv(study: Study, reasons: Counter[str]) -> Iterator[bytes]:
 
 
 def _rows(study: Study, reasons: Counter[str]) -> Iterator[Row]:
-    criteria = {} if study.state == Study.State.IMPORTED else study.spec.by_name
-    scales = Manifest.parse(study.manifest).scales
-    categories = {name: one.labels for name, one in scales.items() if one.level == "nominal"}
+    criteria = criteria_by_name(study)
     # Tasks are numbered within their study, since their ids change in another database.
     task_ids = array("q", study.tasks.order_by("pk").values_list("pk", flat=True).iterator())
     responses = read_responses(study)
@@ -54,9 +56,6 @@ def _rows(study: Study, reasons: Counter[str]) -> Iterator[Row]:
             task_key = task.imported_key if number is None else f"q{number}"
             items = [keys[pk] for pk in task.item_ids] or [_key_without_item(task, number)]
             for response in own:
-                if response.criterion in categories and response.value is not None:
-                    name = categories[response.criterion][int(response.value) - 1]
-                    response = response._replace(value=name)
                 criterion = criteria.get(response.criterion)
                 cells = _response_cells(response, criterion, task_key, study.source)
                 reasons[_why_left_out(response)] += len(items)
@@ -88,7 +87,7 @@ def _key_without_item(task: RatedTask, number: int | None) -> ItemKey:
 def _response_cells(
     response: Response, criterion: Criterion | None, task_key: str, source: str
 ) -> Row:
-    """Imported responses have no criterion here, and are written as they were read."""
+    """Imported ratings have no criterion here, and are written as they were read."""
     value = response.value
     earlier = []
     if criterion is not None:

@@ -32,6 +32,13 @@ history: المحادثة حتى الآن
 empty_question: (السؤال فارغ.)
 hidden_passage: احكم على السؤال وحده. النص غير معروض الآن.
 attention_check: هذا اختبار انتباه. اختر {value} في كل مقياس.
+attention_category: هذا اختبار انتباه. في «{criterion}»، اختر «{value}» فقط.
+attention_text: هذا اختبار انتباه. في «{criterion}»، اكتب الرقم {value} فقط.
+none_applies: لا شيء مما سبق
+missing_categories: يرجى تحديد كل ما ينطبق، أو اختيار أن لا شيء ينطبق.
+missing_text: يرجى كتابة إجابتك.
+several_keys: كل رقم يحدد خيارًا أو يلغيه. اضغط مفتاح الإدخال عندما تنتهي.
+text_keys: اكتب إجابتك، ثم اضغط مفتاح الإدخال. ولبدء سطر جديد اضغطه مع مفتاح العالي.
 cannot_judge: لا أستطيع الحكم
 only_if: فقط إذا كانت درجة «{criterion}» {value} أو أكثر.
 more: أضف تعليقًا أو أبلغ عن مشكلة

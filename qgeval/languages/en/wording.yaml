@@ -32,6 +32,13 @@ history: Conversation so far
 empty_question: (The question is empty.)
 hidden_passage: Judge the question by itself. The passage is not shown for now.
 attention_check: This is an attention check. Choose {value} on every scale.
+attention_category: This is an attention check. Under “{criterion}”, choose only “{value}”.
+attention_text: This is an attention check. Under “{criterion}”, write only the number {value}.
+none_applies: None of these
+missing_categories: Please tick all that apply, or say that none does.
+missing_text: Please write your answer.
+several_keys: Each number ticks or clears one box. Press Enter when you are done.
+text_keys: Write your answer, then press Enter. Shift+Enter starts a new line.
 cannot_judge: Cannot judge
 only_if: Only if “{criterion}” is {value} or more.
 more: Comment or report a problem

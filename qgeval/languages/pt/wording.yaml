@@ -32,6 +32,13 @@ history: Conversa até aqui
 empty_question: (A pergunta está vazia.)
 hidden_passage: Avalie a pergunta por si só. Por enquanto, o texto não é mostrado.
 attention_check: Este é um teste de atenção. Escolha {value} em todas as escalas.
+attention_category: Este é um teste de atenção. Em “{criterion}”, escolha apenas “{value}”.
+attention_text: Este é um teste de atenção. Em “{criterion}”, escreva apenas o número {value}.
+none_applies: Nenhuma destas
+missing_categories: Marque todas as opções que se aplicam, ou indique que nenhuma se aplica.
+missing_text: Escreva a sua resposta.
+several_keys: Cada número marca ou desmarca uma opção. Tecle Enter quando terminar.
+text_keys: Escreva a sua resposta e tecle Enter. Shift+Enter começa uma nova linha.
 cannot_judge: Não sei avaliar
 only_if: Apenas se “{criterion}” for {value} ou mais.
 more: Comentar ou relatar um problema

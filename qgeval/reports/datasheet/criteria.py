@@ -3,12 +3,12 @@
 from qgeval.analysis.scope import ENOUGH_RATERS
 from qgeval.reports.datasheet import comparing
 from qgeval.reports.datasheet.form import Answer, Facts
+from qgeval.reports.datasheet.kinds import KIND_ANSWERS
 from qgeval.responses.criterion import Criterion
 from qgeval.specs.criteria import presets
 from qgeval.specs.manifest import Scale
 
 _AGGREGATION = "A system's score is the mean of its questions' mean ratings."
-_SHARES = "Each category's share among a system's questions."
 _AGREEMENT = (
     "Krippendorff's alpha, Gwet's AC2 (quadratic weights) and raw agreement, on the questions with "
     "several ratings, with 95% bootstrap intervals."
@@ -28,15 +28,23 @@ def criterion_answers(facts: Facts, name: str) -> dict[str, Answer]:
     # Without labels, the scale may only have been read off the ratings.
     check = "" if scale.labels else "Check this against the scale that raters saw."
     size = "Continuous" if scale.level == "interval" else str(scale.high - scale.low + 1)
-    return {
+    answers = {
         "4.3.3": Answer(size, todo=check),
         "4.3.4": Answer(_values(scale), todo=check),
         "4.3.6": Answer("N/A"),
-        "4.3.9": Answer((_SHARES if scale.level == "nominal" else _AGGREGATION) + gate),
+        "4.3.9": Answer(_AGGREGATION),
         "4.3.10": _tests(facts),
         **(_shown(criterion) if criterion else {}),
-        **_agreement(facts, name, _AGREEMENT, _SELF_AGREEMENT),
     }
+    between = _AGREEMENT
+    if not scale.is_numeric:
+        own = KIND_ANSWERS[scale.kind](criterion or scale.criterion(name))
+        between = own.pop("4.3.11.1", Answer(between)).text
+        answers |= own
+        if len(facts.items) == 1:
+            answers["4.3.10"] = _tests(facts)
+    answers["4.3.9"] = Answer(answers["4.3.9"].text + gate)
+    return answers | _agreement(facts, name, between, _SELF_AGREEMENT)
 
 
 def _tests(facts: Facts) -> Answer:
@@ -86,6 +94,8 @@ def _agreement(
         between, within = (
             Answer(text) if text else None for text in (measured.agreement, measured.self_agreement)
         )
+    elif spec and name in spec.by_name and not spec.by_name[name].has_agreement:
+        between = within = None
     elif spec:
         between = _LATER if spec.ratings_per_item > 1 or spec.overlap_share else None
         within = _LATER if spec.repeats else None

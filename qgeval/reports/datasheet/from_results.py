@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from qgeval.reports.datasheet.form import Facts, Measured
+from qgeval.reports.kind_topics import topic_of
 from qgeval.reports.results import Results
 from qgeval.reports.wording import percent, plural, with_interval
 
@@ -29,14 +30,17 @@ def facts_of(results: Results) -> Facts:
 
 def _measured(results: Results, criterion: str) -> Measured:
     level = results.level(criterion)
-    table = "category_agreement" if level == "nominal" else "agreement"
-    rows: list[Any] = list(results.select(table, criterion=criterion).itertuples())
+    rows: list[Any] = list(results.select("agreement", criterion=criterion).itertuples())
     titles = {f"alpha_{level}": f"{level} alpha"} | _STATISTICS
     figures = [
         f"{titles[row.statistic]} {with_interval(row)}"
         for row in rows
         if row.statistic in titles and np.isfinite(row.estimate)
     ]
+    if criterion in results.dataset.coded:
+        figures = [f"{results.dataset.measures[criterion]}: {figure}" for figure in figures]
+        summary = topic_of(results.dataset, criterion).summary(results, criterion)
+        figures = list(filter(None, [summary.agreement, *figures]))
     repeats = results.select("self_agreement", criterion=criterion).dropna(subset="estimate")
     again = ""
     if total := int(repeats["n"].sum()):

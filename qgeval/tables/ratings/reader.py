@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 
 from qgeval.errors import QgevalError
-from qgeval.specs.manifest import Manifest, Scale
+from qgeval.specs.manifest import CHOICE, Manifest, Scale
 from qgeval.specs.rating_columns import RatingColumns
 from qgeval.specs.reading import Reading, pop_reading
 from qgeval.tables.columnar import Column
 from qgeval.tables.columns import RATINGS, fold
+from qgeval.tables.ratings.coded import Cells, coded_values
 from qgeval.tables.ratings.criterion_names import refuse_people_as_criteria
 from qgeval.tables.ratings.doubts import are_row_numbers, refuse_doubtful
 from qgeval.tables.ratings.long_table import SheetValues, long_table
@@ -41,8 +42,9 @@ class RatingFiles:
     ratings: pd.DataFrame
     # Of the metrics among the columns, as `read_scores` gives them.
     scores: pd.DataFrame | None
-    # Of the criteria that were written as words or categories.
+    # Of the criteria that were not written as numbers.
     scales: dict[str, Scale]
+    cells: Cells
     columns_left_out: list[str]
     # The tools whose exports were recognised.
     tools: list[str]
@@ -83,7 +85,8 @@ def read_rating_files(
     given = manifest or Manifest()
     known = {fold(name): one for name, one in given.scales.items()}
     _check_named(sheets, settings)
-    values, scales = _values(sheets, settings, known, scale)
+    values, found = _values(sheets, settings, known, scale)
+    scales = {name: one.scale for name, one in found.items() if one.scale}
     named = {*known, *map(fold, (*settings.criteria, *settings.categories))}
     left_out = []
     for sheet, own in zip(sheets, values, strict=True):
@@ -100,6 +103,7 @@ def read_rating_files(
         ratings=ratings,
         scores=scores_in(sheets, settings.missing),
         scales=scales,
+        cells={name: one.cells for name, one in found.items() if one.cells is not None},
         columns_left_out=list(dict.fromkeys(left_out)),
         tools=list(dict.fromkeys(filter(None, (sheet.table.sheet.tool for sheet in sheets)))),
         names_raters=names_raters and (given.names_raters or not has_one_rater),
@@ -125,7 +129,7 @@ def _values(
     settings: RatingColumns,
     known: Mapping[str, Scale],
     scale: tuple[int, int] | None,
-) -> tuple[list[SheetValues], dict[str, Scale]]:
+) -> tuple[list[SheetValues], dict[str, Values]]:
     """A criterion is read from all sheets at once, so that a word has one value in them all."""
     columns: defaultdict[str, list[Column]] = defaultdict(list)
     owners: defaultdict[str, list[int]] = defaultdict(list)
@@ -133,13 +137,14 @@ def _values(
         for measure in sheet.criteria:
             columns[measure.name].append(without_codes(measure.column, settings.missing))
             owners[measure.name].append(place)
-    nominal = {name for name, one in known.items() if one.level == "nominal"}
-    nominal |= set(map(fold, settings.categories))
-    found: dict[str, Values] = {
-        name: category_values(own, known.get(fold(name)))
-        for name, own in columns.items()
-        if fold(name) in nominal
-    }
+    categories = set(map(fold, settings.categories))
+    found: dict[str, Values] = {}
+    for name, own in columns.items():
+        given = known.get(fold(name))
+        if given and given.has_cells:
+            found[name] = coded_values(name, own, given)
+        elif fold(name) in categories or (given and given.kind == CHOICE):
+            found[name] = category_values(own, given)
     labels = None
     if settings.labels:
         fits = scale and scale[1] - scale[0] + 1 == len(settings.labels)
@@ -157,7 +162,7 @@ def _values(
     for name in filter(found.__contains__, columns):
         for place, array in zip(owners[name], found[name].arrays, strict=True):
             values[place][name] = array
-    return values, {name: one.scale for name, one in found.items() if one.scale}
+    return values, found
 
 
 def _settle_criteria(

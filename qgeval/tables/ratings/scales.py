@@ -44,7 +44,7 @@ def settle_scales(
     scales = {names[fold(name)]: scale for name, scale in known.items() if fold(name) in names}
     assumed = []
     for name, least, most in ranges.dropna().itertuples():
-        if name in files.scales and (name not in scales or files.scales[name].level == "nominal"):
+        if name in files.scales and (name not in scales or name in files.cells):
             scales[name] = files.scales[name]
         elif name not in scales:
             low, high = given or _likely_scale(least, most)
@@ -53,11 +53,12 @@ def settle_scales(
             scales[name] = Scale(low=low, high=high, lower_is_better=is_lower)
             assumed += [] if given else [name]
     for name, scale in scales.items():
-        if scale.low >= scale.high:
+        if scale.is_numeric and scale.low >= scale.high:
             raise QgevalError(f"study.json: the scale of {quoted(name)} must rise.")
         if fold(name) in map(fold, lower_is_better):
-            if scale.level == "nominal":
-                raise QgevalError(f"{quoted(name)} holds categories, of which none is lower.")
+            if not scale.is_numeric:
+                held = "categories" if scale.labels else "responses that are not numbers"
+                raise QgevalError(f"{quoted(name)} holds {held}, of which none is lower.")
             scales[name] = scale.model_copy(update={"lower_is_better": True})
     _refuse_stray_values(ratings[ratings["counts"] & ratings["criterion"].isin(assumed)], scales)
     check_scales(ratings, scales)
@@ -69,24 +70,15 @@ def check_scales(ratings: pd.DataFrame, scales: Mapping[str, Scale]) -> None:
     by_name = {fold(name): scale for name, scale in scales.items()}
     for criterion, values in ratings.groupby("criterion", sort=False)["value"]:
         scale = by_name.get(fold(str(criterion)))
-        if scale is None or not (off := (values < scale.low) | (values > scale.high)).any():
+        if scale is None or not scale.is_numeric:
+            continue
+        off = (values < scale.low) | (values > scale.high)
+        if not off.any():
             continue
         faulty = ratings.loc[values.index[off]]
         value = faulty["value"].iloc[0]
         cause = f"{criterion} is {value:g}, off its scale of {scale.low:g} to {scale.high:g}."
         raise rows_error(faulty, cause, f"If it stands for no rating, give --missing={value:g}.")
-
-
-def with_category_names(ratings: pd.DataFrame, scales: Mapping[str, Scale]) -> pd.DataFrame:
-    """The ratings as they are written to a file, where a category goes by its name."""
-    nominal = {name: scale for name, scale in scales.items() if scale.level == "nominal"}
-    if not nominal:
-        return ratings
-    values = ratings["value"].astype(object)
-    for name, scale in nominal.items():
-        own = ratings["criterion"] == name
-        values[own] = values[own].map(dict(enumerate(scale.labels, 1)))
-    return ratings.assign(value=values)
 
 
 def _likely_scale(least: float, most: float) -> tuple[int, int]:

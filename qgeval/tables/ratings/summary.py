@@ -35,7 +35,9 @@ def reading_lines(files: RatingFiles, scales: Scales) -> Iterator[str]:
 
 
 def _described(scale: Scale, *, has_words: bool) -> str:
-    if scale.level == "nominal":
+    if scale.has_cells:
+        return f"responses of the kind {scale.kind}"
+    if not scale.is_numeric:
         return f"the categories {_shown(list(scale.labels))}"
     text = f"{scale.low} to {scale.high}"
     if has_words and scale.labels:

@@ -37,6 +37,8 @@ class Values:
     arrays: list[NDArray[np.float64]]
     # Known for words and categories.
     scale: Scale | None = None
+    # What the values stand for, from 1, if they are codes.
+    cells: tuple[str, ...] | None = None
 
 
 def without_codes(column: Column, codes: Sequence[str]) -> Column:
@@ -57,9 +59,10 @@ def without_codes(column: Column, codes: Sequence[str]) -> Column:
 
 def category_values(columns: Sequence[Column], known: Scale | None) -> Values:
     """A category's value is its place among the scale's labels, from 1."""
-    names = [[_category(text) for text in column.texts] for column in columns]
+    given = known.labels if known else ()
+    names = [[_category(text, given) for text in column.texts] for column in columns]
     found = sorted({name for part in names for name in part} - {""}, key=_numbers_first)
-    labels = tuple(dict.fromkeys([*(known.labels if known else ()), *found]))
+    labels = tuple(dict.fromkeys([*given, *found]))
     if len(labels) > limits.CATEGORIES:
         cause = (
             f"has {len(labels):,} different values; the limit is {limits.CATEGORIES} categories."
@@ -67,10 +70,12 @@ def category_values(columns: Sequence[Column], known: Scale | None) -> Values:
         raise columns[0].table.error(f"{columns[0].name} {cause}")
     places = {label: place for place, label in enumerate(labels, 1)}
     arrays = [
-        _by_row(column, [places.get(name, math.nan) for name in part])
+        by_row(column, [places.get(name, math.nan) for name in part])
         for column, part in zip(columns, names, strict=True)
     ]
-    return Values(arrays, Scale(kind=CHOICE, low=1, high=max(2, len(labels)), labels=labels))
+    requires = known.requires if known else None
+    scale = Scale(kind=CHOICE, low=1, high=max(2, len(labels)), labels=labels, requires=requires)
+    return Values(arrays, scale, labels)
 
 
 def rating_values(
@@ -127,8 +132,10 @@ def not_ratings(column: Column) -> TableError:
     return column.error(code, cause, _WORDS_HINT)
 
 
-def _category(text: str) -> str:
+def _category(text: str, known: Sequence[str]) -> str:
     """Among categories, "none" is one like any other."""
+    if text.strip() in known:
+        return text.strip()
     if is_missing(text) and text.strip().casefold() != "none":
         return ""
     number = to_number(text)
@@ -185,7 +192,7 @@ def _word_values(column: Column, scale: WordScale) -> NDArray[np.float64]:
             cause = f"{column.name} is {quoted(text)}, which is not on the scale {points}."
             raise column.error(code, cause, _WORDS_HINT)
         values.append(value)
-    return _by_row(column, values)
+    return by_row(column, values)
 
 
 def _bare_numbers(column: Column) -> Column:
@@ -200,5 +207,5 @@ def _bare_numbers(column: Column) -> Column:
     return replace(column, texts=texts)
 
 
-def _by_row(column: Column, values: Sequence[Any]) -> NDArray[np.float64]:
+def by_row(column: Column, values: Sequence[Any]) -> NDArray[np.float64]:
     return np.array(values, np.float64)[column.codes]

@@ -19,7 +19,8 @@ from qgeval.tables.source import Source, source_name
 
 # The database's column for each of the table's.
 _STORED = {
-    **{name: name for name in ("item_id", "rater", "criterion", "value", "counts", "reason")},
+    **{name: name for name in ("item_id", "rater", "criterion", "counts", "reason")},
+    **{name: name for name in ("value", "cell")},
     "question_id": "task_key",
 }
 
@@ -42,6 +43,8 @@ class NewStudy:
     ) -> "NewStudy":
         items = items_of_inputs(project, table)
         table = table.assign(item_id=match_items(items, table, table["counts"].to_numpy()))
+        if "cell" not in table:
+            table = table.assign(cell="")
         rated = items[items.index.isin(table["item_id"])]
         members = items["input_id"].isin(rated["input_id"]) & items["system"].isin(rated["system"])
         return cls(

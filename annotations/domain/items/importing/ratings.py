@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import pandas as pd
+
 from annotations.domain.items.importing.imported_studies import NewStudy
 from annotations.domain.items.importing.outcome import Imported, names_found
 from annotations.domain.items.importing.pending import PendingImport
@@ -14,6 +16,7 @@ from qgeval.specs.manifest import Manifest
 from qgeval.specs.rating_columns import RatingColumns
 from qgeval.specs.reading import Reading
 from qgeval.tables.columns import fold
+from qgeval.tables.ratings.coded import with_cells
 from qgeval.tables.ratings.reader import RatingFiles, read_rating_files
 from qgeval.tables.ratings.scales import Scales, settle_scales
 from qgeval.tables.ratings.summary import reading_lines
@@ -37,7 +40,7 @@ class PendingRatings(PendingImport):
         given = manifest or Manifest()
         files = read_rating_files(sources, reading, settings, notes, given, scale)
         scales = settle_scales(files, given.scales, scale, settings.lower_is_better)
-        table = files.ratings
+        table = _as_stored(files, scales)
         self._study = NewStudy.of(project, sources, _manifest(project, given, files, scales), table)
         self._scores = _pending_scores(project, files, settings, notes)
         self._earlier = self._study.find_in(project)
@@ -73,6 +76,16 @@ class PendingRatings(PendingImport):
         if self._scores:
             self._scores.transfer_from(hidden)
         hidden.studies.update(project=self.project)
+
+
+def _as_stored(files: RatingFiles, scales: Scales) -> pd.DataFrame:
+    """Codes mean nothing outside one reading, so their cells are stored in their place."""
+    ratings = files.ratings
+    names = [name for name, scale in scales.by_criterion.items() if scale.has_cells]
+    written = with_cells(ratings, {name: files.cells[name] for name in names})["value"]
+    has_cell = ratings["criterion"].isin(names) & ratings["value"].notna()
+    cells = pd.Series("", ratings.index, object).mask(has_cell, written)
+    return ratings.assign(value=ratings["value"].mask(has_cell), cell=cells)
 
 
 def _manifest(project: Project, given: Manifest, files: RatingFiles, scales: Scales) -> Manifest:

@@ -7,37 +7,63 @@ import numpy as np
 import pandas as pd
 
 from qgeval.analysis.intervals import ALPHA
+from qgeval.reports.kind_topic import Summary
 from qgeval.reports.results import Results
+from qgeval.reports.topics.categories.tables import KINDS
 from qgeval.reports.topics.systems.scope import Scope
-from qgeval.reports.wording import listed, percent, with_interval
+from qgeval.reports.wording import listed, percent, plural, with_interval
 
 
 def category_findings(results: Results) -> Iterator[str]:
-    for criterion in results.dataset.categories:
-        yield f"On {results.spoken(criterion)}, {_comparison(results, criterion)}"
-        alpha = nominal_alpha(results, criterion)
+    for criterion in results.of_kinds(*KINDS):
+        name = results.spoken(criterion)
+        yield f"On {name}, {_comparison(results, criterion)}"
+        distance, alpha = _alpha(results, criterion)
         if np.isfinite(alpha["estimate"]):
-            name = results.spoken(criterion)
-            yield f"The raters' agreement on {name} is α = {with_interval(alpha)} (nominal)."
+            yield f"The raters' agreement on {name} is α = {with_interval(alpha)} ({distance})."
 
 
-def category_methods(results: Results) -> list[str]:
-    names = listed(map(results.spoken, results.dataset.categories))
-    if not names:
-        return []
-    sentences = [
-        f"For {names}, we compared the systems' shares of each category with paired tests "
-        f"clustered by {results.dataset.unit}, with the step-down max-T correction over the pairs "
-        "and Bonferroni's over the categories."
-    ]
-    if results.tables["category_agreement"]["estimate"].notna().any():
-        sentences.append("We measured agreement on categories with Krippendorff's nominal alpha.")
-    return sentences
+def category_methods(results: Results) -> Iterator[str]:
+    names = listed(map(results.spoken, results.of_kinds(*KINDS)))
+    if results.tables["category_differences"]["p"].notna().any():
+        yield (
+            f"For {names}, we compared the systems' shares of each category with paired tests "
+            f"clustered by {results.dataset.unit}, with the step-down max-T correction over the "
+            "pairs and Bonferroni's over the categories."
+        )
+    measured = set(results.tables["category_agreement"].dropna(subset="estimate")["statistic"])
+    if "alpha_nominal" in measured:
+        yield "We measured agreement on categories with Krippendorff's nominal alpha."
+    if "alpha_masi" in measured:
+        yield (
+            "We measured agreement on sets of categories with Krippendorff's alpha and the MASI "
+            "distance (Passonneau, 2006)."
+        )
+    if results.tables["category_correlations"]["estimate"].notna().any():
+        yield (
+            "We correlated each metric with the share of a question's raters who chose each "
+            "category (Pearson's r)."
+        )
 
 
-def nominal_alpha(results: Results, criterion: str) -> "pd.Series[Any]":
-    rows = results.select("category_agreement", criterion=criterion, statistic="alpha_nominal")
-    return rows.iloc[0]
+def category_summary(results: Results, criterion: str) -> Summary:
+    differing, tested = differing_pairs(results, criterion)
+    systems = _pairs_that_differ(len(differing), tested) if tested else "Not tested"
+    distance, alpha = _alpha(results, criterion)
+    is_measured = np.isfinite(alpha["estimate"])
+    return Summary(systems, f"α = {with_interval(alpha)}, {distance}" if is_measured else "")
+
+
+def _alpha(results: Results, criterion: str) -> tuple[str, "pd.Series[Any]"]:
+    """The name of the distance that suits the criterion, and the row of its alpha."""
+    distance = results.dataset.coded[criterion].criterion.alpha_name
+    statistic = f"alpha_{distance.lower()}"
+    rows = results.select("category_agreement", criterion=criterion, statistic=statistic)
+    return distance, rows.iloc[0]
+
+
+def _pairs_that_differ(count: int, tested: int) -> str:
+    return f"{count} of {plural(tested, 'pair')} {'differs' if count == 1 else 'differ'}"
 
 
 def differing_pairs(results: Results, criterion: str) -> tuple[pd.DataFrame, int]:
@@ -54,7 +80,7 @@ def _comparison(results: Results, criterion: str) -> str:
     shares = results.select("category_shares", criterion=criterion)
     if differing.empty:
         counts = shares.groupby("category")["count"].sum()
-        share = percent(counts.max() / counts.sum())
+        share = percent(counts.max() / len(results.dataset.coded[criterion]))
         commonest = f'the commonest category is "{counts.idxmax()}" ({share}).'
         return commonest + " No two systems are shown to differ." * (tested > 0)
     if shares.loc[shares["count"] > 0, "category"].is_unique:
@@ -62,9 +88,7 @@ def _comparison(results: Results, criterion: str) -> str:
     elif tested == 1:
         opening = "the systems differ"
     else:
-        opening = (
-            f"{len(differing)} of {tested} pairs {'differs' if len(differing) == 1 else 'differ'}"
-        )
+        opening = _pairs_that_differ(len(differing), tested)
     widest = differing.iloc[0]
     limits = Scope.of(results.dataset, criterion).limits
     return (

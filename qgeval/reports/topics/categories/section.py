@@ -1,21 +1,20 @@
 """The section on criteria whose values are categories."""
 
 from collections.abc import Iterator
-from math import isnan
 from typing import Any
 
 from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, grid, with_notes
 from qgeval.reports.layout import file_name
 from qgeval.reports.results import Results
-from qgeval.reports.topics.categories.findings import differing_pairs, nominal_alpha
+from qgeval.reports.topics.categories.tables import KINDS
 from qgeval.reports.topics.ratings.section import STATISTICS
-from qgeval.reports.wording import number, p_value, percent, with_interval
+from qgeval.reports.wording import p_value, percent, with_interval
+
+_STATISTICS = STATISTICS | {"alpha_masi": "Alpha, MASI"}
 
 
 def blocks(results: Results) -> Iterator[Block]:
-    criteria = list(results.dataset.categories)
-    if not criteria:
-        return
+    criteria = results.of_kinds(*KINDS)
     for criterion in criteria:
         yield shares_table(results, criterion, file_name("categories", criteria, criterion))
     if len(results.tables["category_differences"]):
@@ -36,23 +35,6 @@ def shares_table(results: Results, criterion: str, name: str) -> Table:
         lines,
         groups=["", *[results.heading(criterion)] * len(categories)],
     )
-
-
-def categories_at_a_glance(results: Results) -> Table:
-    """For a report that has no other criteria."""
-    rows = []
-    for criterion in results.dataset.categories:
-        differing, tested = differing_pairs(results, criterion)
-        alpha = nominal_alpha(results, criterion)["estimate"]
-        rows.append(
-            [
-                results.heading(criterion),
-                f"{len(differing)} of {tested}" if tested else "Not tested",
-                "Not measured" if isnan(alpha) else f"α = {number(alpha)}",
-            ]
-        )
-    header = ["Criterion", "Pairs of systems that differ", "Raters' agreement"]
-    return Table("at-a-glance", "At a glance", "", header, rows, len(header), prose=True)
 
 
 def _differences(results: Results) -> Table:
@@ -89,5 +71,5 @@ def _agreement(results: Results) -> Table:
         "Agreement on the categories",
         with_notes(f"With 95% intervals from resampling {results.dataset.unit}s.", rows["note"]),
         ["Statistic", *map(results.heading, criteria)],
-        [[STATISTICS[statistic], *cells] for statistic, *cells in lines],
+        [[_STATISTICS[statistic], *cells] for statistic, *cells in lines],
     )

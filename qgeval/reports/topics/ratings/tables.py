@@ -99,11 +99,10 @@ def add_self_agreement(rows: Rows, sources: Sources) -> None:
     if both.empty:
         return
     first, second = (build_dataset(sources, both.assign(value=both[c])) for c in ("value", "again"))
-    for criterion, rated in first.ratings.items():
-        found = self_agreement(rated.once, second.ratings[criterion].once.value)
-        for rater, (same, moved) in found.items():
-            name = first.raters[rater]
-            if sources.manifest.scales[criterion].level == "interval":
+    for criterion in first.responses:
+        for rater, (same, moved) in _self_agreement(first, second, criterion).items():
+            name, scale = first.raters[rater], sources.manifest.scales[criterion]
+            if scale.is_numeric and scale.level == "interval":
                 same = Estimate(n=same.n)
             note = same.note if np.isnan(same.low) else ""
             rows.add(
@@ -114,3 +113,17 @@ def add_self_agreement(rows: Rows, sources: Sources) -> None:
                 mean_change=moved,
                 note=note,
             )
+
+
+def _self_agreement(
+    first: Dataset, second: Dataset, criterion: str
+) -> dict[int, tuple[Estimate, float]]:
+    """By rater: the share of repeats with the same response, and the mean change of a rating."""
+    if criterion in first.ratings:
+        return self_agreement(first.ratings[criterion].once, second.ratings[criterion].once.value)
+    given, again = first.coded[criterion].once, second.coded[criterion].once
+    if not given.criterion.has_agreement:
+        return {}
+    is_same = list(map(given.criterion.is_same, given.responses, again.responses))
+    found = self_agreement(given.as_ratings(is_same, 0, 1), np.ones(len(given)))
+    return {rater: (same, np.nan) for rater, (same, _) in found.items()}

@@ -1,6 +1,6 @@
 """The main results again: on slices of the items, and with the excluded raters put back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -68,7 +68,11 @@ def add_slices(
 
 
 def add_exclusions(
-    rows: Rows, sources: Sources, dataset: Dataset, settings: ReportSettings
+    rows: Rows,
+    sources: Sources,
+    dataset: Dataset,
+    settings: ReportSettings,
+    with_measures: Callable[[Dataset], Dataset],
 ) -> None:
     ratings = sources.ratings
     excluded = (ratings["reason"] == Reason.EXCLUDED) & ratings["value"].notna()
@@ -77,7 +81,7 @@ def add_exclusions(
             [*KEY, "rater", "criterion"]
         )
         _add_summary(rows, "exclusions", dataset, settings, raters="without excluded")
-        with_them = build_dataset(sources, everyone)
+        with_them = with_measures(build_dataset(sources, everyone))
         _add_summary(rows, "exclusions", with_them, settings, raters="with excluded")
 
 

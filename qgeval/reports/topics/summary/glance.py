@@ -1,11 +1,12 @@
 """The table that opens a report: one row for each criterion, or without ratings for each metric."""
 
 from qgeval.reports.document import Table
+from qgeval.reports.kind_topics import topic_of
 from qgeval.reports.rankings import Ranking, criterion_ranking, metric_rankings
 from qgeval.reports.results import Results
 from qgeval.reports.topics.metrics.findings import metric_verdict
 from qgeval.reports.topics.ratings.findings import agreement_band
-from qgeval.reports.wording import SYMBOLS, listed, number
+from qgeval.reports.wording import SYMBOLS, UNDEFINED, listed, number
 
 _LEAD = ["Who leads", "Is the lead established?"]
 _TRUST = {
@@ -32,9 +33,29 @@ def at_a_glance(results: Results) -> Table:
         header.append("Raters' agreement")
         for row, criterion in zip(rows, results.criteria, strict=True):
             row.append(_agreement(results, criterion))
+        for title, systems, agreement in _coded_rows(results):
+            no_metric = [UNDEFINED] * (len(header) - len(_LEAD) - 2)
+            rows.append([title, UNDEFINED, systems, *no_metric, agreement])
     return Table(
         "at-a-glance", "At a glance", _limits(rankings), header, rows, len(header), prose=True
     )
+
+
+def coded_at_a_glance(results: Results) -> Table:
+    """For a report that has no ratings."""
+    header = ["Criterion", "Do the systems differ?", "Raters' agreement"]
+    rows = _coded_rows(results)
+    return Table("at-a-glance", "At a glance", "", header, rows, len(header), prose=True)
+
+
+def _coded_rows(results: Results) -> list[list[str]]:
+    """Of the criteria that have neither ratings nor a measure."""
+    dataset, rows = results.dataset, []
+    for criterion in dataset.coded:
+        if criterion not in dataset.measures:
+            systems, agreement = topic_of(dataset, criterion).summary(results, criterion)
+            rows.append([results.title(criterion), systems, agreement or "Not measured"])
+    return rows
 
 
 def _leader(results: Results, ranking: Ranking) -> str:

@@ -140,12 +140,12 @@ def add_pass_rates(rows: Rows, sources: Sources) -> None:
     marks = {
         name: scale.high if scale.pass_mark is None else scale.pass_mark
         for name, scale in scales.items()
-        if scale.requires or scale.pass_mark is not None
+        if scale.is_numeric and (scale.requires or scale.pass_mark is not None)
     }
     if not marks:
         return
     excluded = [exclusion.rater for exclusion in sources.manifest.exclusions]
-    gated = [name for name, scale in scales.items() if scale.requires]
+    gated = [name for name, scale in scales.items() if scale.requires and name in marks]
     skipped = (ratings["reason"] == Reason.NOT_ASKED) & ratings["criterion"].isin(gated)
     skipped &= ~ratings["rater"].isin(excluded)
     for kind, taken in (

@@ -1,0 +1,41 @@
+"""The answers that depend on a criterion's kind, for the kinds that are not numeric.
+
+They stand apart from `kind_topics`, since a draft's datasheet is made without a report's libraries.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from qgeval.reports.datasheet.form import Answer
+from qgeval.responses.categories import CategoryCriterion
+
+
+def _categories(criterion: CategoryCriterion) -> dict[str, Answer]:
+    is_single = criterion.kind == "choice"
+    values = [f"{label} ({text})" if text else label for _, label, text in criterion.categories]
+    return {
+        "4.3.3": Answer(str(len(values))),
+        "4.3.4": Answer("; ".join(values)),
+        "4.3.5": Answer(options=(1 if is_single else 2,)),
+        "4.3.6": Answer("N/A"),
+        "4.3.8": Answer(options=(7,)),
+        "4.3.9": Answer("Each category's share among a system's questions."),
+        "4.3.10": Answer(
+            "Paired differences in each category's share, with 95% intervals and clustered "
+            "two-sided tests, the step-down max-T correction over the pairs of systems, and "
+            "Bonferroni's over the categories."
+        ),
+        "4.3.11.1": Answer(
+            f"Krippendorff's alpha with the {criterion.alpha_name} distance, on the questions with "
+            "several responses, with a 95% bootstrap interval."
+        ),
+    }
+
+
+# By kind. Each function takes the criterion, and gives answers by their question's number. They
+# replace those for a scale. 4.3.10 is used only with several systems, and 4.3.11.1 only where
+# agreement is measured.
+KIND_ANSWERS: dict[str, Callable[[Any], dict[str, Answer]]] = {
+    "choice": _categories,
+    "multiple": _categories,
+}
