@@ -37,6 +37,11 @@ class TextRules:
     question_characters: str = ""
     # Question words that can also open a clause: "When the war ended, who was king?"
     conjunctions_that_ask: list[str] = field(default_factory=list)
+    # English only: the Q- metrics use these in place of the lists above. The second holds question
+    # words that take the next word with them, as in "what year".
+    q_question_words: list[str] = field(default_factory=list)
+    q_words_with_next: list[str] = field(default_factory=list)
+    q_stop_words: str = ""
 
     @property
     def word_unit(self) -> str:

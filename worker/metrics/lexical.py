@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from qgeval.languages import profile
+from qgeval.signatures import versions
 from qgeval.specs.base import Language
 from qgeval.specs.metrics import METRICS, Case
 from qgeval.text import overlap
@@ -13,7 +14,7 @@ from qgeval.text.tokens import words
 from worker.metrics.cases import lack
 from worker.metrics.family import Family, Result
 from worker.metrics.precision import ngram_precision, precision_variant
-from worker.metrics.q_metrics import Q_VARIANT, q_metric
+from worker.metrics.q_metrics import Q_BLEU_VARIANT, Q_VARIANT, q_bleu_base, q_metric
 from worker.metrics.rouge import rouge_l
 
 
@@ -47,9 +48,19 @@ class Lexical(Family):
         return result
 
 
+def _q_base(name: str, language: Language) -> _Formula:
+    if not name.startswith("bleu"):
+        return _formula(name, language)
+    order = int(name.removeprefix("bleu"))
+    return _Formula(
+        f"{Q_BLEU_VARIANT}|{versions('sacrebleu')}",
+        lambda case: q_bleu_base(case.question, case.references, language, order),
+    )
+
+
 def _formula(name: str, language: Language) -> _Formula:
     if name.startswith("q_"):
-        base = _formula(name.removeprefix("q_"), language)
+        base = _q_base(name.removeprefix("q_"), language)
         return _Formula(
             f"{Q_VARIANT}|{base.variant}",
             lambda case: q_metric(base.value(case), case.question, case.references, language),

@@ -34,3 +34,14 @@ stop_words: >-
   though through throughout thus to too toward towards under unless until up upon us very via was
   we were what when where whereas whether which while who whom whose why will with within without
   would yet you your yours
+# The words that the script of the Q- metrics' authors knows.
+q_question_words: [what, which, why, who, whom, whose, where, when, how]
+q_words_with_next: [what, which]
+q_stop_words: >-
+  a about above after again against all am an and any are as at be because been before being below
+  between both but by can did do does doing don down during each few for from further had has have
+  having he her here hers herself him himself his i if in into is it its itself just me more most
+  my myself no nor not now of off on once only or other our ours ourselves out over own s same she
+  should so some such t than that the their theirs them themselves then there these they this
+  those through to too under until up very was we were while will with you your yours yourself
+  yourselves

@@ -4,9 +4,12 @@ import shutil
 import subprocess
 import sys
 import unicodedata
+from math import e
 from pathlib import Path
+from statistics import fmean
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 import regex
 import sacrebleu
@@ -18,6 +21,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from qgeval.specs.metrics import METRICS
 from tests.worker.metrics.examples import item
+from worker.metrics import q_metrics
 from worker.metrics.systems import system_figures
 
 OVERLAP = [
@@ -132,15 +136,29 @@ def test_cider_is_undefined_for_a_single_input(score):
     assert "several inputs" in score("cider", [item("Who won?", "Who won?")])["cider"][0]
 
 
-def test_q_metrics_follow_the_papers_formula(score):
-    found = score(
-        "rouge_l,q_rouge_l", [item("Who directed Titanic?", "Who was the director of Titanic?")]
-    )
-    precision = (0.20 + 0.41) / (0.20 + 0.41 + 0.36)
-    recall = 0.20 + 0.41
-    answerability = 2 * precision * recall / (precision + recall)
-    assert found["rouge_l"] == exactly([4 / 9])
-    assert found["q_rouge_l"] == exactly([0.66 * answerability + 0.34 * 4 / 9])
+def test_q_metrics_score_1_for_a_kind_of_word_that_both_sides_lack(score):
+    pairs = [item("Who built it?", "Who painted it?"), item("Who built it?", "Who built Rome?")]
+    found = score("rouge_l,q_rouge_l", pairs)
+    answerability = [0.41 + 0.36 / 2 + 0.20 + 0.03, 0.36 * 2 * 0.5 / (1 + 0.5 * e) + 0.20 + 0.03]
+    assert found["q_rouge_l"] == exactly(0.66 * one + 0.34 * 2 / 3 for one in answerability)
+
+
+def test_q_bleu_matches_the_authors_script(score, rated, public_data, monkeypatch):
+    """QGEval published the script's scores, with the weights of the script's own example."""
+    weights = {"name": 0.6, "content": 0.1, "question": 0.2, "function": 0.1}
+    monkeypatch.setattr(q_metrics, "WEIGHTS", weights)
+    monkeypatch.setattr(q_metrics, "DELTA", 0.7)
+    q_metrics._answerability.cache_clear()
+    found = score("q_bleu4", rated)["q_bleu4"]
+    q_metrics._answerability.cache_clear()
+    table = pd.read_csv(public_data / "qgeval" / "scores.csv", index_col=["input_id", "system"])
+    published = table["Q-BLEU4"].to_dict()
+    errors = [
+        abs(value - published[one.input.input_id, one.system])
+        for one, value in zip(rated, found, strict=True)
+    ]
+    assert sum(error < 1e-3 for error in errors) > 0.97 * len(rated)
+    assert fmean(errors) < 1e-3
 
 
 def test_qss_is_the_geometric_mean_of_precisions(score):
