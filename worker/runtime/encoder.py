@@ -18,7 +18,7 @@ Floats = NDArray[np.floating[Any]]
 
 _ENGINE_TYPES = {"bert", "camembert", "distilbert", "roberta", "xlm-roberta"}
 # On a CPU, larger batches only spend more time allocating memory.
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384, "mps": 4096}
 
 
 class Encoder:

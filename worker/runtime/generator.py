@@ -1,17 +1,13 @@
 """Choosing what runs a text generator."""
 
-import logging
-
 from qgeval.errors import QgevalError
 from qgeval.specs import operator
-from worker.runtime.conversion import converted
 from worker.runtime.endpoint import EndpointModel
+from worker.runtime.engine import on_engine
 from worker.runtime.generator_types import Decoding, TextModel
 from worker.runtime.hub import Checkpoint, fetch
 from worker.runtime.loaded import keep_loaded
 from worker.runtime.networks import load_config
-
-logger = logging.getLogger(__name__)
 
 _WRITES_TEXT = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
 
@@ -38,16 +34,15 @@ def _load(checkpoint: Checkpoint, precision: str, samples: bool) -> TextModel:
             f"The model {checkpoint.name} is a {kinds[0]}, which does not write text. Choose an "
             "encoder-decoder or a chat model, such as google/flan-t5-small."
         )
-    if not samples and (folder := converted(checkpoint, precision)):
-        try:
-            model = EngineModel(checkpoint, folder, precision)
-            model.run([model.encode("Hello")], Decoding(max_tokens=2), [0])
-        # Its wheels may want other CUDA libraries than torch's, and say so only when they run.
-        except (RuntimeError, ValueError) as error:
-            logger.warning("CTranslate2 cannot run %s here: %s", checkpoint.name, error)
-        else:
-            if model.starts_as_trained():
-                return model
+    if not samples:
+        model = on_engine(
+            checkpoint,
+            lambda folder: EngineModel(checkpoint, folder, precision),
+            lambda model: model.run([model.encode("Hello")], Decoding(max_tokens=2), [0]),
+            precision,
+        )
+        if model and model.starts_as_trained():
+            return model
     if precision != "float32":
         raise QgevalError(f"The model {checkpoint.name} runs on torch, and so in float32 only.")
     return TorchModel(checkpoint)

@@ -91,5 +91,7 @@ def load_seq2seq(checkpoint: Checkpoint) -> Seq2SeqModel:
 
 
 def _means(logits: Any, targets: Sequence[list[int]]) -> list[float]:
-    chosen = logits.log_softmax(dim=-1).gather(-1, padded(targets)[..., None])[..., 0].double()
+    chosen = logits.log_softmax(dim=-1).gather(-1, padded(targets)[..., None])[..., 0]
+    # Apple's GPU has no float64.
+    chosen = chosen.cpu().double()
     return [float(row[: len(target)].mean()) for row, target in zip(chosen, targets, strict=True)]

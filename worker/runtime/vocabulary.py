@@ -9,6 +9,7 @@ from typing import Any
 
 from qgeval.languages import profile
 from qgeval.specs.base import Language
+from qgeval.text.tokens import spaced
 from worker.runtime.generator_types import PromptError
 from worker.runtime.hub import Checkpoint
 from worker.runtime.networks import load_tokenizer
@@ -21,7 +22,7 @@ def covers(checkpoint: Checkpoint, language: Language) -> bool:
         return True
     tokenizer = load_tokenizer(checkpoint)
     ids = tokenizer(samples.everyday_text, add_special_tokens=False)["input_ids"]
-    word_count = len(samples.everyday_text.split())
+    word_count = len(spaced(samples.everyday_text, language).split())
     unknown = ids.count(tokenizer.unk_token_id)
     return len(ids) < samples.most_tokens_per_word * word_count and unknown < word_count / 4
 

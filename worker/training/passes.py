@@ -15,7 +15,7 @@ from worker.runtime.networks import padded, padding_mask
 from worker.training.writer import Ids, Writer
 
 # A CPU gains nothing from larger groups, and pays for their padding.
-_GROUP_TOKENS = {"cpu": 1024, "cuda": 65536}
+_GROUP_TOKENS = {"cpu": 1024, "cuda": 65536, "mps": 4096}
 _IGNORED = -100
 
 

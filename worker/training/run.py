@@ -59,8 +59,8 @@ def train_model(
     from worker.training.checkpoints import CHECKPOINTS, check_same_run
     from worker.training.loop import Loop
 
-    if settings.precision == "fp16" and device() == "cpu":
-        raise QgevalError("fp16 needs CUDA. On a CPU, choose float32 or bf16.")
+    if settings.precision == "fp16" and device() != "cuda":
+        raise QgevalError("fp16 needs CUDA. Without it, choose float32 or bf16.")
     if (folder / "config.json").exists() and not (folder / RECORD).exists():
         raise QgevalError(f"{folder} already holds a model. Choose another folder.")
     reuse_freed_memory()
