@@ -32,3 +32,8 @@ class CodedResponses(Ratings):
         value = np.asarray(numbers, np.float64)
         ratings = Ratings(self.item, self.question, self.rater, value, self.design, low, high)
         return ratings[np.isfinite(value)]
+
+    def amounts(self) -> Ratings:
+        """For a criterion that has an `amount`. A count has no top, so the highest stands in."""
+        numbers = [self.criterion.amount_in(response) for response in self.responses]
+        return self.as_ratings(numbers, 0, max([1, *numbers]))

@@ -1,6 +1,7 @@
 """The rated items as arrays, with the names that the arrays' codes stand for."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,6 +58,11 @@ class Dataset:
     def responses(self) -> dict[str, Ratings]:
         """Of every criterion."""
         return self.ratings | self.coded
+
+    def keys_of(self, rows: Ratings) -> list[dict[str, Any]]:
+        """Each row's item and rater, as the export names them."""
+        keys = self.items[KEY].iloc[rows.item].assign(rater=np.array(self.raters)[rows.rater])
+        return [dict(zip(keys, cells, strict=True)) for cells in keys.itertuples(index=False)]
 
     def with_higher_better(self) -> "Dataset":
         """With ratings mirrored on their scale where lower is better, to compare with `scores`."""

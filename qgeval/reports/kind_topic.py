@@ -21,6 +21,14 @@ class Measure(NamedTuple):
     lower_is_better: bool = False
 
 
+def measure_amounts(dataset: Dataset, criterion: str) -> Measure:
+    """For a kind that finds its `amount` in a response alone."""
+    coded = dataset.coded[criterion]
+    amount = coded.criterion.amount
+    assert amount is not None
+    return Measure(amount.title, coded.amounts(), amount.lower_is_better)
+
+
 class Summary(NamedTuple):
     """A few words on one criterion, for the table that opens a report and for the datasheet."""
 

@@ -36,6 +36,14 @@ class Told(NamedTuple):
     expected: Sequence[Value]
 
 
+class Amount(NamedTuple):
+    """What a kind counts or measures in a response that is not itself a number. It starts at 0."""
+
+    # Such as "edit rate".
+    title: str
+    lower_is_better: bool
+
+
 class Criterion(BaseModel, ABC):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -148,6 +156,15 @@ class Criterion(BaseModel, ABC):
     def shown(self, value: Value) -> str:
         """A response in plain words, for a page."""
         return str(self.exported(value))
+
+    @property
+    def amount(self) -> Amount | None:
+        """Pages and reports treat it as they do a rating."""
+        return None
+
+    def amount_in(self, value: Value) -> float:
+        """For a criterion that has an `amount`."""
+        raise NotImplementedError
 
     # Exports.
 

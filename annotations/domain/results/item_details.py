@@ -54,6 +54,8 @@ class StudyRatings:
     ratings: dict[str, list[Rating]] = field(default_factory=dict)
     # Of the ratings that count, for each criterion that has any.
     means: dict[str, float] = field(default_factory=dict)
+    # What the mean is of, for the criteria whose responses are not numbers.
+    amounts: dict[str, str] = field(default_factory=dict)
     remarks: list[Remark] = field(default_factory=list)
 
 
@@ -112,6 +114,10 @@ def _study_ratings(
     for criterion, ratings in found.ratings.items():
         counting = [one for one in ratings if one.counts and one.value is not None]
         numbers = [one.value for one in counting if not one.text]
+        asked = criteria.get(criterion)
+        if asked and asked.amount:
+            numbers = [asked.amount_in(one.value) for one in counting]
+            found.amounts[criterion] = asked.amount.title
         if numbers:
             found.means[criterion] = fmean(numbers)
     return found

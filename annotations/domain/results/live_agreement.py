@@ -29,7 +29,7 @@ _NO_RESAMPLES = np.ones((1, 1), np.uint8)
 
 class AgreementRow(TypedDict):
     criterion: str
-    # None for responses that are not numbers, and for comparisons, where a rating is the outcome
+    # None for responses that have no amount, and for comparisons, where a rating is the outcome
     # for one pair: a loss, a tie or a win.
     mean: float | None
     level: Level
@@ -149,16 +149,20 @@ def _row_of_ratings(responses: list[Response], criterion: NumericCriterion) -> A
 
 def _row_of_coded(responses: list[Response], criterion: Criterion) -> AgreementRow:
     shares = _matching_by_task(responses, criterion)
-    alpha = Estimate()
-    if criterion.alpha_name:
+    alpha, alpha_name, mean = Estimate(), criterion.alpha_name, None
+    if criterion.amount:
+        amounts = _as_coded(responses, criterion).amounts()
+        alpha = agreement(amounts, _NO_RESAMPLES, np.random.default_rng(0))["alpha_interval"]
+        alpha_name, mean = criterion.amount.title, float(amounts.value.mean())
+    elif criterion.alpha_name:
         coded = _as_coded(responses, criterion)
         alpha = distance_alpha(coded, _NO_RESAMPLES, np.random.default_rng(0))
     return {
         "criterion": criterion.name,
-        "mean": None,
+        "mean": mean,
         "level": criterion.level,
         "alpha": _defined(alpha.estimate),
-        "alpha_name": criterion.alpha_name,
+        "alpha_name": alpha_name,
         "alpha_ordinal": None,
         "alpha_interval": None,
         "raw_agreement": fmean(shares) if shares else None,

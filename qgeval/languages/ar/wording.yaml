@@ -73,6 +73,13 @@ mark_severity: الشدة
 mark_minor: طفيف
 mark_major: جسيم
 mark_severities: الخطأ الجسيم يغيّر المعنى أو يخفيه، وما عداه طفيف.
+attention_mark: هذا اختبار انتباه. في «{criterion}»، حدّد الرقم {value} فقط في هذه الجملة.
+attention_mark_passage: هذا اختبار انتباه. في «{criterion}»، حدّد «{value}» فقط، قرب بداية النص.
+attention_edit: هذا اختبار انتباه. في «{criterion}»، احذف الرقم {value} من هذه الجملة.
+practice_spans: "كنا سنحدّد: {ratings}."
+practice_spans_none: لم نكن لنحدّد شيئًا.
+practice_edit: "كنا سنعيد كتابة: {ratings}."
+practice_edit_none: لم نكن لنغيّر شيئًا.
 edit_keys: اضغط مفتاح الجدولة لإعادة كتابة السؤال، ثم مفتاح الإدخال حين يصبح سليمًا.
 edit_nothing: لا يحتاج إلى تعديل
 edit_missing: يرجى إعادة كتابة السؤال، أو اختيار إحدى الخانات أدناه.

@@ -73,6 +73,13 @@ mark_severity: Severity
 mark_minor: Minor
 mark_major: Major
 mark_severities: A major error changes or hides the meaning. Any other is minor.
+attention_mark: This is an attention check. Under “{criterion}”, mark only the number {value} in this sentence.
+attention_mark_passage: This is an attention check. Under “{criterion}”, mark only “{value}”, near the start of the passage.
+attention_edit: This is an attention check. Under “{criterion}”, delete the number {value} from this sentence.
+practice_spans: "We would mark: {ratings}."
+practice_spans_none: We would mark nothing.
+practice_edit: "We would rewrite: {ratings}."
+practice_edit_none: We would change nothing.
 edit_keys: Press Tab to rewrite the question, and Enter when it is right.
 edit_nothing: No change needed
 edit_missing: Please rewrite the question, or choose one of the boxes below.

@@ -73,6 +73,13 @@ mark_severity: Gravidade
 mark_minor: Leve
 mark_major: Grave
 mark_severities: Um erro grave muda ou esconde o sentido. Os outros são leves.
+attention_mark: Este é um teste de atenção. Em “{criterion}”, marque apenas o número {value} nesta frase.
+attention_mark_passage: Este é um teste de atenção. Em “{criterion}”, marque apenas “{value}”, perto do início do texto.
+attention_edit: Este é um teste de atenção. Em “{criterion}”, apague o número {value} desta frase.
+practice_spans: "Nós marcaríamos: {ratings}."
+practice_spans_none: Nós não marcaríamos nada.
+practice_edit: "Nós reescreveríamos: {ratings}."
+practice_edit_none: Nós não mudaríamos nada.
 edit_keys: Tecle Tab para reescrever a pergunta, e Enter quando ela estiver certa.
 edit_nothing: Não precisa mudar
 edit_missing: Reescreva a pergunta ou escolha uma das caixas abaixo.
