@@ -44,7 +44,11 @@ def criteria_about(task: ShownTask, names: Iterable[str], spec: StudySpec) -> li
 
 def shown_output(question: str, columns: Mapping[str, str], spec: StudySpec) -> Output:
     """`columns` are the item's further ones."""
-    names = (*ALWAYS_SHOWN, *spec.show) if columns else ()
+    return output_showing(question, columns, spec.show)
+
+
+def output_showing(question: str, columns: Mapping[str, str], show: Iterable[str]) -> Output:
+    names = (*ALWAYS_SHOWN, *show) if columns else ()
     fields = {name: _texts_of(name, columns) for name in names}
     return Output(question=question, fields={name: one for name, one in fields.items() if one})
 

@@ -9,8 +9,8 @@ import torch
 from qgeval.errors import QgevalError
 from qgeval.languages import profile
 from qgeval.specs.base import Language
+from qgeval.specs.judge import judge_column
 from qgeval.specs.metrics import find_metric
-from qgeval.specs.scoring import judge_column
 from qgeval.specs.training import TrainingSettings
 from qgeval.tables.records import Input, Item
 from worker.metrics.scoring import Scorer
