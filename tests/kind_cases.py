@@ -21,7 +21,7 @@ class Case:
     # What a rater sends from the plain form, given `way` and the bot. `way` is 0, 1 or 2, and
     # mostly follows the system, so that systems differ and raters do not always agree.
     entries: Callable
-    # The keys that answer it and move on, for each `way`. A name in a list is one key press.
+    # For each `way`, what is typed before the last Enter. A list names keys to press instead.
     keys: tuple
     # The tidy table that only this task or kind fills.
     table: str
@@ -90,7 +90,13 @@ CASES = {
         criterion={"kind": "multiple", "labels": ERRORS},
         design={"Categories": "\n".join(ERRORS)},
         entries=_ticked,
-        keys=("0", "1\n", "1242\n"),
+        keys=("0", "1", "1242"),
         table="category_shares",
+    ),
+    "text": Case(
+        criterion={"kind": "text"},
+        entries=lambda way, bot: {NAME: ("N/A", '=1+1, "as" <b>typed</b>\r\nغامض 🙂', "007")[way]},
+        keys=("1 is too few?", "+ vague", "غامض"),
+        table="texts",
     ),
 }

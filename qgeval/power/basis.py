@@ -58,6 +58,8 @@ class PlanBasis:
             return cls(
                 settings, spec, material, Noise.assumed(0, 1), source, Metric.assumed(settings)
             )
+        if not spec.numeric:
+            raise QgevalError("A plan needs a scale or a slider, and this study has neither.")
         criteria = spec.deciding if deciding or settings.goal == "best" else spec.numeric.values()
         widest = max(criteria, key=lambda criterion: criterion.span)
         noise = Noise.assumed(*widest.bounds)

@@ -6,9 +6,11 @@ from qgeval.reports.dataset import Dataset
 from qgeval.reports.kind_topic import KindTopic
 from qgeval.reports.results import Results
 from qgeval.reports.topics.categories.topic import CATEGORIES
+from qgeval.reports.topics.texts import TEXTS
 
 KIND_TOPICS: tuple[KindTopic, ...] = (
     CATEGORIES,
+    TEXTS,
     # A report has their sections in this order.
 )
 _BY_KIND = {kind: topic for topic in KIND_TOPICS for kind in topic.kinds}

@@ -11,13 +11,14 @@ from qgeval.responses.numeric import CANNOT_JUDGE
 
 # A file's cell for a response without any category, since an empty cell is no response.
 NO_CATEGORY = "(none)"
-_NONE_APPLIES = "0"
+_NONE_APPLIES = 0
 
 
 class MultipleCriterion(CategoryCriterion):
     kind_title = "Multiple: tick all the categories that apply"
     seconds = 8
     alpha_name = "MASI"
+    expected_help = "A rater passes if all that they tick is ticked here."
 
     kind: Literal["multiple"]
 
@@ -32,7 +33,11 @@ class MultipleCriterion(CategoryCriterion):
         return f"{self.name}-{number}"
 
     def chosen(self, value: Value) -> Sequence[str]:
-        return list(value)
+        return list(value) or [NO_CATEGORY]
+
+    @property
+    def options(self) -> dict[int, str]:
+        return super().options | {_NONE_APPLIES: NO_CATEGORY}
 
     def read(self, entries: Entries) -> Value:
         ticked = [label for number, label, _ in self.categories if self.field(number) in entries]
@@ -46,8 +51,8 @@ class MultipleCriterion(CategoryCriterion):
     def entries_for(self, value: Value) -> dict[str, str]:
         if value is None:
             return {self.field(CANNOT_JUDGE): CANNOT_JUDGE}
-        numbers = [str(self.labels.index(label) + 1) for label in value] or [_NONE_APPLIES]
-        return {self.field(number): number for number in numbers}
+        numbers = [self.labels.index(label) + 1 for label in value] or [_NONE_APPLIES]
+        return {self.field(number): str(number) for number in numbers}
 
     def distance(self, value: Value, other: Value) -> float:
         """MASI (Passonneau, 2006): Jaccard's distance, and more unless one set holds the other."""
@@ -58,10 +63,10 @@ class MultipleCriterion(CategoryCriterion):
         return 1 - weight * len(first & second) / len(first | second)
 
     def shown(self, value: Value) -> str:
-        return " + ".join(value) or NO_CATEGORY
+        return ", ".join(self.chosen(value))
 
     def exported(self, value: Value) -> object:
-        return f" {SEPARATOR} ".join(value) or NO_CATEGORY
+        return f" {SEPARATOR} ".join(self.chosen(value))
 
     def imported(self, cell: str) -> Value:
         if cell.strip() == NO_CATEGORY:

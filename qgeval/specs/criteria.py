@@ -7,7 +7,6 @@ from typing import Any, Literal
 from qgeval.languages import read_language_file
 from qgeval.responses.criterion import Criterion
 from qgeval.responses.kinds import DEFAULT_KIND, criterion_class
-from qgeval.responses.numeric import NumericCriterion
 from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.base import Language
 
@@ -65,10 +64,10 @@ def translated(criterion: Criterion, source: Language, target: Language) -> Crit
         "title": texts.get(criterion.title, criterion.title),
         "definition": texts.get(criterion.definition, criterion.definition),
     }
-    if isinstance(criterion, NumericCriterion) and isinstance(old, NumericCriterion):
-        assert isinstance(new, NumericCriterion)
-        labels = dict(zip(old.labels, new.labels, strict=True))
-        changes["labels"] = tuple(labels.get(label, label) for label in criterion.labels)
+    for key in ("labels", "descriptions"):
+        if all(hasattr(one, key) for one in (criterion, old)):
+            lines = dict(zip(getattr(old, key), getattr(new, key), strict=True))
+            changes[key] = tuple(lines.get(line, line) for line in getattr(criterion, key))
     return criterion.model_copy(update=changes)
 
 
@@ -90,6 +89,8 @@ def expand(entry: Any, language: Language) -> Any:
     if name in known and _means_the_preset(entry, known[name]):
         kind = criterion_class(entry.get("kind", known[name].kind))
         defaults = known[name].model_dump(include=set(kind.model_fields))
+        if "labels" in entry:
+            defaults.pop("descriptions", None)
     return defaults | dict(entry) | {"name": name}
 
 

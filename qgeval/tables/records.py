@@ -15,6 +15,8 @@ class Reason(StrEnum):
     # The item has no answer to judge, or the rater could not judge an earlier criterion.
     NOT_APPLICABLE = "not applicable"
     CANNOT_JUDGE = "cannot judge"
+    # An optional text.
+    LEFT_EMPTY = "left empty"
     EXCLUDED = "rater excluded"
     UNFINISHED = "workload not finished"
     LATE = "places already refilled"

@@ -65,7 +65,7 @@ def test_an_export_imported_elsewhere_gives_the_same_report(
 ):
     case, rng = CASES[name], Random(0)
     items = case.items(6)
-    checks = {"attention_checks": 1, "repeats": 2, "degraded_questions": 1}
+    checks = {"attention_checks": 1, "repeats": 2, "degraded_questions": len(beside)}
     study = launched(items, **case.study(*beside), **checks)
     scores = items[["input_id", "system"]].assign(guess=[rng.random() for _ in items.index])
     import_files(owner, project, [scores], {"kind": "scores"})

@@ -124,7 +124,7 @@ def _self_agreement(
 ) -> float | None:
     agrees = []
     for repeat in responses:
-        if repeat.is_repeat:
+        if repeat.is_repeat and spec.by_name[repeat.criterion].has_agreement:
             before = first.get(repeat.task.id, {}).get(repeat.criterion)
             agrees.append(spec.by_name[repeat.criterion].is_same(repeat.value, before))
     return fmean(agrees) if agrees else None

@@ -171,7 +171,7 @@ def _responses_to(
         step = step_of.get(name)
         if step is not None:
             value = step.responses[name]
-            why_empty[name] = Reason.CANNOT_JUDGE if value is None else None
+            why_empty[name] = _why_no_value(value)
             reason = left_out or why_empty[name] or ""
             yield Response(
                 rater=rater,
@@ -210,6 +210,12 @@ def _why_rater_is_left_out(assignment: Assignment) -> Reason | None:
     if assignment.released == Release.EXCLUDED:
         return Reason.EXCLUDED
     return Reason.LATE if assignment.released else None
+
+
+def _why_no_value(value: Value) -> Reason | None:
+    if value is None:
+        return Reason.CANNOT_JUDGE
+    return Reason.LEFT_EMPTY if value == "" else None
 
 
 def _why_not_asked(criterion: Criterion, task: RatedTask, gate_reason: Reason | None) -> Reason:

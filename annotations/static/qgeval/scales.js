@@ -42,11 +42,18 @@ export function digitOf(event) {
 
 const point = (scale, value) => scale.querySelector(`:is([type=radio], [type=checkbox])[value="${value}"]`);
 
+/** Categories after the ninth have letters. A keyboard of another script goes by position. */
+function lettered(scale, event) {
+  const letter = /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : /^Key(.)$/.exec(event.code)?.[1];
+  return letter && scale.querySelector(`[data-key="${letter}"]`);
+}
+
 /** One key is one rating. Timing cannot tell a 10 from a 1 and then a 0 on the next scale. */
 function inputFor(scale, event) {
   if (event.key === "?" || event.key === "؟") return point(scale, "x");
   if (event.key === "+") return [...scale.querySelectorAll("[type=radio]:not([value=x])")].at(-1);
   const digit = digitOf(event);
+  if (digit === undefined) return lettered(scale, event);
   return point(scale, digit) ?? (digit === "0" ? point(scale, 10) : null);
 }
 
@@ -64,9 +71,11 @@ document.addEventListener("keydown", (event) => {
   const current = scales().find((scale) => scale.classList.contains("current"));
   const input = current ? inputFor(current, event) : completedNumber(event);
   if (input) {
-    input.checked = true;
+    // A box that is one of several is toggled, and the keys stay with its criterion.
+    const stays = input.matches("[data-stays]");
+    input.checked = !(stays && input.checked);
     for (const kind of ["input", "change"]) input.dispatchEvent(new Event(kind, { bubbles: true }));
-    moveOn(input.closest(".scale"));
+    if (!stays) moveOn(input.closest(".scale"));
   } else if (event.key === "Backspace") {
     moveTo(scales()[Math.max((current ? scales().indexOf(current) : scales().length) - 1, 0)]);
   } else if (event.key === "Enter" && !event.target.matches("a, button, summary")) {
@@ -77,13 +86,39 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+/** Give a kind the keys of the current criterion if that holds `selector`. `press` says if it used one up. */
+export function onKey(selector, press) {
+  const listener = (event) => {
+    const scale = scales().find((one) => one.classList.contains("current"));
+    const isElsewhere = event.target.matches("textarea") && !scale?.contains(event.target);
+    const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+    if (!scale?.querySelector(selector) || isElsewhere || hasModifier || event.isComposing) return;
+    if (event.repeat && !event.target.matches("textarea")) return;
+    if (!press(event, scale)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("keydown", listener, true);
+}
+
+/** For a criterion that takes several keys: Enter goes to the next, or from the last sends the form. */
+export function enterMovesOn(event, scale) {
+  if (event.key !== "Enter" || event.target.matches("a, button, summary")) return false;
+  const invalid = scale.querySelector(":invalid");
+  if (event.repeat) return true;
+  if (invalid) invalid.reportValidity();
+  else if (scale === scales().at(-1)) form().querySelector("button").click();
+  else moveOn(scale);
+  return true;
+}
+
 document.addEventListener("input", applyConditions);
 document.addEventListener("focusin", (event) => {
   if (event.target.closest(".scale")) mark(event.target.closest(".scale"));
 });
 document.addEventListener("click", (event) => {
   // Arrow keys also click, with no detail; they stay within their scale.
-  const scale = event.detail && event.target.matches(".scale input") && event.target.closest(".scale");
+  const scale = event.detail && event.target.matches(".scale input:not([data-stays])") && event.target.closest(".scale");
   if (!scale) return;
   applyConditions();
   mark(scales()[scales().indexOf(scale) + 1]);

@@ -7,6 +7,7 @@ from django import forms
 
 from annotations.views.researcher.forms import build_form, checkboxes, spec_fields, spec_values
 from qgeval.errors import QgevalError
+from qgeval.responses.categories import CategoryCriterion
 from qgeval.responses.comparing import ComparingCriterion
 from qgeval.responses.criterion import Criterion
 from qgeval.responses.kinds import DEFAULT_KIND, KINDS
@@ -66,13 +67,14 @@ def _example_form(
     if spec.compares:
         names.append("other_questions")
     fields = spec_fields(Example, [*names, "feedback"] if with_feedback else names)
-    for criterion in spec.criteria:
+    answerable = [one for one in spec.criteria if one.expected_options() or one.expected_help]
+    for criterion in answerable:
         expected = initial.get("expected", {}).get(criterion.name, [])
         fields[f"expected_{criterion.name}"] = _expected_field(criterion, expected)
     form = build_form(fields, posted, initial)
 
     def entry() -> dict[str, Any]:
-        given = {name: form.cleaned_data[f"expected_{name}"] for name in spec.by_name}
+        given = {one.name: form.cleaned_data[f"expected_{one.name}"] for one in answerable}
         expected = {name: values for name, values in given.items() if values}
         if not expected:
             raise QgevalError("Give the acceptable ratings of at least one criterion.")
@@ -88,7 +90,7 @@ class _CommaSeparated(forms.CharField):
 
 def _expected_field(criterion: Criterion, expected: list[Any]) -> forms.Field:
     label = f"Acceptable ratings of {criterion.title}"
-    if isinstance(criterion, ComparingCriterion):
+    if isinstance(criterion, ComparingCriterion | CategoryCriterion):
         label = f"Acceptable choices for {criterion.title}"
     options = criterion.expected_options()
     if not options:
@@ -96,7 +98,7 @@ def _expected_field(criterion: Criterion, expected: list[Any]) -> forms.Field:
         return _CommaSeparated(
             label=label, help_text=criterion.expected_help, initial=initial, required=False
         )
-    choices = [(option, option) for option in options]
+    choices = [(option, criterion.expected_text([option])) for option in options]
     field = checkboxes(label, choices, initial=expected, help_text=criterion.expected_help)
     field.widget.attrs["class"] = "inline"
     return field

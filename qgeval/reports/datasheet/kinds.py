@@ -8,6 +8,7 @@ from typing import Any
 
 from qgeval.reports.datasheet.form import Answer
 from qgeval.responses.categories import CategoryCriterion
+from qgeval.responses.text import TextCriterion
 
 
 def _categories(criterion: CategoryCriterion) -> dict[str, Answer]:
@@ -32,10 +33,24 @@ def _categories(criterion: CategoryCriterion) -> dict[str, Answer]:
     }
 
 
+def _text(criterion: TextCriterion) -> dict[str, Answer]:
+    is_optional = " They may leave it empty." * criterion.optional
+    return {
+        "4.3.3": Answer("N/A"),
+        "4.3.4": Answer("N/A"),
+        "4.3.5": Answer(options=(4,)),
+        "4.3.6": Answer(f"Raters write a text in their own words.{is_optional}"),
+        "4.3.8": Answer(options=(5,)),
+        "4.3.9": Answer("The texts are listed, and not aggregated."),
+        "4.3.10": Answer("None."),
+    }
+
+
 # By kind. Each function takes the criterion, and gives answers by their question's number. They
 # replace those for a scale. 4.3.10 is used only with several systems, and 4.3.11.1 only where
 # agreement is measured.
 KIND_ANSWERS: dict[str, Callable[[Any], dict[str, Answer]]] = {
     "choice": _categories,
     "multiple": _categories,
+    "text": _text,
 }

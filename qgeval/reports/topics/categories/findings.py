@@ -21,6 +21,7 @@ def category_findings(results: Results) -> Iterator[str]:
         distance, alpha = _alpha(results, criterion)
         if np.isfinite(alpha["estimate"]):
             yield f"The raters' agreement on {name} is α = {with_interval(alpha)} ({distance})."
+        yield from _closest_metric(results, criterion)
 
 
 def category_methods(results: Results) -> Iterator[str]:
@@ -60,6 +61,18 @@ def _alpha(results: Results, criterion: str) -> tuple[str, "pd.Series[Any]"]:
     statistic = f"alpha_{distance.lower()}"
     rows = results.select("category_agreement", criterion=criterion, statistic=statistic)
     return distance, rows.iloc[0]
+
+
+def _closest_metric(results: Results, criterion: str) -> Iterator[str]:
+    rows = results.select("category_correlations", criterion=criterion).dropna(subset="estimate")
+    if rows.empty:
+        return
+    row = rows.sort_values("estimate", key=abs, kind="stable").iloc[-1]
+    yield (
+        f"Of {plural(len(rows), 'correlation')} between metrics and the categories of "
+        f"{results.spoken(criterion)}, the strongest is that of {row['metric']} with "
+        f'"{row["category"]}" (r = {with_interval(row)}, uncorrected).'
+    )
 
 
 def _pairs_that_differ(count: int, tested: int) -> str:

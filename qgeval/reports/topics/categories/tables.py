@@ -13,7 +13,7 @@ from qgeval.reports.dataset import Dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.responses.categories import CategoryCriterion
-from qgeval.responses.multiple import NO_CATEGORY, MultipleCriterion
+from qgeval.responses.multiple import MultipleCriterion
 
 KINDS = ("choice", "multiple")
 COLUMNS = {
@@ -42,12 +42,9 @@ def _chosen(coded: CodedResponses) -> dict[str, Ratings]:
     """For each category, a rating of 1 where a response holds it and of 0 where it does not."""
     criterion = coded.criterion
     assert isinstance(criterion, CategoryCriterion)
-    held = [criterion.chosen(response) or [NO_CATEGORY] for response in coded.distinct]
-    labels = list(criterion.labels)
-    if isinstance(criterion, MultipleCriterion):
-        labels.append(NO_CATEGORY)
+    held = [criterion.chosen(response) for response in coded.distinct]
     chosen = {}
-    for label in labels:
+    for label in criterion.options.values():
         holds_it = np.array([label in own for own in held])
         chosen[label] = coded.as_ratings(holds_it[coded.codes], 0, 1)
     return chosen
