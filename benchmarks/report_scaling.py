@@ -1,12 +1,13 @@
 """Time and memory of `qgeval analyze` on QGEval, copied until it has many more inputs.
 
-OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python benchmarks/report_scaling.py [../shared/data]
+python -m benchmarks.report_scaling [../shared/data]
 """
 
 import argparse
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,19 +15,21 @@ import numpy as np
 import pandas as pd
 
 
-def run_command(folder, formats, cold=False):
-    """CPU-seconds and peak megabytes. A cold run has to compile the loops."""
+def run_analyze(folder, *options):
+    """What the command costs on the files in a folder. The memory is its largest process's."""
     command = [Path(sys.executable).with_name("qgeval"), "analyze", folder / "ratings.csv"]
-    command += ["--scores", folder / "scores.csv", "--items", folder / "items.csv"]
-    with TemporaryDirectory() as out:
-        process = subprocess.Popen(
-            [*command, "--out", out, "--format", formats],
-            stdout=subprocess.DEVNULL,
-            env=os.environ | ({"NUMBA_CACHE_DIR": out} if cold else {}),
-        )
-        _, status, usage = os.wait4(process.pid, 0)
+    for name in ("scores", "items"):
+        if (folder / f"{name}.csv").exists():
+            command += [f"--{name}", folder / f"{name}.csv"]
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [*command, "--out", folder / "report", *options], stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
     assert status == 0
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    cpu_seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return f"{seconds:.1f} s ({cpu_seconds:.1f} CPU-seconds), {megabytes:,.0f} MB"
 
 
 def write_copies(source, folder, copies, slider):
@@ -53,14 +56,14 @@ def main():
     parser.add_argument("data", type=Path, nargs="?", default=Path("../shared/data"))
     parser.add_argument("--copies", type=int, nargs="+", default=[1, 10, 100])
     parser.add_argument("--slider", action="store_true", help="rate 0-100, with gaps")
+    parser.add_argument("--formats", nargs="+", default=["csv", "csv,html", "all"])
     options = parser.parse_args()
     for copies in options.copies:
         with TemporaryDirectory() as folder:
             write_copies(options.data / "qgeval", Path(folder), copies, options.slider)
-            seconds, megabytes = run_command(Path(folder), "csv")
-        print(
-            f"{200 * copies:,} inputs: {seconds:.1f} CPU-seconds, {megabytes:,.0f} MB", flush=True
-        )
+            for formats in options.formats:
+                cost = run_analyze(Path(folder), "--format", formats)
+                print(f"{3000 * copies:,} items, {formats}: {cost}", flush=True)
 
 
 if __name__ == "__main__":

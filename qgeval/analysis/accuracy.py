@@ -5,11 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from qgeval.analysis.coefficients import Paired
-from qgeval.analysis.data import Codes, Estimate, Floats, group_means, pairs_within, recode
+from qgeval.analysis.data import Codes, Estimate, Floats, cross, group_means, pairs_within, recode
 from qgeval.analysis.resampling import Counts, resample_sums
 
 _FOLDS = 5
+_PAIRS_AT_ONCE = 256
 _ROUNDING = 1e-9
+# The pairs of an input grow with the square of its items, and so many already fix its accuracy.
+_MOST_ITEMS_PAIRED = 200
+_SAMPLED = f"Inputs with over {_MOST_ITEMS_PAIRED} items give a random sample of their pairs."
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ def tie_calibrated_accuracy(paired: Paired) -> PairwiseAccuracy:
 
     Inputs weigh alike. Each fold of clusters is judged with the threshold fitted on the others.
     """
-    first, second = pairs_within(paired.design.input)
+    first, second = pairs_within(_in_small_groups(paired.design.input))
     cluster = recode(paired.design.cluster[first])
     if cluster.max(initial=0) == 0:
         note = "It needs two passages with several items for an input."
@@ -49,11 +53,21 @@ def tie_calibrated_accuracy(paired: Paired) -> PairwiseAccuracy:
     gains = gains.reshape(folds, -1).cumsum(axis=1)
     fitted = (gains.sum(axis=0) - gains).round(12).argmax(axis=1)
     accuracy = weight @ ordered + gains[np.arange(folds), fitted].sum()
+    is_sampled = np.bincount(paired.design.input).max() > _MOST_ITEMS_PAIRED
     return PairwiseAccuracy(
-        Estimate(float(accuracy), n=len(first)),
+        Estimate(float(accuracy), n=len(first), note=_SAMPLED if is_sampled else ""),
         float(weight @ tied),
         float(np.median(distances[fitted])),
     )
+
+
+def _in_small_groups(inputs: Codes) -> Codes:
+    """Each item's input, except that a very large input is dealt at random into several groups."""
+    sizes = np.bincount(inputs)
+    if sizes.max(initial=0) <= _MOST_ITEMS_PAIRED:
+        return inputs
+    groups = np.ceil(sizes / _MOST_ITEMS_PAIRED).astype(np.intp)
+    return cross(inputs, np.random.default_rng(0).integers(groups[inputs]))
 
 
 def soft_pairwise_accuracy(paired: Paired, swaps: Counts) -> Estimate:
@@ -71,10 +85,15 @@ def soft_pairwise_accuracy(paired: Paired, swaps: Counts) -> Estimate:
     shared = (np.isfinite(x[first]) & np.isfinite(x[second])).any(axis=1)
     if not shared.any():
         return Estimate(note="No two systems share a passage.")
-    of_metric, of_people = (
-        _p_values(side, first[shared], second[shared], swaps) for side in (x, y)
-    )
-    return Estimate(float(1 - np.abs(of_metric - of_people).mean()), n=int(shared.sum()))
+    first, second = first[shared], second[shared]
+    gaps = []
+    for start in range(0, len(first), _PAIRS_AT_ONCE):
+        some = slice(start, start + _PAIRS_AT_ONCE)
+        of_metric, of_people = (
+            _p_values(side, first[some], second[some], swaps) for side in (x, y)
+        )
+        gaps.append(np.abs(of_metric - of_people))
+    return Estimate(float(1 - np.concatenate(gaps).mean()), n=len(first))
 
 
 def _p_values(means: Floats, first: Codes, second: Codes, swaps: Counts) -> Floats:
@@ -83,4 +102,6 @@ def _p_values(means: Floats, first: Codes, second: Codes, swaps: Counts) -> Floa
     # A permutation beats the observed difference when the swapped clusters sum to less than 0.
     swapped = resample_sums(gaps, swaps)[:, 1:]
     tie = _ROUNDING * np.abs(gaps).max(axis=1, keepdims=True)
-    return np.asarray(((swapped < -tie).mean(axis=1) + (swapped <= tie).mean(axis=1)) / 2)
+    below = np.count_nonzero(swapped < -tie, axis=1)
+    at_most = np.count_nonzero(swapped <= tie, axis=1)
+    return np.asarray((below + at_most) / (2 * swapped.shape[1]))

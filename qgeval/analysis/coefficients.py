@@ -9,7 +9,7 @@ import numpy as np
 
 from qgeval.analysis.data import Codes, Design, Floats, Level, divide, group_sums, quantile, recode
 from qgeval.analysis.kernels import correlate_columns, sweep_ranks
-from qgeval.analysis.resampling import Resamples, resample_sums
+from qgeval.analysis.resampling import Resamples, no_resamples, resample_sums
 
 _Others = TypeVarTuple("_Others")
 _Result = TypeVar("_Result")
@@ -22,6 +22,8 @@ _CAUTION = 0.4
 _CELLS_AT_ONCE = 2_000_000
 # So many keep the sweep's running sums in the processor's nearest cache.
 _RESAMPLES_AT_ONCE = 256
+# For an input with more items than this, sorting them is quicker than visiting every pair.
+_MOST_VISITED_IN_PAIRS = 200
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,7 @@ class Paired:
         clusters, found = [np.empty(0, np.intp)], [np.empty((3, 0))]
         for items in _inputs(self.design):
             clusters.append(self.design.cluster[items[0]])
-            found.append(
-                correlate_columns(self.x[items], self.y[items], np.ones(items.shape), 0.0, 0.0)
-            )
+            found.append(_correlate_inputs(self.x[items], self.y[items]))
         return np.concatenate(clusters), np.concatenate(found, axis=1)
 
 
@@ -176,6 +176,16 @@ def _within_inputs(paired: Paired, resamples: Resamples) -> Floats:
             drawn = resamples.clusters[paired.design.cluster[items[0]]]
             sums += drawn * np.vstack([np.nan_to_num(found), np.isfinite(found[0])])
     return divide(sums[:3], sums[3])
+
+
+def _correlate_inputs(x: Floats, y: Floats) -> Floats:
+    """The three coefficients of each column."""
+    if len(x) <= _MOST_VISITED_IN_PAIRS:
+        return correlate_columns(x, y, np.ones(x.shape), 0.0, 0.0)
+    zeros = np.zeros(len(x), np.intp)
+    design = Design(zeros, zeros, zeros)
+    columns = (Paired(*sides, design) for sides in zip(x.T, y.T, strict=True))
+    return np.hstack([correlate(column, "item", no_resamples(design)) for column in columns])
 
 
 def _inputs(design: Design) -> list[Codes]:

@@ -18,16 +18,10 @@ from qgeval.analysis.coefficients import (
 from qgeval.analysis.correlations import effective_clusters
 from qgeval.analysis.data import Design, Floats, Level, midranks, varies
 from qgeval.analysis.intervals import stretch
-from qgeval.analysis.max_t import step_down
+from qgeval.analysis.metric_family import ROUNDING, adjust_for_all_pairs
 from qgeval.analysis.resampling import Counts, Resamples, no_resamples
 
 Pair = tuple[str, str]
-
-# Differences between correlations that are smaller than this come from rounding.
-_ROUNDING = 1e-10
-# The share of the informative clusters that count as degrees of freedom in the correction. With
-# all of them, simulated equal metrics on skewed ratings were told apart too often.
-_SHARE_OF_CLUSTERS = 0.5
 
 
 @dataclass(frozen=True)
@@ -70,27 +64,26 @@ def compare_metrics(
     are tested, since the best is known only after looking at them all. It is Westfall and Young's
     step-down max-T, so metrics that are much alike cost little more than one of them would.
     """
-    found: dict[Pair, list[Comparison]] = {}
-    differences: dict[frozenset[str], _Difference] = {}
-    for pair in pairs:
-        first, second = metrics.on_shared_items(*pair)
-        found[pair] = _compare_two(first, second, level, swaps, resamples)
-        differences[frozenset(pair)] = _Difference(first, second, level, resamples)
+    tested = {pair: metrics.on_shared_items(*pair) for pair in pairs}
+    found = {pair: _compare_two(*sides, level, swaps, resamples) for pair, sides in tested.items()}
     names = sorted({name for pair in pairs for name in pair})
     if len(names) <= 2:
         return found
     # The other pairs only stand for what chance could do, so they need not share their items.
-    for one, other in combinations(names, 2):
-        untested = _Difference(metrics.paired[one], metrics.paired[other], level, resamples)
-        differences.setdefault(frozenset((one, other)), untested)
-
-    for row in range(3):
-        table = np.array([difference.standardised(row) for difference in differences.values()])
-        adjusted = dict(zip(differences, step_down(table[:, 0], table[:, 1:]), strict=True))
-        for pair, comparisons in found.items():
-            p_adjusted = np.maximum(comparisons[row].p, adjusted[frozenset(pair)])
-            comparisons[row] = replace(comparisons[row], p_adjusted=float(p_adjusted))
-    return found
+    family = {
+        frozenset(pair): (metrics.paired[pair[0]], metrics.paired[pair[1]])
+        for pair in combinations(names, 2)
+    }
+    family.update({frozenset(pair): sides for pair, sides in tested.items()})
+    by_coefficient = adjust_for_all_pairs(list(family.values()), level, resamples)
+    adjusted = dict(zip(family, by_coefficient.T, strict=True))
+    return {
+        pair: [
+            replace(comparison, p_adjusted=float(np.maximum(comparison.p, p_adjusted)))
+            for comparison, p_adjusted in zip(comparisons, adjusted[frozenset(pair)], strict=True)
+        ]
+        for pair, comparisons in found.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -115,19 +108,6 @@ class _Difference:
     def clusters(self, row: int) -> float:
         sides = self.first, self.second
         return min(float(effective_clusters(one, self.level, self.resamples)[row]) for one in sides)
-
-    def standardised(self, row: int) -> Floats:
-        """The difference's size in standard errors, then that of each resample's error."""
-        observed, errors = self.with_errors(row)
-        defined = errors[np.isfinite(errors)]
-        if not len(defined):
-            return np.zeros(1 + len(errors))
-        standard_error = max(_ROUNDING, float(np.sqrt(np.mean(defined**2))))
-        # A standard error that rests on few clusters is too small, and itself uncertain.
-        df = max(_SHARE_OF_CLUSTERS * self.clusters(row) - 1, 1)
-        t = abs(observed) / standard_error * np.sqrt(df / (df + 1))
-        z = -special.ndtri(special.stdtr(df, -t))
-        return np.append(z, np.nan_to_num(np.abs(errors) / standard_error))
 
 
 def _compare_two(
@@ -202,7 +182,7 @@ def swapped_differences(first: Paired, second: Paired, level: Level, swaps: Coun
 def williams_p(first: float, second: float, between: float, n: int) -> float:
     """Williams' (1959) two-sided test of two correlations that share a variable."""
     determinant = 1 - first**2 - second**2 - between**2 + 2 * first * second * between
-    if n < 4 or not determinant > _ROUNDING:
+    if n < 4 or not determinant > ROUNDING:
         return np.nan
     spread = 2 * determinant * (n - 1) / (n - 3) + (first + second) ** 2 * (1 - between) ** 3 / 4
     t = (first - second) * np.sqrt((n - 1) * (1 + between) / spread)
@@ -228,7 +208,7 @@ def _tail(observed: float, by_chance: Floats) -> float:
     by_chance = by_chance[np.isfinite(by_chance)]
     if np.isnan(observed) or not len(by_chance):
         return np.nan
-    reached = int((np.abs(by_chance) >= abs(observed) - _ROUNDING).sum())
+    reached = int((np.abs(by_chance) >= abs(observed) - ROUNDING).sum())
     return (1 + reached) / (1 + len(by_chance))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import optimize, special
 
+from qgeval.analysis.crossed_hessian import CrossedHessian, Crossing
 from qgeval.analysis.data import Codes, Floats, group_sums
 
 
@@ -14,6 +15,7 @@ class Laplace:
         self.cuts, self.clusters = int(point.max()), int(cluster.max()) + 1
         # The random effects' modes, in deviations; each evaluation starts from the last one's.
         self.modes = np.zeros(self.clusters + rater.max() + 1)
+        self.crossing = Crossing(cluster, rater)
 
     def maximise(self) -> tuple[Floats, Floats] | None:
         """The estimates and their covariance."""
@@ -72,11 +74,11 @@ class Laplace:
             slope = upper + lower - 1
             upper_density, lower_density = upper * (1 - upper), lower * (1 - lower)
             weight = upper_density + lower_density
-            hessian = _Hessian(self.cluster, self.rater, weight, sd)
+            hessian = CrossedHessian(self.crossing, weight, sd)
             step = hessian.solve(self._per_effect(slope, sd) - self.modes)
             if np.abs(step).max() < 1e-11:
                 break
-            while (better := penalised(self.modes + step)) < value - 1e-9:
+            while (better := penalised(self.modes + step)) < value - 1e-12 * abs(value):
                 step /= 2
             self.modes, value = self.modes + step, better
 
@@ -109,31 +111,3 @@ class Laplace:
     def _per_effect(self, terms: Floats, sd: Floats) -> Floats:
         clusters, raters = group_sums(self.cluster, terms), group_sums(self.rater, terms)
         return np.append(sd[0] * clusters, sd[1] * raters)
-
-
-class _Hessian:
-    """Of the random effects. Its cluster block is diagonal, so only the raters' is inverted."""
-
-    def __init__(self, cluster: Codes, rater: Codes, weight: Floats, sd: Floats) -> None:
-        self.cluster, self.rater, self.sd = cluster, rater, sd
-        self.diagonal = 1 + sd[0] ** 2 * group_sums(cluster, weight)
-        raters = rater.max() + 1
-        cells = group_sums(cluster * raters + rater, weight, len(self.diagonal) * raters)
-        coupling = sd[0] * sd[1] * cells.reshape(-1, raters)
-        self.ratio = coupling / self.diagonal[:, None]
-        schur = np.diag(1 + sd[1] ** 2 * group_sums(rater, weight)) - coupling.T @ self.ratio
-        self.inverse = np.linalg.inv(schur)
-        self.log_determinant = float(np.log(self.diagonal).sum() + np.linalg.slogdet(schur)[1])
-
-    def solve(self, right: Floats) -> Floats:
-        clusters, raters = right[: len(self.diagonal)], right[len(self.diagonal) :]
-        raters = self.inverse @ (raters - clusters @ self.ratio)
-        return np.concatenate([clusters / self.diagonal - self.ratio @ raters, raters])
-
-    def inverse_per_rating(self) -> Floats:
-        """The inverse times each rating's row of the design, at its own cluster and rater."""
-        mixed = -self.ratio @ self.inverse
-        of_cluster = (1 / self.diagonal - (mixed * self.ratio).sum(axis=1))[self.cluster]
-        of_rater, both = self.inverse.diagonal()[self.rater], mixed[self.cluster, self.rater]
-        first, second = self.sd
-        return np.array([first * of_cluster + second * both, first * both + second * of_rater])

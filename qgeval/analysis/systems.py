@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qgeval.analysis.all_pairs import Compared, all_pairs
 from qgeval.analysis.cells import Cells, Terms
 from qgeval.analysis.contrasts import Contrasts
 from qgeval.analysis.data import Design, Estimate, Floats, Mask, Ratings
@@ -46,15 +47,6 @@ class Difference:
     other_raters: Claim
 
 
-class _Compared(NamedTuple):
-    first_mean: float
-    second_mean: float
-    inputs: int
-    pairing: Pairing
-    confound: Confound
-    note: str
-
-
 def system_means(
     ratings: Ratings, interim_analyses: int = 1, raters_fixed: bool | None = None
 ) -> dict[int, Estimate]:
@@ -76,16 +68,13 @@ def system_differences(ratings: Ratings, interim_analyses: int = 1) -> list[Diff
     codes = list(combinations(systems, 2))
     if not codes:
         return []
-    compared: list[_Compared] = []
+    compared: list[Compared] = []
 
     def figures() -> Iterator[tuple[Cells, float]]:
-        """One at a time, since all pairs' ratings together would fill the memory."""
-        for first, second in codes:
-            # Each stage has its own raters, so there any shared passages beat an unpaired test.
-            pair = pair_up(systems[first], systems[second], always=interim_analyses > 1)
-            means = pair.first.mean, pair.second.mean
-            compared.append(_Compared(*means, pair.inputs, pair.pairing, pair.confound, pair.note))
-            yield pair.cells(), 0.0
+        # Each stage has its own raters, so there any shared passages beat an unpaired test.
+        for cells, pairs in all_pairs(list(systems.values()), always=interim_analyses > 1):
+            compared.extend(pairs)
+            yield cells, 0.0
 
     span = ratings.high - ratings.low
     contrasts = Contrasts.of(figures(), span)

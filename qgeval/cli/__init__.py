@@ -1,5 +1,6 @@
 """The `qgeval` command. Commands import their heavy parts when they run, to keep --help quick."""
 
+import gc
 from typing import Any
 
 import click
@@ -46,3 +47,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="qgeval")
 def main() -> None:
     """Generate questions, score them, have people rate them, and compare."""
+    # Otherwise the collector walks through the large libraries again and again while they load.
+    gc.set_threshold(50_000)
