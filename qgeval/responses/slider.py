@@ -59,7 +59,8 @@ class SliderCriterion(NumericCriterion):
         return {self.abstain_field: CANNOT_JUDGE} if value is None else {self.name: str(value)}
 
     def check_expected(self, expected: Sequence[Value]) -> None:
-        if len(expected) != 2 or not LOWEST <= expected[0] <= expected[1] <= HIGHEST:
+        are_ratings = len(expected) == 2 and set(expected) <= set(self.points)
+        if not are_ratings or expected[0] > expected[1]:
             raise ValueError("give the lowest and the highest acceptable rating, from 0 to 100")
 
     def is_expected(self, value: Value, expected: Sequence[Value]) -> bool:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from qgeval.responses.answer import AnswerCriterion
 from qgeval.responses.comparing import MOST_QUESTIONS, ComparingCriterion
 from qgeval.responses.criterion import Criterion, Value
 from qgeval.responses.kinds import AnyCriterion
@@ -298,6 +299,11 @@ class StudySpec(Spec):
     def numeric(self) -> dict[str, NumericCriterion]:
         """The criteria whose responses are ratings, by name."""
         return {one.name: one for one in self.criteria if isinstance(one, NumericCriterion)}
+
+    @cached_property
+    def answering(self) -> dict[str, AnswerCriterion]:
+        """The criteria on which the rater answers the question, by name."""
+        return {one.name: one for one in self.criteria if isinstance(one, AnswerCriterion)}
 
     @property
     def unpassable_gold(self) -> list[Example]:

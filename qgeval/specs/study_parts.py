@@ -8,6 +8,8 @@ from qgeval.specs.base import ONE_OR_MANY, Spec
 from qgeval.specs.problems import URL_PARAMETER, WEB_ADDRESS_OR_NONE
 
 Panel = Literal["link", "invitations", "generic", "prolific"]
+# A form and a study file give numbers as text.
+Expected = Annotated[int | str, Field(union_mode="left_to_right")]
 
 
 class Example(Spec):
@@ -22,7 +24,13 @@ class Example(Spec):
         description="The questions shown after it, one a line.",
         exclude_if=lambda questions: not questions,
     )
-    expected: dict[str, tuple[int, ...]] = Field(min_length=1, title="Acceptable ratings")
+    options: Annotated[tuple[str, ...], ONE_OR_MANY] = Field(
+        (),
+        title="Answer options",
+        description="For a multiple-choice question. One a line.",
+        exclude_if=lambda options: not options,
+    )
+    expected: dict[str, tuple[Expected, ...]] = Field(min_length=1, title="Acceptable ratings")
     feedback: str = Field("", title="Feedback", description="Shown after a practice question.")
 
     @property

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from random import Random
 
+from annotations.domain.rating.answer_checks import answer_to_tell, checked_criterion
 from annotations.domain.rating.launched import LaunchedStudy
 from annotations.models import Task
+from qgeval.responses.answer import RIGHT
 
 # A question about another passage is drawn from this many tasks.
 _OTHER_TASKS = 50
@@ -20,6 +22,9 @@ def store_checks(study: LaunchedStudy, real: list[Task], rng: Random) -> list[Ta
 
 
 def _attention_checks(study: LaunchedStudy, real: list[Task], rng: Random) -> Iterator[Task]:
+    if study.spec.answering:
+        yield from _attention_checks_of_answering(study, real, rng)
+        return
     criteria = study.spec.numeric.values()
     if not criteria:
         yield from _attention_checks_without_scales(study, real, rng)
@@ -51,6 +56,21 @@ def _attention_checks_without_scales(
                 check.expected = {criterion.name: told.expected}
                 yield check
                 break
+
+
+def _attention_checks_of_answering(
+    study: LaunchedStudy, real: list[Task], rng: Random
+) -> Iterator[Task]:
+    """Each says which answer to give."""
+    criterion = checked_criterion(study.spec)
+    for _ in range(study.spec.attention_checks):
+        original = rng.choice(real)
+        told = answer_to_tell(original, criterion, rng)
+        text = study.wording.say("attention_check", value=told)
+        check = _imitation(original, Task.Kind.ATTENTION, text)
+        check.answer, check.answer_start = told, None
+        check.expected = {criterion.name: [RIGHT]}
+        yield check
 
 
 def _attention_checks_of_comparing(

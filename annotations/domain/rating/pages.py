@@ -19,8 +19,10 @@ from annotations.domain.rating.page_order import (
 )
 from annotations.domain.rating.steps import OutOfReach
 from annotations.models import Assignment, Rater, Release
+from qgeval.allocation.answering import with_answers_scored, with_options_shuffled
 from qgeval.allocation.shown import criteria_about, example_task
 from qgeval.responses.criterion import Criterion, Value
+from qgeval.responses.shown_task import ShownTask
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_parts import Example, QuizQuestion, SurveyQuestion
 from qgeval.tables.records import Reason
@@ -29,9 +31,14 @@ from qgeval.tables.records import Reason
 MOST_FEEDBACK = 5
 
 
+def practice_task(spec: StudySpec, example: Example) -> ShownTask:
+    task = example_task(example)
+    return with_options_shuffled(task, seed="practice") if spec.answering else task
+
+
 def practice_criteria(spec: StudySpec, example: Example) -> list[Criterion]:
     names = [name for name in spec.by_name if name in example.expected]
-    return criteria_about(example_task(example), names, spec)
+    return criteria_about(practice_task(spec, example), names, spec)
 
 
 def practice_responses(assignment: Assignment, number: int) -> dict[str, Value]:
@@ -97,8 +104,9 @@ def _answer_late(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
 def _read(spec: StudySpec, page: str, entries: Mapping[str, str]) -> Answers:
     kind, _, number = page.partition("-")
     if kind == "practice":
-        criteria = practice_criteria(spec, spec.practice[int(number) - 1])
-        values = read_values(spec, criteria, entries)
+        example = spec.practice[int(number) - 1]
+        values = read_values(spec, practice_criteria(spec, example), entries)
+        values = with_answers_scored(values, practice_task(spec, example), spec)
         return [
             [name, Reason.CANNOT_JUDGE if value is None else value]
             for name, value in values.items()

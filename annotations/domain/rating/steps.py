@@ -6,8 +6,12 @@ It is one query in plain SQL, because building it through the ORM takes longer t
 import json
 from typing import NamedTuple
 
-from annotations.domain.database import digest, run_statement
+from django.utils.crypto import salted_hmac
+
+from annotations.domain.database import run_statement
+from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.page_order import RATING
+from qgeval.allocation.answering import with_options_shuffled
 from qgeval.allocation.shown import criteria_about
 from qgeval.responses.criterion import Criterion, Value
 from qgeval.responses.shown_task import ShownTask
@@ -79,7 +83,9 @@ class Screen(NamedTuple):
         """Stands for what is stored, so that a form can say what it means to replace."""
         if self.responses is None:
             return ""
-        return digest(json.dumps([self.responses, self.comment, self.broken], sort_keys=True))
+        stored = json.dumps([self.responses, self.comment, self.broken], sort_keys=True)
+        # Keyed, since a plain digest would let a rater find out whether an answer was right.
+        return salted_hmac("step version", stored, algorithm="sha256").hexdigest()[:32]
 
 
 class View(NamedTuple):
@@ -101,7 +107,7 @@ def read_screens(key: str, first: int, last: int, *, may_end: bool = False) -> V
     if not rows:
         raise OutOfReach
     position = _position(rows[0])
-    screens = [_screen(row) for row in rows if row.number >= first]
+    screens = [_screen(row, key) for row in rows if row.number >= first]
     is_reached = first == 1 or (rows[0].number < first and rows[0].responses is not None)
     if not is_reached or first < position.floor or not (screens or may_end):
         raise OutOfReach
@@ -122,9 +128,11 @@ def _position(row: _Row) -> Position:
     )
 
 
-def _screen(row: _Row) -> Screen:
+def _screen(row: _Row, key: str) -> Screen:
     task = None
     if row.outputs is not None:
         task = ShownTask(row.passage, row.answer, row.answer_start, json.loads(row.outputs))
+        if launched_study(row.study_id).spec.answering:
+            task = with_options_shuffled(task, seed=key)
     responses = None if row.responses is None else json.loads(row.responses)
     return Screen(row.number, task, json.loads(row.criteria), responses, row.comment, row.broken)

@@ -26,6 +26,7 @@ from annotations.domain.rating.steps import (
     sendable,
 )
 from annotations.models import Assignment, Rater, Release
+from qgeval.allocation.answering import with_answers_scored
 from qgeval.responses.criterion import Entries
 
 # The most earlier versions that a step keeps. The second oldest goes first, so the first stays.
@@ -76,8 +77,10 @@ def rate(key: str, number: int, entries: Entries) -> Rated:
 
 def _filled_in(study: LaunchedStudy, screen: Screen, entries: Entries) -> Screen:
     criteria = screen.asked(study.spec)
+    values = read_values(study.spec, criteria, entries)
+    assert screen.task
     return screen._replace(
-        responses=read_values(study.spec, criteria, entries),
+        responses=with_answers_scored(values, screen.task, study.spec),
         comment=read_text(entries, "_comment"),
         broken="_broken" in entries,
     )

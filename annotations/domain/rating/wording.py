@@ -27,5 +27,16 @@ def default_wording(language: Language, task: TaskType = RATING) -> Mapping[str,
     return texts
 
 
+def standard_wording(spec: StudySpec) -> Mapping[str, str]:
+    """What this study's raters read, unless its `wording` says otherwise."""
+    texts = default_wording(spec.language, spec.task)
+    return {**texts, **_answering_wording(spec.language)} if spec.answering else texts
+
+
 def wording_of(spec: StudySpec) -> Wording:
-    return Wording({**default_wording(spec.language, spec.task), **spec.wording})
+    return Wording({**standard_wording(spec), **spec.wording})
+
+
+@cache
+def _answering_wording(language: Language) -> Mapping[str, str]:
+    return dict(read_language_file(language, "answering"))

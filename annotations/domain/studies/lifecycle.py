@@ -13,9 +13,12 @@ from annotations.domain.accounts.access import require
 from annotations.domain.accounts.users import link_to
 from annotations.domain.database import locked
 from annotations.domain.rating.derived_results import delete_report
-from annotations.domain.rating.wording import default_wording
+from annotations.domain.rating.wording import standard_wording
 from annotations.models import Project, Study
+from qgeval.allocation.answering import why_not_scorable
+from qgeval.allocation.shown import example_task
 from qgeval.errors import QgevalError
+from qgeval.responses.answer import RIGHT
 from qgeval.specs.base import SpecError
 from qgeval.specs.criteria import translated
 from qgeval.specs.study import StudySpec
@@ -126,6 +129,16 @@ def check_gold(spec: StudySpec, overlooking: Sequence[Example] = ()) -> None:
             raise SpecError({"gold": problem})
 
 
+def _check_examples_to_answer(spec: StudySpec) -> None:
+    for key, examples in (("gold", spec.gold), ("practice", spec.practice)):
+        for example in examples:
+            expects_right = any(RIGHT in example.expected.get(name, ()) for name in spec.answering)
+            lack = why_not_scorable(example_task(example))
+            if expects_right and lack:
+                problem = f"the example {example.question!r} has {lack}. Give it the right answer"
+                raise SpecError({key: problem})
+
+
 def _store_draft(project: Project, spec: StudySpec) -> Study:
     return project.studies.create(name=spec.name, settings=spec.model_dump(mode="json"))
 
@@ -133,7 +146,8 @@ def _store_draft(project: Project, spec: StudySpec) -> Study:
 def _checked(values: Mapping[str, Any]) -> StudySpec:
     """A draft keeps only the wording that differs from its language's."""
     spec = StudySpec.parse(values)
-    standard = default_wording(spec.language, spec.task)
+    _check_examples_to_answer(spec)
+    standard = standard_wording(spec)
     if unknown := sorted(spec.wording.keys() - standard.keys()):
         raise SpecError({f"wording.{unknown[0]}": f"choose one of: {', '.join(standard)}"})
     own = {

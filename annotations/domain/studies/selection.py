@@ -16,12 +16,14 @@ from annotations.domain.studies.comparison_tasks import plan_comparisons
 from annotations.domain.studies.tasks import PlannedTask
 from annotations.models import Item, Project
 from qgeval.allocation import selection
+from qgeval.allocation.answering import why_not_scorable
 from qgeval.allocation.dealing import TaskInfo, Workloads
 from qgeval.allocation.shown import shown_output
 from qgeval.allocation.workloads import Stage, Stages, allocate, longest_seconds, shuffle_passages
 from qgeval.errors import QgevalError
-from qgeval.responses.shown_task import Output
+from qgeval.responses.shown_task import Output, ShownTask
 from qgeval.specs.study import StudySpec
+from qgeval.tables.source import quoted
 
 
 class PlannedSearch(NamedTuple):
@@ -94,6 +96,8 @@ def allocate_items(project: Project, items: QuerySet[Item], spec: StudySpec) -> 
         tasks.append(
             PlannedTask(first.passage, first.answer, first.answer_start, shown, [item_ids])
         )
+    if spec.answering:
+        _check_scorable(rated, outputs)
     _check_answers(tasks, spec)
     _check_shown(outputs, spec)
 
@@ -175,6 +179,20 @@ def _check_answers(tasks: list[PlannedTask], spec: StudySpec) -> None:
     decided_by_answers = all(criterion.needs_answer for criterion in spec.deciding)
     if spec.goal == "best" and decided_by_answers and not any(has_answer):
         raise QgevalError("The deciding criteria are about the answer, but the items have none.")
+
+
+def _check_scorable(rows: list[Any], outputs: list[Output]) -> None:
+    lacks = []
+    for row, output in zip(rows, outputs, strict=True):
+        if lack := why_not_scorable(ShownTask("", row.answer, None, [output])):
+            lacks.append((row, lack))
+    if lacks:
+        first, lack = lacks[0]
+        raise QgevalError(
+            f"Raters' answers could not be scored for {len(lacks):,} of the items. The question "
+            f"{quoted(first.question)} of {first.system_name} has {lack}. Give the right answers "
+            "in the column answer, or give those items the status failed."
+        )
 
 
 def _check_shown(outputs: list[Output], spec: StudySpec) -> None:

@@ -24,7 +24,7 @@ from annotations.views.rater.base import (
     see,
     verified_key,
 )
-from qgeval.allocation.shown import example_task, visible_part
+from qgeval.allocation.shown import visible_part
 
 
 @own_page
@@ -99,14 +99,18 @@ def _page_context(
     example = study.spec.practice[int(number) - 1]
     criteria = pages.practice_criteria(study.spec, example)
     hides = set.intersection(*(set(criterion.hides) for criterion in criteria))
+    if any(criterion.name in study.spec.answering for criterion in criteria):
+        hides.add("answer")
+    task = pages.practice_task(study.spec, example)
     context = {
         "hides": hides,
         "number": number,
         "example": example,
-        "task": visible_part(example_task(example), hides),
+        "task": visible_part(task, hides),
         "criteria": criteria,
         "solved": kind == "solution",
     }
     if kind == "solution":
         context["given"] = pages.practice_responses(assignment, int(number))
+        context["right_answer"] = task.answer
     return "practice", context

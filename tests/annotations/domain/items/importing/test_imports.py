@@ -41,8 +41,8 @@ def import_folder(owner, folder):
 
 def test_a_bad_row_in_any_file_imports_nothing_and_is_named(upload):
     header = "input_id,context,system,question\n"
-    with pytest.raises(QgevalError, match=r"file2\.csv, row 3: .*context"):
-        upload("items", header + "1,Text,a,Why?\n", header + "2,Text,a,Who?\n3,,a,How?\n")
+    with pytest.raises(QgevalError, match=r"file2\.csv, row 3: .*system"):
+        upload("items", header + "1,Text,a,Why?\n", header + "2,Text,a,Who?\n3,Text,,How?\n")
     assert not any(model.objects.exists() for model in (Passage, Input, System, Item))
 
 
