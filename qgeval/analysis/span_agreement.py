@@ -50,9 +50,10 @@ def span_agreement(
     if clusters < FEWEST_CLUSTERS:
         note = "No interval: too few passages have marks."
         return {name: Estimate(float(one[0]), n=n, note=note) for name, one in estimates.items()}
-    # A resample cannot show what the sample lacks, so each gains an imagined cluster: for the
-    # lower limit one whose marks nobody shares, and for the upper one with full agreement.
-    unseen = rng.exponential(size=counts.shape[1] - 1) * sums[1].sum() / clusters
+    # A resample cannot show what the sample lacks, so each gains an imagined span: for the lower
+    # limit one that nobody else marked, and for the upper one on which all agree.
+    lengths = [end - start for text in texts for start, end in text.spans]
+    unseen = rng.exponential(np.mean(lengths), counts.shape[1] - 1)
     lower = _coefficients(resampled[:, 1:] + np.outer([1, 1, 1], unseen))
     upper = _coefficients(resampled[:, 1:] + np.outer([1, 1, 0], unseen))
     return {

@@ -13,7 +13,7 @@ from unicodedata import normalize
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from qgeval.responses.criterion import Amount, Criterion, Entries, InvalidEntry, Told, Value
-from qgeval.responses.marking import NOTHING, check_phrases, expects_nothing, quoted_phrases
+from qgeval.responses.marking import NOTHING, check_phrases, expects_nothing
 from qgeval.responses.numeric import CANNOT_JUDGE
 
 # Two rewrites whose rates are this close count as the same.
@@ -96,9 +96,6 @@ class EditCriterion(Criterion):
         patterns = (rf"(?<!\w){re.escape(_tidy(str(words)))}(?!\w)" for words in expected)
         return not re.search("|".join(patterns), value["text"])
 
-    def expected_text(self, expected: Sequence[Value]) -> str:
-        return quoted_phrases(expected)
-
     def attention_check(self, rng: Random) -> Told:
         number = str(rng.randrange(10, 100))
         return Told("attention_edit", number, [number])
@@ -110,7 +107,7 @@ class EditCriterion(Criterion):
         return bool(is_close and value["changed"] == other["changed"])
 
     def shown(self, value: Value) -> str:
-        return f"“{value['text']}”" if value["changed"] else "–"
+        return f"“{value['text']}”" if value["changed"] else "No change needed"
 
     def exported(self, value: Value) -> str:
         return json.dumps(_Cell.model_validate(value).model_dump(), ensure_ascii=False)

@@ -88,11 +88,6 @@ def expects_nothing(expected: Sequence[object]) -> bool:
     return list(expected) == ["-"]
 
 
-def quoted_phrases(expected: Sequence[object]) -> str:
-    """Empty if there are none."""
-    return "" if expects_nothing(expected) else ", ".join(f"“{words}”" for words in expected)
-
-
 def check_phrases(expected: Sequence[object], text: str) -> None:
     """Raise `ValueError` unless an example's expected words stand in its text."""
     if not expected:

@@ -20,7 +20,6 @@ from qgeval.responses.marking import (
     check_phrases,
     expects_nothing,
     mark_entries,
-    quoted_phrases,
     read_marks,
 )
 
@@ -127,9 +126,6 @@ class SpansCriterion(Criterion):
         marked = _words(span["text"] for span in value["spans"])
         return _f1(marked, _words(map(str, expected))) >= _SAME_FROM
 
-    def expected_text(self, expected: Sequence[Value]) -> str:
-        return quoted_phrases(expected)
-
     def attention_check(self, rng: Random) -> Told | None:
         if self.marks_errors:
             number = str(rng.randrange(10, 100))
@@ -145,7 +141,7 @@ class SpansCriterion(Criterion):
         return _f1(_characters(value), _characters(other)) >= _SAME_FROM
 
     def shown(self, value: Value) -> str:
-        return "; ".join(map(self._shown_span, value["spans"])) or "–"
+        return "; ".join(map(self._shown_span, value["spans"])) or "Nothing marked"
 
     def exported(self, value: Value) -> str:
         # PostgreSQL does not keep the order of JSON keys, and an export must not depend on that.

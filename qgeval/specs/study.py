@@ -12,6 +12,7 @@ from qgeval.responses.comparing import MOST_QUESTIONS, ComparingCriterion
 from qgeval.responses.criterion import Criterion, Value
 from qgeval.responses.kinds import AnyCriterion
 from qgeval.responses.numeric import NumericCriterion
+from qgeval.responses.shown_task import Output, ShownTask
 from qgeval.specs.base import ONE_OR_MANY, Language, Spec
 from qgeval.specs.criteria import Protocol, expand
 from qgeval.specs.study_parts import Example, QuizQuestion, Recruiting, SurveyQuestion
@@ -222,7 +223,10 @@ class StudySpec(Spec):
         if name not in self.by_name:
             raise ValueError(f"{unmet}. Change or remove that example first")
         try:
-            self.by_name[name].for_questions(len(example.questions)).check_expected(expected)
+            asked = self.by_name[name].for_questions(len(example.questions))
+            output = Output(question=example.question, fields={})
+            asked = asked.about(ShownTask(example.context, example.answer, None, [output]))
+            asked.check_expected(expected)
         except ValueError as error:
             raise ValueError(f"{unmet}: {error}") from None
 

@@ -8,6 +8,7 @@ from annotations.domain.rating.answer_checks import answer_to_tell, checked_crit
 from annotations.domain.rating.launched import LaunchedStudy
 from annotations.models import Task
 from qgeval.responses.answer import RIGHT
+from qgeval.responses.shown_task import ShownTask
 
 # A question about another passage is drawn from this many tasks.
 _OTHER_TASKS = 50
@@ -48,8 +49,9 @@ def _attention_checks_without_scales(
     for _ in range(study.spec.attention_checks):
         original = rng.choice(real)
         asked = [one for one in study.spec.criteria if original.answer or not one.needs_answer]
+        shown = ShownTask(original.passage.text, original.answer, None, original.outputs)
         for criterion in rng.sample(asked, len(asked)):
-            told = criterion.attention_check(rng)
+            told = criterion.about(shown).attention_check(rng)
             if told:
                 text = study.wording.say(told.wording, criterion=criterion.title, value=told.value)
                 check = _imitation(original, Task.Kind.ATTENTION, text)

@@ -101,12 +101,16 @@ def _passes(check: Task, given: Given, real: Sequence[Given], spec: StudySpec) -
 
 
 def _mean_share(tasks: Sequence[Given], spec: StudySpec) -> float:
-    shares = [
-        spec.numeric[name].share(value)
-        for given in tasks
-        for name, value in given.items()
-        if name in spec.numeric and value is not None
-    ]
+    """From 0 for the worst responses to 1 for the best."""
+    shares = []
+    for given in tasks:
+        for name, value in given.items():
+            criterion = spec.by_name[name]
+            if value is not None and name in spec.numeric:
+                shares.append(spec.numeric[name].share(value))
+            elif value is not None and criterion.amount:
+                amount = criterion.amount_in(value)
+                shares.append(1 / (1 + amount) if criterion.amount.lower_is_better else amount)
     return fmean(shares) if shares else 0
 
 

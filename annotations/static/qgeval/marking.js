@@ -1,5 +1,5 @@
 // Marking words by pointer or keyboard. It fills in the rows that a rater could also type into.
-import { digitOf, moveOn } from "./scales.js";
+import { digitOf, enterMovesOn } from "./scales.js";
 import { rangeOf, selectedWords, toPoints, toUnits, wordAt, wordsOf } from "./words.js";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -127,11 +127,8 @@ function press(event, marking) {
   } else if (["Delete", "Backspace"].includes(event.key) && filled(marking).length) {
     clear(filled(marking).at(-1));
     announce(marking);
-  } else if (event.key === "Enter" && !event.target.matches("[type=button], button, summary, a")) {
-    if (!scale.matches(":has(~ .scale:not([hidden]))")) return false;
-    if (all("input, select", marking).every((field) => field.reportValidity())) moveOn(scale);
   } else {
-    return false;
+    return enterMovesOn(event, scale);
   }
   return true;
 }

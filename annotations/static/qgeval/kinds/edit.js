@@ -1,5 +1,5 @@
 // Rewriting a question: a rewrite and the two check boxes exclude each other.
-import { moveOn } from "../scales.js";
+import { enterMovesOn, onKey } from "../scales.js";
 
 const plain = (text) => text.trim().replace(/\s+/g, " ");
 
@@ -18,19 +18,9 @@ function follow({ target }) {
   if (target.checked) edit.querySelector("textarea").value = edit.dataset.question;
 }
 
-function onEnter(event) {
-  const scale = event.target.closest(".edit")?.closest(".scale");
-  if (!scale || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-  event.preventDefault();
-  event.stopPropagation();
-  if (event.repeat || !scale.querySelector("textarea").reportValidity()) return;
-  if (scale.matches(":has(~ .scale:not([hidden]))")) moveOn(scale);
-  else scale.form.requestSubmit();
-}
-
-// These run while events are captured, so before the listeners that save and send the form.
+// This runs while the event is captured, so before the listeners that save and send the form.
 addEventListener("input", follow, true);
-addEventListener("keydown", onEnter, true);
+onKey(".edit", enterMovesOn);
 document.addEventListener("input", check);
 document.addEventListener("screenshown", check);
 check();
