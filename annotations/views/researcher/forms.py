@@ -112,7 +112,8 @@ def _field(name: str, info: FieldInfo) -> forms.Field:
         return forms.TypedChoiceField(choices=choices, coerce=values.__getitem__, **options)
     if get_origin(kind) is tuple:
         inner = get_args(kind)[0]
-        return Lines(**options) if inner is str else checkboxes(choices=_choices(inner), **options)
+        is_choice = get_origin(inner) is Literal
+        return checkboxes(choices=_choices(inner), **options) if is_choice else Lines(**options)
     if kind is str:
         long = forms.Textarea({"rows": 4, "dir": "auto"})
         widget = long if name in _LONG_TEXTS else forms.TextInput({"dir": "auto"})
