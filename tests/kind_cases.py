@@ -43,6 +43,11 @@ def _ticked(way, bot):
     return {f"{NAME}-{number}": number for number in ([0], [1], [1, 4])[way]}
 
 
+def _with_options(passages):
+    items = items_table(passages, ("sys-alpha", "sys-beta", "sys-gamma"))
+    return items.assign(options=items["answer"], options_2="None", options_3="=1+1")
+
+
 CASES = {
     "scale": Case(
         criterion={"labels": ["Bad", "Fair", "Good"]},
@@ -92,6 +97,13 @@ CASES = {
         entries=_ticked,
         keys=("0", "1", "1242"),
         table="category_shares",
+    ),
+    "answer": Case(
+        criterion={"kind": "answer"},
+        items=_with_options,
+        entries=lambda way, bot: {NAME: way},
+        keys=("0", "1", "2"),
+        table="answers",
     ),
     "text": Case(
         criterion={"kind": "text"},

@@ -5,10 +5,12 @@ from dataclasses import replace
 from qgeval.reports.dataset import Dataset
 from qgeval.reports.kind_topic import KindTopic
 from qgeval.reports.results import Results
+from qgeval.reports.topics.answers.topic import ANSWERS
 from qgeval.reports.topics.categories.topic import CATEGORIES
 from qgeval.reports.topics.texts import TEXTS
 
 KIND_TOPICS: tuple[KindTopic, ...] = (
+    ANSWERS,
     CATEGORIES,
     TEXTS,
     # A report has their sections in this order.

@@ -8,7 +8,17 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, GetCoreSchemaHandler, GetPydanticSchema
 from pydantic_core import CoreSchema
 
-from qgeval.responses import best_worst, choice, multiple, pairwise, ranking, scale, slider, text
+from qgeval.responses import (
+    answer,
+    best_worst,
+    choice,
+    multiple,
+    pairwise,
+    ranking,
+    scale,
+    slider,
+    text,
+)
 from qgeval.responses.criterion import Criterion
 
 DEFAULT_KIND = "scale"
@@ -18,6 +28,7 @@ KINDS: dict[str, type[Criterion]] = {
     "choice": choice.ChoiceCriterion,
     "multiple": multiple.MultipleCriterion,
     "text": text.TextCriterion,
+    "answer": answer.AnswerCriterion,
 }
 # By the study's task, which gives all its criteria their kind.
 COMPARING_KINDS: dict[str, type[Criterion]] = {

@@ -10,7 +10,7 @@ from qgeval.responses.kinds import DEFAULT_KIND, criterion_class
 from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.base import Language
 
-Protocol = Literal["standard", "sankar", "rewards", "cascade", "qgeval"]
+Protocol = Literal["standard", "sankar", "rewards", "cascade", "qgeval", "multiple_choice"]
 
 PROTOCOLS: dict[Protocol, tuple[str | dict[str, Any], ...]] = {
     "standard": ("fluency", "relevance", "answerability", "coherence", "syntax"),
@@ -28,6 +28,7 @@ PROTOCOLS: dict[Protocol, tuple[str | dict[str, Any], ...]] = {
             *("consistency", "answerability", "answer_consistency"),
         )
     ),
+    "multiple_choice": ("guess", "answer", "clarity", "distractor_quality"),
 }
 PROTOCOL_TITLES: dict[Protocol, str] = {
     "standard": "Fluency, relevance, answerability, coherence and syntax",
@@ -35,6 +36,7 @@ PROTOCOL_TITLES: dict[Protocol, str] = {
     "rewards": "Syntax, relevance and answerability",
     "cascade": "Well-formed, then relevant, then answer valid",
     "qgeval": "The seven criteria of the QGEval benchmark, on three points",
+    "multiple_choice": "Multiple-choice questions: guess, answer, clarity and distractors",
 }
 _ABOUT_THE_ANSWER = {"coherence", "answer_valid", "answer_consistency"}
 

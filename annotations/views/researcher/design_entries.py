@@ -7,6 +7,7 @@ from django import forms
 
 from annotations.views.researcher.forms import build_form, checkboxes, spec_fields, spec_values
 from qgeval.errors import QgevalError
+from qgeval.responses.answer import AnswerCriterion
 from qgeval.responses.categories import CategoryCriterion
 from qgeval.responses.comparing import ComparingCriterion
 from qgeval.responses.criterion import Criterion
@@ -66,6 +67,8 @@ def _example_form(
     names = ["context", "answer", "question"]
     if spec.compares:
         names.append("other_questions")
+    else:
+        names.append("options")
     fields = spec_fields(Example, [*names, "feedback"] if with_feedback else names)
     answerable = [one for one in spec.criteria if one.expected_options() or one.expected_help]
     for criterion in answerable:
@@ -90,7 +93,7 @@ class _CommaSeparated(forms.CharField):
 
 def _expected_field(criterion: Criterion, expected: list[Any]) -> forms.Field:
     label = f"Acceptable ratings of {criterion.title}"
-    if isinstance(criterion, ComparingCriterion | CategoryCriterion):
+    if isinstance(criterion, ComparingCriterion | CategoryCriterion | AnswerCriterion):
         label = f"Acceptable choices for {criterion.title}"
     options = criterion.expected_options()
     if not options:

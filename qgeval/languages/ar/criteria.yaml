@@ -50,3 +50,16 @@ answer_valid:
   title: صحة الإجابة
   definition: هل تجيب الإجابة المعطاة عن السؤال إجابة صحيحة؟
   labels: [لا, جزئيًا, نعم]
+distractor_quality:
+  title: المشتتات
+  definition: هل الخيارات الخاطئة معقولة، وهي مع ذلك خاطئة بوضوح؟
+  labels: [ضعيفة جدًا, ضعيفة, مقبولة, جيدة, ممتازة]
+guess:
+  kind: answer
+  title: التخمين
+  definition: لم تر النص بعد. أي إجابة تبدو لك الأرجح؟
+  hides: [passage, answer]
+answer:
+  kind: answer
+  title: الإجابة
+  definition: ما الإجابة الصحيحة عن السؤال؟

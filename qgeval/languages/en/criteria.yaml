@@ -50,3 +50,16 @@ answer_valid:
   title: Valid answer
   definition: Does the given answer correctly answer the question?
   labels: ["No", In part, "Yes"]
+distractor_quality:
+  title: Distractors
+  definition: Are the wrong options plausible, and yet clearly wrong?
+  labels: [Very poor, Poor, Fair, Good, Excellent]
+guess:
+  kind: answer
+  title: Guess
+  definition: You have not seen the passage. Which answer seems most likely?
+  hides: [passage, answer]
+answer:
+  kind: answer
+  title: Answer
+  definition: What is the right answer to the question?

@@ -50,3 +50,16 @@ answer_valid:
   title: Resposta válida
   definition: A resposta dada responde corretamente à pergunta?
   labels: [Não, Em parte, Sim]
+distractor_quality:
+  title: Distratores
+  definition: As opções erradas são plausíveis e, ainda assim, claramente erradas?
+  labels: [Muito fracos, Fracos, Razoáveis, Bons, Excelentes]
+guess:
+  kind: answer
+  title: Palpite
+  definition: Você ainda não viu o texto. Que resposta parece mais provável?
+  hides: [passage, answer]
+answer:
+  kind: answer
+  title: Resposta
+  definition: Qual é a resposta certa à pergunta?

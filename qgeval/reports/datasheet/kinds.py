@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from qgeval.reports.datasheet.form import Answer
+from qgeval.responses.answer import AnswerCriterion
 from qgeval.responses.categories import CategoryCriterion
 from qgeval.responses.text import TextCriterion
 
@@ -46,6 +47,30 @@ def _text(criterion: TextCriterion) -> dict[str, Answer]:
     }
 
 
+def _answer(criterion: AnswerCriterion) -> dict[str, Answer]:
+    passage = "before they see its passage" if criterion.is_guess else "with its passage, if any"
+    return {
+        "4.1.3": Answer(options=(1 if criterion.is_guess else 2,)),
+        "4.2.1": Answer(options=(1,)),
+        "4.3.3": Answer("N/A"),
+        "4.3.4": Answer("N/A"),
+        "4.3.5": Answer(options=(4,)),
+        "4.3.6": Answer(
+            f"Raters answer the question {passage}. They choose among its options, or give a few "
+            "words where it has none."
+        ),
+        "4.3.8": Answer(options=(9,)),
+        "4.3.9": Answer(
+            f"A system's {criterion.amount.title} is the mean of its questions' shares of right "
+            "answers."
+        ),
+        "4.3.11.1": Answer(
+            "Krippendorff's alpha on whether an answer is right, on the questions with several "
+            "answers, with a 95% bootstrap interval."
+        ),
+    }
+
+
 # By kind. Each function takes the criterion, and gives answers by their question's number. They
 # replace those for a scale. 4.3.10 is used only with several systems, and 4.3.11.1 only where
 # agreement is measured.
@@ -53,4 +78,5 @@ KIND_ANSWERS: dict[str, Callable[[Any], dict[str, Answer]]] = {
     "choice": _categories,
     "multiple": _categories,
     "text": _text,
+    "answer": _answer,
 }

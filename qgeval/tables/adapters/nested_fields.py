@@ -43,6 +43,9 @@ def fields_with_ratings(record: Record, export: Export) -> Record:
         del ours["answer"]
     taken = {header for name, header in ours.items() if name != "value"}
     others = {name: unpacked(cell) for name, cell in record.items() if name not in taken}
+    # In an export of ours, a value may be one response that is written as JSON.
+    if {"criterion", "value", "counts"} <= ours.keys():
+        return {}
     if "criterion" in ours and "value" in ours and not is_nested(record[ours["value"]]):
         return {}
     has_plain = any(_is_whole(others[name]) and not is_bookkeeping(name) for name in others)

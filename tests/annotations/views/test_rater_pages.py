@@ -160,7 +160,7 @@ def test_each_language_has_all_the_wording_and_presets(language):
         return {key: sorted(re.findall(r"{\w+}", text)) for key, text in wording.items()}
 
     def lengths(criteria):
-        return {name: len(criterion.labels) for name, criterion in criteria.items()}
+        return {name: len(getattr(criterion, "labels", ())) for name, criterion in criteria.items()}
 
     assert placeholders(default_wording(language)) == placeholders(default_wording("en"))
     assert lengths(presets(language)) == lengths(presets("en"))

@@ -48,5 +48,5 @@ def test_a_design_that_cannot_work_is_refused(owner, project, settings, message)
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_every_protocol_labels_every_point_and_survives_storage(protocol, language):
     spec = StudySpec.parse({"name": "x", "protocol": protocol, "language": language})
-    assert all("-" not in criterion.labels for criterion in spec.criteria)
+    assert all("-" not in criterion.labels for criterion in spec.numeric.values())
     assert StudySpec.parse(spec.model_dump(mode="json")) == spec
