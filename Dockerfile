@@ -1,8 +1,10 @@
 FROM python:3.11-slim-trixie
 
 # Backups need a pg_dump as new as the server, which is 17 here and in compose.yaml.
+# The fonts are for reports in scripts such as Chinese and Devanagari.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends postgresql-client-17 \
+        fonts-noto-cjk fonts-noto-core \
     && rm -r /var/lib/apt/lists
 
 # Without a GPU, build with --build-arg TORCH_INDEX=https://download.pytorch.org/whl/cpu

@@ -9,17 +9,17 @@
   paper: "a4",
   margin: (x: 16mm, y: 20mm),
   header: warning,
-  footer: context align(right, text(fill: muted, counter(page).display())),
+  footer: context text(fill: muted)[#report.font_note #h(1fr) #counter(page).display()],
 )
 #show heading.where(level: 1): set text(size: 13pt, fill: rgb("#1f5fa8"))
 #show heading.where(level: 2): set text(size: 10pt)
 #show heading: set block(above: 1.6em, below: 0.8em)
 
 #let caption(words) = block(sticky: true, above: 1.2em, text(size: 8pt, fill: muted, words))
-// A text that is mostly Arabic runs from the right.
-#let letters(words, script) = words.matches(regex("\\p{" + script + "}")).len()
+// A text runs from the right if most of its letters do.
+#let right-to-left = regex("[\\p{Arabic}\\p{Hebrew}\\p{Syriac}\\p{Thaana}\\p{Nko}\\p{Adlam}]")
 #let directed(words) = text(
-  dir: if letters(words, "Arabic") > letters(words, "Latin") { rtl } else { ltr },
+  dir: if 2 * words.matches(right-to-left).len() > words.matches(regex("\\p{L}")).len() { rtl } else { ltr },
   words,
 )
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from qgeval.reports.document import Cell, Document, Result, Table
+from qgeval.reports.fonts import FONT, fallback_for
 from qgeval.templating import TEMPLATES
 
 _SPECIAL = {
@@ -33,6 +34,7 @@ _SPECIAL = {
 # Runs of characters beyond Latin-1's letters, which pdfLaTeX cannot set.
 _FOREIGN_LETTER = "[^ -~À-ÿ−–—“”‘’†‡↓]"
 _FOREIGN = re.compile(f"({_FOREIGN_LETTER}+(?: +{_FOREIGN_LETTER}+)*)")
+_PLAIN_NAME = re.compile("[A-Za-z0-9 -]+")
 _FIGURES_ON_A_LINE = 9
 _ROWS_ON_A_PAGE = 40
 _LINES_ON_A_PAGE, _LINES_OF_A_HEADER = 57, 4
@@ -45,12 +47,28 @@ def render_latex(document: Document) -> dict[str, str]:
         if isinstance(block, Table) and not block.prose:
             files[f"{block.name}.tex"] = _table(block, document.warning)
     inputs = "".join(f"\\input{{{name}}}\n\\clearpage\n" for name in files)
-    return files | {"tables.tex": standalone(inputs)}
+    return files | {"tables.tex": standalone(inputs, "".join(files.values()))}
 
 
-def standalone(body: str) -> str:
+def standalone(body: str, included: str = "") -> str:
+    """`included` is the text of the files that the body reads."""
     frame = (TEMPLATES / "report" / "document.tex").read_text(encoding="utf-8")
-    return frame.replace("% body\n", body)
+    return frame.replace("% fonts\n", _fonts(body + included)).replace("% body\n", body)
+
+
+def _fonts(text: str) -> str:
+    """For LuaLaTeX, which would leave out the letters that its usual font lacks."""
+    if not _FOREIGN.search(text.replace("\n", " ")):
+        return ""
+    lines = [r"\usepackage{fontspec}", r"\def\otherfonts{}"]
+    for family in (FONT, *filter(_PLAIN_NAME.fullmatch, fallback_for(text).families)):
+        added = rf'\edef\otherfonts{{\otherfonts"{family}:mode=harf;",}}'
+        lines.append(rf"\IfFontExistsTF{{{family}}}{{{added}}}{{}}")
+    lines += [
+        r'\directlua{luaotfload.add_fallback("others", {\otherfonts})}',
+        r"\babelfont{rm}[RawFeature={fallback=others}]{Latin Modern Roman}",
+    ]
+    return "".join(f"  {line}\n" for line in lines)
 
 
 def escape(text: str) -> str:

@@ -11,9 +11,10 @@ import matplotlib
 import typst
 
 from qgeval.reports.document import Block, Document, Gallery, Table
+from qgeval.reports.fonts import fallback_for
 from qgeval.templating import TEMPLATES
 
-# DejaVu Sans comes with Matplotlib, and covers Portuguese and Arabic.
+# For the letters that these lack, Typst looks among the installed fonts.
 _FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 _FIGURES_ON_A_LINE = 8
 
@@ -31,9 +32,19 @@ def render_pdf(document: Document) -> bytes:
                 for section in document.sections
             ],
         }
+        content["font_note"] = _font_note(json.dumps(content, ensure_ascii=False))
         (folder / "report.json").write_text(json.dumps(content), encoding="utf-8")
         source = shutil.copy(TEMPLATES / "report" / "report.typ", folder)
         return typst.compile(str(source), font_paths=[str(_FONTS)])
+
+
+def _font_note(text: str) -> str:
+    if not fallback_for(text).missing:
+        return ""
+    return (
+        "Some letters show as boxes, since no installed font has them. Install Noto Sans for "
+        "their script, and make the report again. The HTML report shows them in full."
+    )
 
 
 def _data(block: Block, folder: Path) -> dict[str, Any]:
