@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from celery import shared_task, signals
 from django.core.files.storage import default_storage
@@ -18,6 +18,7 @@ from django.db import (
     close_old_connections,
     connection,
 )
+from django.db.models import Model, QuerySet
 
 from annotations.domain.archives import moving
 from annotations.domain.items import item_storage, scores, systems
@@ -31,11 +32,16 @@ from annotations.domain.results import calibrations, comparisons, reports
 from annotations.domain.training import trainings
 from annotations.models import Chunk, Job, System
 from qgeval.errors import QgevalError
+from qgeval.specs.base import Language
 from qgeval.splits.inputs import Splits
+from qgeval.tables.language_check import IN_PROJECTS, check_text_language
 from qgeval.tables.records import Input
 from qgeval.tables.references import reference_systems
 
 logger = logging.getLogger(__name__)
+
+Row = TypeVar("Row", bound=Model)
+_ROWS_SAMPLED = 500
 
 
 @shared_task(name=job_control.TASK_NAME)
@@ -75,6 +81,7 @@ def _generate(chunk: Chunk) -> None:
     project, system = chunk.job.project, chunk.job.system
     assert system is not None
     settings = systems.checked_settings(project, chunk.job.settings)
+    _check_inputs(chunk.job, project.language)
     inputs = dict(
         item_storage.input_records(project.inputs.filter(pk__in=chunk.ids).order_by("pk"))
     )
@@ -96,6 +103,7 @@ def _score(chunk: Chunk) -> None:
 
     project = chunk.job.project
     settings = scores.checked_settings(project, chunk.job.settings)
+    _check_items(chunk.job, settings.language)
     everything = item_storage.items_of(project)
     references = _reference_systems(chunk.job)
     if not chunk.ids:
@@ -112,6 +120,25 @@ def _score(chunk: Chunk) -> None:
         for name, values in results.items():
             cells = {pk: (cell.value, cell.note) for pk, cell in zip(items, values, strict=True)}
             scores.store_scores(project, name, scorer.infos[name], cells)
+
+
+@lru_cache(maxsize=1)
+def _check_inputs(job: Job, language: Language) -> None:
+    """Once for all of a job's chunks, and here, since the detector is too large for a page."""
+    records = item_storage.input_records(_spread(job.project.inputs.all()))
+    check_text_language((one for _, one in records), language, IN_PROJECTS)
+
+
+@lru_cache(maxsize=1)
+def _check_items(job: Job, language: Language) -> None:
+    records = item_storage.item_records(_spread(item_storage.items_of(job.project)))
+    check_text_language((one for _, one in records), language, IN_PROJECTS)
+
+
+def _spread(rows: "QuerySet[Row]") -> "QuerySet[Row]":
+    """A sample from all over the table."""
+    ids = list(rows.order_by("pk").values_list("pk", flat=True))
+    return rows.filter(pk__in=ids[:: len(ids) // _ROWS_SAMPLED + 1])
 
 
 @lru_cache(maxsize=1)
@@ -138,6 +165,7 @@ def _train(chunk: Chunk) -> None:
     if training.pairs:
         splits, pairs = Splits((), (), ()), read_pairs(default_storage.path(training.pairs))
     else:
+        _check_inputs(chunk.job, project.language)
         splits, pairs = splits_of(project, training.last_input, settings.split_seed), []
     result = train_model(
         splits,

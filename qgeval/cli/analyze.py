@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qgeval.cli.options import given_options, reading_options, take_reading, with_options
+from qgeval.cli.options import (
+    given_options,
+    language_option,
+    reading_options,
+    take_reading,
+    with_options,
+)
 from qgeval.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -64,6 +70,7 @@ _OPTIONS = (
     *_RATING_COLUMN_OPTIONS,
     scale_option,
     _list("--slice-by", help="Columns of the items, language or question_type."),
+    language_option(None, "The questions' language, for their types and lengths."),
     _list("--exclude-raters", help="Leave these raters out, and show what that changes."),
     click.option(
         "--coefficient",

@@ -51,9 +51,21 @@ def uninvite(invitation_id: int) -> None:
 def rename(project_id: int, name: str) -> None:
     """Rename a project."""
     user, project = find_as_operator("Project", project_id)
-    from annotations.domain.accounts.projects import rename_project
+    from annotations.domain.accounts.projects import edit_project
 
-    click.echo(f"Project {project_id} is now {rename_project(user, project, {'name': name}).name}.")
+    click.echo(f"Project {project_id} is now {edit_project(user, project, {'name': name}).name}.")
+
+
+@click.command("set-language")
+@project_argument
+@click.argument("tag")
+def set_language(project_id: int, tag: str) -> None:
+    """Set the language of a project's passages, by a tag such as de or pt-BR."""
+    user, project = find_as_operator("Project", project_id)
+    from annotations.domain.accounts.projects import edit_project
+
+    project = edit_project(user, project, {"language": tag})
+    click.echo(f"Project {project_id} is now in {project.language_name}.")
 
 
 @click.command()
@@ -69,4 +81,4 @@ def delete(project_id: int, name: str) -> None:
     click.echo(f"{project.name} is deleted.")
 
 
-COMMANDS = [members, invite, uninvite, rename, delete]
+COMMANDS = [members, invite, uninvite, rename, set_language, delete]

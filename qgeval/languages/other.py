@@ -17,15 +17,16 @@ def other_profile(tag: Tag, settings: dict[str, Any], english: Profile) -> Profi
     encodings = settings["windows_encodings"]
     by_script = [name for name, users in encodings.items() if script in users]
     by_language = [name for name, users in encodings.items() if tag.language in users]
+    rules = _text_rules(tag, settings)
     return Profile(
         name=tag.name,
         script=script,
         right_to_left=script in settings["right_to_left"],
         windows_encodings=by_script or by_language,
         models=settings["models"],
-        text=_text_rules(tag, settings),
+        text=rules,
         prompts=_prompts(english.prompts, settings["write_in"].format(language=tag.name)),
-        samples=_samples(tag, english.samples),
+        samples=_samples(tag, rules, english.samples),
     )
 
 
@@ -56,16 +57,18 @@ def _prompts(english: Prompts, write_in: str) -> Prompts:
     )
 
 
-def _samples(tag: Tag, english: Samples) -> Samples:
+def _samples(tag: Tag, rules: TextRules, english: Samples) -> Samples:
     """The names of the months and days stand in for everyday text."""
     locale = tag.locale
     if locale is None or tag.likely_script == "Latn":
         return english
     names = [*locale.months["format"]["wide"].values(), *locale.days["format"]["wide"].values()]
     text = " ".join(name for name in names if not any(map(str.isascii, name.replace(" ", ""))))
+    counts_characters = rules.bleu_tokenizer in ("zh", "char")
+    word_count = sum(map(str.isalpha, text)) if counts_characters else len(text.split())
     most_tokens = _MOST_TOKENS_PER_BYTE * len(text.encode())
     return replace(
         english,
         everyday_text=text,
-        most_tokens_per_word=most_tokens / max(1, len(text.split())),
+        most_tokens_per_word=most_tokens / max(1, word_count),
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from qgeval.errors import QgevalError
+from qgeval.languages import signed_language
 from qgeval.reports.own_scores import join_scores, without_ratings_files
 from qgeval.reports.references import References, find_references
 from qgeval.reports.score_files import read_score_files, system_figures_beside
@@ -108,7 +109,7 @@ def read_sources(
         ratings=table,
         scores=scored,
         items=listed,
-        manifest=manifest.model_copy(update={"metrics": metrics}),
+        manifest=_with_language(manifest.model_copy(update={"metrics": metrics}), settings),
         understood=_understood(rated, metrics) if rated else (),
         notes=tuple(notes),
         direction_notes=tuple(directions),
@@ -117,6 +118,15 @@ def read_sources(
         system_figures=system_figures_beside(files) if listed is None else None,
         cells=rated.files.cells if rated else {},
     )
+
+
+def _with_language(manifest: Manifest, settings: ReportSettings) -> Manifest:
+    if settings.language:
+        return manifest.model_copy(update={"language": settings.language})
+    signed = {signed_language(info.signature) for info in manifest.metrics.values()} - {""}
+    if len(signed) == 1 and "language" not in manifest.model_fields_set:
+        return manifest.model_copy(update={"language": signed.pop()})
+    return manifest
 
 
 def check_names(asked: Iterable[str], known: Iterable[str], what: str) -> None:
@@ -175,7 +185,8 @@ def _unrated(scores: Sequence[Source], settings: ReportSettings) -> Manifest:
         if getattr(settings, option):
             raise QgevalError(f"--{option.replace('_', '-')} needs ratings, and none are given.")
     found = read_manifest(scores)
-    kept = {name: getattr(found, name) for name in ("name", "language", "metrics", "systems")}
+    given = found.model_fields_set & {"name", "language", "metrics", "systems"}
+    kept = {name: getattr(found, name) for name in given}
     return Manifest(**kept, design={"outcomes": found.design.get("outcomes")})
 
 

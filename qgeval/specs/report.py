@@ -5,6 +5,7 @@ from typing import Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from qgeval.errors import QgevalError
+from qgeval.specs.base import Language
 from qgeval.specs.problems import NOUN_AND_PLURAL
 from qgeval.specs.rating_columns import RatingColumns
 
@@ -20,6 +21,7 @@ FOR_JUDGEMENTS = {
     "lower_is_better",
     "exclude_raters",
     "item_noun",
+    "language",
 }
 
 Coefficient = Literal["pearson", "spearman", "kendall"]
@@ -49,6 +51,7 @@ _IN_WORDS = {
     "judges": "{} tested as raters",
     "rater_type": "Raters are {}",
     "item_noun": "Outputs called {}",
+    "language": "Language: {}",
 }
 
 
@@ -59,6 +62,8 @@ class ReportSettings(RatingColumns):
     # Columns of the items, or "language" or "question_type".
     slice_by: tuple[str, ...] = ()
     exclude_raters: tuple[str, ...] = ()
+    # In place of the one that study.json or the scores' signatures give.
+    language: Language | None = None
     # The lowest and highest point, for criteria whose scale study.json does not give.
     scale: tuple[int, int] | None = None
     # The coefficient of the findings and figures. The tables hold all three.

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from qgeval.errors import QgevalError
 from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.text import arabic
@@ -19,6 +20,12 @@ def is_stop_word(word: str, language: Language) -> bool:
 
 
 def remove_stop_words(text: str, language: Language) -> str:
+    rules = profile(language).text
+    if not rules.stop_words or rules.splits_unspaced_scripts:
+        raise QgevalError(
+            f"Stop words cannot be removed from {profile(language).name}. "
+            "Turn remove_stop_words off."
+        )
     kept = WORD.sub(lambda word: "" if is_stop_word(word[0], language) else word[0], text)
     return re.sub(r" {2,}", " ", kept)
 

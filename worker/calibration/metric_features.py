@@ -7,7 +7,7 @@ import numpy as np
 
 from qgeval.analysis.data import Floats
 from qgeval.errors import QgevalError
-from qgeval.languages import LANGUAGE_TAGS, profile
+from qgeval.languages import profile, signed_language
 from qgeval.progress import Progress
 from qgeval.reports.sources import Sources
 from qgeval.specs.base import Language
@@ -15,6 +15,7 @@ from qgeval.specs.calibration import DEFAULT_METRICS, CalibrationSettings, check
 from qgeval.specs.metrics import METRICS, Role, find_metric, is_calibrated
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.columns import fold
+from qgeval.tables.language_check import check_text_language
 from qgeval.text.scripts import language_by_script
 from worker.calibration.rated import Rated
 from worker.metrics.learned.probes import Probed, probe_metrics
@@ -37,7 +38,7 @@ def language_of(
 ) -> Language:
     manifest = sources.manifest
     signatures = "".join(info.signature for info in manifest.metrics.values())
-    signed = next((tag for tag in LANGUAGE_TAGS if f"|lang:{tag}|" in signatures), None)
+    signed = signed_language(signatures)
     stated = manifest.language if "language" in manifest.model_fields_set else None
     known = asked or stated or signed
     assumed = known or "en"
@@ -45,8 +46,9 @@ def language_of(
     if known and written != known:
         raise QgevalError(
             f"The questions are in {profile(written).name}, "
-            f"but the language is {profile(known).name}."
+            f"but the language is {profile(known).name}. --language sets another."
         )
+    check_text_language(rated.items, written)
     if not known and written == assumed:
         notes.append("Assumed that the language is English; --language sets another.")
     return written

@@ -9,8 +9,8 @@ _SPACE_BEFORE_CLOSING = re.compile(r" (?=[,;:!،؛)\]»”%]|\.(?!\w))")
 _SPACE_AFTER_OPENING = re.compile(r"(?<=[(\[«“]) ")
 _SPACED_QUOTATION = re.compile(r'" ?([^"]*?) ?"')
 # A question mark inside quotation marks belongs to a title, as in: Who wrote "Why Me?"?
-_UP_TO_QUESTION_MARK = re.compile(r'(?:"[^"]*"|“[^”]*”|«[^»]*»|[^?؟])*')
-_WHOLLY_QUOTED = re.compile(r'^["“«]([^"”»]*[?؟]) ?["”»]')
+_UP_TO_QUESTION_MARK = re.compile(r'(?:"[^"]*"|“[^”]*”|«[^»]*»|《[^》]*》|「[^」]*」|[^?؟？])*')
+_WHOLLY_QUOTED = re.compile(r'^["“«]([^"”»]*[?؟？]) ?["”»]')
 
 
 def tidy(output: str, language: Language) -> str:
@@ -21,5 +21,5 @@ def tidy(output: str, language: Language) -> str:
     text = _SPACED_QUOTATION.sub(r'"\1"', text).strip()
     # A closing full stop gives way to the question mark; that of "U.S." stays.
     if not re.search(r"\.\w\.$", text):
-        text = text.rstrip(" .,;:!،؛")
+        text = text.rstrip(" .,;:!،؛。，；：！")
     return text and text + profile(language).text.question_mark

@@ -19,12 +19,13 @@ from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.reading import ReadSettings
 from qgeval.specs.scoring import ScoringSettings, split_names
 from qgeval.tables.items import read_items
+from qgeval.tables.language_check import checking_language
 from qgeval.tables.records import Item
 from qgeval.tables.references import reference_systems_among
 from qgeval.tables.scores import SCORE_KEYS
 from qgeval.tables.source import Source, as_files
 from qgeval.tables.writing import write_csv, write_table
-from qgeval.text.question_types import question_type
+from qgeval.text.question_types import has_types, question_type, why_no_types
 from worker.metrics.results import Score
 from worker.metrics.scoring import Scorer
 from worker.metrics.systems import SystemFigures
@@ -76,6 +77,7 @@ def score(
             "criteria": criteria,
         }
     )
+    language = settings.language
     for file in as_files(items):
         if out and isinstance(file, str | Path) and Path(file).resolve() == Path(out).resolve():
             raise QgevalError(f"The scores would overwrite the items in {file}. Name another file.")
@@ -83,7 +85,7 @@ def score(
     read = partial(read_items, items, **reading)
     notes: Counter[str] = Counter()
     # A whole pass first, so that a bad last row does not come after hours of scoring.
-    statuses = Counter(item.status for item in read(notes=notes))
+    statuses = Counter(item.status for item in checking_language(read(notes=notes), language))
     count = statuses.total()
     # A report must know which items to leave out of a system's means.
     has_status = statuses["kept"] < count
@@ -96,6 +98,8 @@ def score(
     )
     figures = SystemFigures(language, settings.metrics, references)
     missing: Counter[tuple[str, str]] = Counter()
+    if types and not has_types(language):
+        missing["question_type", why_no_types(language)] = count
 
     def rows() -> Iterator[dict[str, object]]:
         for before, chunk in _chunks(read()):

@@ -62,9 +62,9 @@ class ProjectViewSet(ObjectViewSet[Project]):
     def retrieve(self, request: Request, pk: int) -> Response:
         return Response(describe_project(self.get_object()))
 
-    @extend_schema(request=projects.ProjectName, responses=ProjectData)
+    @extend_schema(request=projects.ProjectChanges, responses=ProjectData)
     def partial_update(self, request: Request, pk: int) -> Response:
-        project = projects.rename_project(self.user, self.get_object(), request.data)
+        project = projects.edit_project(self.user, self.get_object(), request.data)
         return Response(describe_project(project))
 
     @extend_schema(parameters=in_query(Deletion), responses={204: None})

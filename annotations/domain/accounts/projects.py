@@ -12,12 +12,16 @@ from annotations.models import Job, Membership, Project, Role
 from qgeval.specs.base import Language, Spec
 
 
-class ProjectName(Spec):
+class ProjectSpec(Spec):
     name: str = Field(min_length=1, max_length=200, title="Name")
-
-
-class ProjectSpec(ProjectName):
     language: Language = Field("en", title="Language of the passages")
+
+
+class ProjectChanges(Spec):
+    """What is left out stays as it is."""
+
+    name: str | None = Field(None, min_length=1, max_length=200)
+    language: Language | None = None
 
 
 @transaction.atomic
@@ -40,8 +44,11 @@ def failed_imports() -> QuerySet[Job]:
     return ended.filter(project__inputs=None, project__systems=None, project__studies=None)
 
 
-def rename_project(user: User, project: Project, values: Any) -> Project:
+def edit_project(user: User, project: Project, values: Any) -> Project:
+    """Studies keep their own language, and scores keep the one in their signature."""
     require(user, project, Role.OWNER)
-    project.name = ProjectName.parse(values).name
-    project.save(update_fields=["name"])
+    changes = ProjectChanges.parse(values)
+    project.name = changes.name or project.name
+    project.language = changes.language or project.language
+    project.save(update_fields=["name", "language"])
     return project

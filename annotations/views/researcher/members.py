@@ -120,12 +120,14 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 def rename_project(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_for(request, pk, Role.OWNER)
-    form = build_form(spec_fields(projects.ProjectName), posted(request), {"name": project.name})
+    initial = {"name": project.name, "language": project.language}
+    form = build_form(spec_fields(projects.ProjectSpec), posted(request), initial)
     if form.is_valid():
         with errors_on(form):
-            projects.rename_project(user_of(request), project, form.cleaned_data)
+            changes = {name: value for name, value in form.cleaned_data.items() if value}
+            projects.edit_project(user_of(request), project, changes)
             return redirect("project", pk)
-    texts = {"title": "Rename the project", "submit": "Rename"}
+    texts = {"title": "Name and language", "submit": "Save"}
     return show(request, "form", project, form=form, section="project", **texts)
 
 

@@ -1,6 +1,7 @@
 """The main results again: on slices of the items, and with the excluded raters put back."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,14 +12,16 @@ from qgeval.analysis.correlations import correlations
 from qgeval.analysis.data import Floats
 from qgeval.analysis.systems import system_means
 from qgeval.errors import QgevalError
-from qgeval.languages import LANGUAGE_TAGS, profile
+from qgeval.languages import profile
+from qgeval.languages.tags import canonical_tag, named_languages
 from qgeval.reports.dataset import KEY, Dataset, build_dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.reports.sources import Sources, check_names
 from qgeval.specs.base import Language
 from qgeval.specs.report import COEFFICIENTS, ReportSettings
-from qgeval.tables.records import Reason
+from qgeval.tables.language_check import check_text_language
+from qgeval.tables.records import Input, Item, Reason
 from qgeval.text.question_types import question_type
 from qgeval.text.scripts import language_by_script
 from qgeval.text.tokens import words
@@ -41,8 +44,7 @@ def slice_labels(dataset: Dataset, name: str, language: Language) -> "pd.Series[
     elif name == "language":
         labels = pd.Series(list(map(str, _languages(items, language))))
     elif "question" in items:
-        types = map(question_type, items["question"], _languages(items, language))
-        labels = pd.Series(list(types)).mask(items["question"] == "", "")
+        labels = _question_types(items, language)
     else:
         raise QgevalError("Slicing by question_type needs the questions. Give them with --items.")
     labels = labels.replace("", _EMPTY)
@@ -103,13 +105,29 @@ def _add_summary(
                 rows.add(table, estimate, statistic=coefficient, name=metric, **cells)
 
 
+def _question_types(items: pd.DataFrame, study: Language) -> "pd.Series[str]":
+    questions = list(zip(items["question"], _languages(items, study), strict=True))
+    if "language" not in items:
+        own = (Item(Input("", ""), "", text) for text, tag in questions if tag == study)
+        check_text_language(own, study)
+    types = [
+        question_type(text, tag) or f"(no types for {profile(tag).name})" for text, tag in questions
+    ]
+    return pd.Series(types).mask(items["question"] == "", "")
+
+
 def _languages(items: pd.DataFrame, study: Language) -> Iterator[Language]:
-    """From a `language` column, else the study's; Arabic is told by its script."""
+    """From a `language` column, else the study's; Arabic and Chinese are told by their script."""
     blank = [""] * len(items)
-    known = {tag: tag for tag in LANGUAGE_TAGS}
-    known |= {profile(tag).name.lower(): tag for tag in LANGUAGE_TAGS}
     for named, question in zip(
         items.get("language", blank), items.get("question", blank), strict=True
     ):
-        guess = language_by_script(question, study)
-        yield known.get(named.lower().partition("-")[0], guess)
+        yield _tag_of(named) or language_by_script(question, study)
+
+
+@lru_cache(maxsize=256)
+def _tag_of(name_or_tag: str) -> Language:
+    try:
+        return canonical_tag(named_languages().get(name_or_tag.title(), name_or_tag))
+    except ValueError:
+        return ""
