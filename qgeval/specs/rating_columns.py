@@ -33,6 +33,12 @@ class RatingColumns(Spec):
         (), title="Codes that stand for no value", description="Such as 99. One a line."
     )
     labels: Names = Field((), title="Words of the scale", description="Lowest first, one a line.")
+    key: Annotated[tuple[str, ...], BeforeValidator(_as_texts)] = Field(
+        (),
+        title="Right answers",
+        description="Only for raters' answers to multiple-choice questions: the column that holds "
+        "the right ones, one answer for all, or a line such as q1=B for each question.",
+    )
 
     @model_validator(mode="after")
     def _check_labels(self) -> Self:

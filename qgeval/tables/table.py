@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -106,8 +106,12 @@ def open_tables(
     layout: Layout,
     reading: Reading,
     notes: Counter[str] | None,
+    convert: Callable[[Sheet], tuple[Sheet, Mapping[str, str]]] | None = None,
 ) -> Iterator[list[Table]]:
-    """The sheets that hold a table of this layout; there is at least one."""
+    """The sheets that hold a table of this layout; there is at least one.
+
+    `convert` may put another sheet and column mapping in the place of each.
+    """
     name, options = source_name(source), ReadOptions.of(reading)
     mapping = options.columns
     notes = Counter() if notes is None else notes
@@ -123,10 +127,11 @@ def open_tables(
             sheets = [replace(sheets[0], label=options.system or PurePath(name).stem)]
         tables = []
         for sheet in sheets:
+            sheet, own_mapping = convert(sheet) if convert else (sheet, mapping)
             if sheet.doubt:
                 raise sheet.doubt
             notes.update(sheet.notes)
-            long_sheet, long_mapping = in_long_form(sheet, mapping)
+            long_sheet, long_mapping = in_long_form(sheet, own_mapping)
             tables.append(make_table(long_sheet, layout, long_mapping, notes))
         yield tables
 

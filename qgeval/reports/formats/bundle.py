@@ -12,6 +12,7 @@ from qgeval.tables.writing import write_csv
 
 # What the bundle's study.json and ratings already say.
 _SETTLED = {
+    "key",
     "exclude_raters",
     "scale",
     "lower_is_better",

@@ -14,6 +14,7 @@ from qgeval.specs.rating_columns import RatingColumns
 from qgeval.specs.reading import Reading, pop_reading
 from qgeval.tables.columnar import Column
 from qgeval.tables.columns import RATINGS, fold
+from qgeval.tables.ratings.answer_sheets import AnswerSheets
 from qgeval.tables.ratings.coded import Cells, coded_values
 from qgeval.tables.ratings.criterion_names import refuse_people_as_criteria
 from qgeval.tables.ratings.doubts import are_row_numbers, refuse_doubtful
@@ -76,14 +77,15 @@ def read_rating_files(
     reader = SheetReader(
         settings, reading.get("columns") or {}, manifest.source if manifest else None
     )
+    answers = AnswerSheets(settings, reading.get("columns") or {})
     sheets: list[RatedSheet] = []
     for source in sources:
-        with open_tables(source, RATINGS, reading, notes) as tables:
+        with open_tables(source, RATINGS, reading, notes, answers.convert) as tables:
             sheets += map(reader.read, tables)
     if not sheets:
         raise QgevalError("Give at least one ratings file.")
     given = manifest or Manifest()
-    known = {fold(name): one for name, one in given.scales.items()}
+    known = {fold(name): one for name, one in (answers.scales | given.scales).items()}
     _check_named(sheets, settings)
     values, found = _values(sheets, settings, known, scale)
     scales = {name: one.scale for name, one in found.items() if one.scale}
