@@ -8,7 +8,6 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Unpack, get_args
 
-from qgeval.responses.shown_task import HISTORY, OPTIONS
 from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables.cells import CellError, to_name, to_rank
 from qgeval.tables.columns import ITEMS, fold
@@ -34,7 +33,7 @@ ITEM_COLUMNS = (
     "raw",
 )
 _OWN_COLUMNS = ("system", "rank", "status", "question", "reason", "raw", "passage_id")
-_NEVER_A_PASSAGE = (OPTIONS, HISTORY)
+_NEVER_A_PASSAGE = ("option", "choice", "history")
 _WORDS_OF_A_PASSAGE = 12
 _STATUSES: dict[str, ItemStatus] = {name: name for name in get_args(ItemStatus)}
 

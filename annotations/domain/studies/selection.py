@@ -21,7 +21,7 @@ from qgeval.allocation.dealing import TaskInfo, Workloads
 from qgeval.allocation.shown import shown_output
 from qgeval.allocation.workloads import Stage, Stages, allocate, longest_seconds, shuffle_passages
 from qgeval.errors import QgevalError
-from qgeval.responses.shown_task import Output, ShownTask
+from qgeval.responses.shown_task import OPTIONS, Output, ShownTask
 from qgeval.specs.study import StudySpec
 from qgeval.tables.source import quoted
 
@@ -196,6 +196,12 @@ def _check_scorable(rows: list[Any], outputs: list[Output]) -> None:
 
 
 def _check_shown(outputs: list[Output], spec: StudySpec) -> None:
+    has_options = any(OPTIONS in output["fields"] for output in outputs)
+    if "distractor_quality" in spec.by_name and not has_options:
+        raise QgevalError(
+            "Raters are to judge distractors, but no item has options. Upload all of "
+            "them, the right one too, in the columns option_1, option_2 and so on."
+        )
     for name in spec.show:
         if not any(name in output["fields"] for output in outputs):
             raise QgevalError(f"The study is to show {name}, but no item has that further column.")

@@ -70,7 +70,8 @@ def _by_system(items: pd.DataFrame, name: str) -> Table:
         f"Means over the questions with at least {FEWEST_ANSWERS} answers. Difficulty is the share "
         "right, so higher is easier. Discrimination is the correlation of a right answer with the "
         f"rater's score on the other questions. A distractor fails if under "
-        f"{percent(RARELY_CHOSEN)} choose it, or if it discriminates better than the right option."
+        f"{percent(RARELY_CHOSEN)} choose it, or if it discriminates better than the right option. "
+        "One that nobody chose is counted only if the items list their options."
     )
     header = ["System", "Difficulty", "Discrimination", "Failing distractors", "Questions"]
     table = Table(name, "Item analysis by system", caption, header, lines)
