@@ -48,6 +48,18 @@ def _with_options(passages):
     return items.assign(options=items["answer"], options_2="None", options_3="=1+1")
 
 
+def _marked(way, bot):
+    entries = {} if way else {NAME: 0}
+    for number, word in enumerate(bot.heading.split()[:way], 1):
+        row = f"{NAME}-{number}"
+        entries |= {row: word, f"{row}-occurrence": 1, f"{row}-category": 4, f"{row}-severity": way}
+    return entries
+
+
+def _rewritten(way, bot):
+    return {f"{NAME}-text": bot.heading + ' =or "غيره"🙂' * way} if way else {NAME: 0}
+
+
 CASES = {
     "scale": Case(
         criterion={"labels": ["Bad", "Fair", "Good"]},
@@ -104,6 +116,19 @@ CASES = {
         entries=lambda way, bot: {NAME: way},
         keys=("0", "1", "2"),
         table="answers",
+    ),
+    "spans": Case(
+        criterion={"kind": "spans", "labels": ERRORS},
+        design={"Categories": "\n".join(ERRORS)},
+        entries=_marked,
+        keys=("0", " 41", ["Space", "ArrowRight", "2", "2"]),
+        table="span_counts",
+    ),
+    "edit": Case(
+        criterion={"kind": "edit"},
+        entries=_rewritten,
+        keys=("0", ["Tab", "A", "Space"], ["Tab", "Control+a", "W", "?"]),
+        table="rewrites",
     ),
     "text": Case(
         criterion={"kind": "text"},

@@ -7,11 +7,15 @@ from qgeval.reports.kind_topic import KindTopic
 from qgeval.reports.results import Results
 from qgeval.reports.topics.answers.topic import ANSWERS
 from qgeval.reports.topics.categories.topic import CATEGORIES
+from qgeval.reports.topics.edits import EDITS
+from qgeval.reports.topics.spans.topic import SPANS
 from qgeval.reports.topics.texts import TEXTS
 
 KIND_TOPICS: tuple[KindTopic, ...] = (
     ANSWERS,
     CATEGORIES,
+    SPANS,
+    EDITS,
     TEXTS,
     # A report has their sections in this order.
 )

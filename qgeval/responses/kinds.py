@@ -12,11 +12,13 @@ from qgeval.responses import (
     answer,
     best_worst,
     choice,
+    edit,
     multiple,
     pairwise,
     ranking,
     scale,
     slider,
+    spans,
     text,
 )
 from qgeval.responses.criterion import Criterion
@@ -27,6 +29,8 @@ KINDS: dict[str, type[Criterion]] = {
     "slider": slider.SliderCriterion,
     "choice": choice.ChoiceCriterion,
     "multiple": multiple.MultipleCriterion,
+    "spans": spans.SpansCriterion,
+    "edit": edit.EditCriterion,
     "text": text.TextCriterion,
     "answer": answer.AnswerCriterion,
 }

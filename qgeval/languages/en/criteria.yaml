@@ -63,3 +63,17 @@ answer:
   kind: answer
   title: Answer
   definition: What is the right answer to the question?
+error_spans:
+  kind: spans
+  title: Marked errors
+  definition: Mark each error in the question, with as few words as show it. If a word is missing, mark its neighbour.
+  labels: [Grammar or spelling, Vague, Needless words, Contradicts the passage, Not in the passage, Gives the answer away, Other]
+evidence:
+  kind: spans
+  target: passage
+  title: Evidence
+  definition: Mark the words of the passage that are needed to answer the question. If it gives no answer, mark nothing.
+rewrite:
+  kind: edit
+  title: Rewrite
+  definition: Change as little as you can to make this a correct and clear question about the passage.

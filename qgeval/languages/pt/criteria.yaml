@@ -63,3 +63,17 @@ answer:
   kind: answer
   title: Resposta
   definition: Qual é a resposta certa à pergunta?
+error_spans:
+  kind: spans
+  title: Erros marcados
+  definition: Marque cada erro da pergunta, com o mínimo de palavras que o mostre. Se faltar uma palavra, marque a vizinha.
+  labels: [Gramática ou ortografia, Vago, Palavras desnecessárias, Contradiz o texto, Não está no texto, Entrega a resposta, Outro]
+evidence:
+  kind: spans
+  target: passage
+  title: Evidência
+  definition: Marque as palavras do texto necessárias para responder à pergunta. Se ele não der a resposta, não marque nada.
+rewrite:
+  kind: edit
+  title: Reescrita
+  definition: Mude o mínimo possível para que esta seja uma pergunta correta e clara sobre o texto.

@@ -9,6 +9,8 @@ from typing import Any
 from qgeval.reports.datasheet.form import Answer
 from qgeval.responses.answer import AnswerCriterion
 from qgeval.responses.categories import CategoryCriterion
+from qgeval.responses.edit import EditCriterion
+from qgeval.responses.spans import SEVERITY_WEIGHTS, SpansCriterion
 from qgeval.responses.text import TextCriterion
 
 
@@ -31,6 +33,44 @@ def _categories(criterion: CategoryCriterion) -> dict[str, Answer]:
             f"Krippendorff's alpha with the {criterion.alpha_name} distance, on the questions with "
             "several responses, with a 95% bootstrap interval."
         ),
+    }
+
+
+def _spans(criterion: SpansCriterion) -> dict[str, Answer]:
+    task = [f"Raters mark words in the {criterion.target}, or say that there are none to mark."]
+    for tag, options in criterion.tags.items():
+        task.append(f"They give each mark a {tag}: {'; '.join(options)}.")
+    score = "1 if it marks any evidence, and 0 if not"
+    if "severity" in criterion.tags:
+        score = " and ".join(f"{n} for each {one} error" for one, n in SEVERITY_WEIGHTS.items())
+    elif criterion.marks_errors:
+        score = "1 for each error"
+    return _annotation(" ".join(task), f"A response scores {score}.") | {
+        "4.3.11.1": Answer(
+            "Krippendorff's nominal alpha over characters, and interval alpha of the scores, on "
+            "the questions with several responses, with 95% bootstrap intervals."
+        ),
+    }
+
+
+def _edit(criterion: EditCriterion) -> dict[str, Answer]:
+    task = "Raters rewrite the question, or say that it needs no change."
+    return _annotation(task, "A response scores its edit rate (HTER), capped at 1.") | {
+        "4.3.11.1": Answer(
+            "Krippendorff's interval alpha of the edit rates, on the questions with several "
+            "responses, with a 95% bootstrap interval."
+        ),
+    }
+
+
+def _annotation(task: str, score: str) -> dict[str, Answer]:
+    return {
+        "4.3.3": Answer("N/A"),
+        "4.3.4": Answer("N/A"),
+        "4.3.5": Answer(options=(4,)),
+        "4.3.6": Answer(task),
+        "4.3.8": Answer(options=(6,)),
+        "4.3.9": Answer(f"{score} A system's score is the mean of its questions' mean scores."),
     }
 
 
@@ -77,6 +117,8 @@ def _answer(criterion: AnswerCriterion) -> dict[str, Answer]:
 KIND_ANSWERS: dict[str, Callable[[Any], dict[str, Answer]]] = {
     "choice": _categories,
     "multiple": _categories,
+    "spans": _spans,
+    "edit": _edit,
     "text": _text,
     "answer": _answer,
 }

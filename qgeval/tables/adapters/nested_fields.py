@@ -46,7 +46,7 @@ def fields_with_ratings(record: Record, export: Export) -> Record:
     # In an export of ours, a value may be one response that is written as JSON.
     if {"criterion", "value", "counts"} <= ours.keys():
         return {}
-    if "criterion" in ours and "value" in ours and not is_nested(record[ours["value"]]):
+    if "criterion" in ours and "value" in ours and _is_one_response(record[ours["value"]]):
         return {}
     has_plain = any(_is_whole(others[name]) and not is_bookkeeping(name) for name in others)
     return {
@@ -65,6 +65,14 @@ def fields_with_ratings(record: Record, export: Export) -> Record:
 
 def is_nested(value: Any) -> bool:
     return isinstance(unpacked(value), dict | list)
+
+
+def _is_one_response(cell: Any) -> bool:
+    """A plain value, or marked spans or a rewrite that were prepared as an export has them."""
+    value = unpacked(cell)
+    if isinstance(value, dict):
+        return value.keys() in ({"length", "spans"}, {"rate", "changed", "text"})
+    return not isinstance(value, list)
 
 
 def are_raters(keyed: Record) -> bool:
