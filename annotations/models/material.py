@@ -56,6 +56,8 @@ class System(models.Model):
     kind = models.CharField(max_length=20, choices=Kind)
     settings = models.JSONField(default=dict)
     signature = models.TextField(default="")
+    # Inputs of whose passage the model read only a part. Counting their items would be slow.
+    passages_cut = models.PositiveIntegerField(default=0)
     # Where set, the system takes only the inputs that this training has not seen.
     held_out_from = models.ForeignKey("Training", models.RESTRICT, null=True, related_name="+")
     # Corpus BLEU, diversity and the like, as of the last scoring job.

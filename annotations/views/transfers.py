@@ -30,8 +30,8 @@ from annotations.views.middleware import REPORT_POLICY
 from qgeval.tables.source import Upload
 
 
-def uploads_of(files: Any) -> list[Upload]:
-    return [Upload(file.name, cast(BinaryIO, file.file)) for file in files.getlist("file")]
+def uploads_of(files: Any, field: str = "file") -> list[Upload]:
+    return [Upload(file.name, cast(BinaryIO, file.file)) for file in files.getlist(field)]
 
 
 def download_of(request: HttpRequest) -> Download:

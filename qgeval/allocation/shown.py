@@ -49,7 +49,7 @@ def shown_output(question: str, columns: Mapping[str, str], spec: StudySpec) -> 
 
 def output_showing(question: str, columns: Mapping[str, str], show: Iterable[str]) -> Output:
     names = (*ALWAYS_SHOWN, *show) if columns else ()
-    fields = {name: _texts_of(name, columns) for name in names}
+    fields = {name: texts_of(name, columns) for name in names}
     return Output(question=question, fields={name: one for name, one in fields.items() if one})
 
 
@@ -84,7 +84,7 @@ def _visible_output(output: Output, hides: Collection[Hidden]) -> Output:
     return Output(question=output["question"], fields=fields)
 
 
-def _texts_of(field: str, columns: Mapping[str, str]) -> list[str]:
+def texts_of(field: str, columns: Mapping[str, str]) -> list[str]:
     """A list in a file is read into the columns `options`, `options_2` and so on."""
     pattern = re.compile(rf"{re.escape(field)}(?:_(\d+))?", re.IGNORECASE)
     cells = []

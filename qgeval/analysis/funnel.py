@@ -6,8 +6,10 @@ from enum import StrEnum
 
 
 class Drop(StrEnum):
-    """Why the pipeline dropped a question, in the order of its stages."""
+    """Why a question was dropped, in the order of the stages."""
 
+    CUT_OFF = "cut off at the token limit"
+    GARBLED = "letters missing from the vocabulary"
     UNANSWERABLE = "unanswerable"
     UNTRACED = "answer not in the document"
     TOXIC = "toxic"

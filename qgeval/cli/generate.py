@@ -1,5 +1,6 @@
 """`qgeval generate`. Its options are the fields of the generation and pipeline settings."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,16 +22,24 @@ SETTINGS: Options = {
         "auto (the default), instruction, answer_context, labelled, tokens, highlight, "
         "highlight_plain or boa_eoa.",
     ),
-    "template": (str, "Your own prompt, with {context} and {answer}, or {before} and {after}."),
+    "template": (
+        str,
+        "Your own prompt, with {context} and {answer}, or {before} and {after}. "
+        "Any other {name} is a column of the inputs.",
+    ),
+    "system_message": (str, "What the model is told before every prompt."),
+    "examples": (Path, "A table of a few inputs with good questions, to show to the model."),
+    "reply": (str, "Ask a chat model for a question (the default), a list, or json with options."),
     "style": (str, "Start each question with: who, what, when, where, why, how, which, how_many."),
     "beams": (int, "Beam search with this many beams. Greedy by default."),
-    "questions": (int, "Questions per input: the best beams, or samples."),
+    "questions": (int, "Questions per input: the best beams, samples, or the length of a list."),
     "top_k": (int, "Sample among this many of the likeliest tokens."),
     "top_p": (float, "Nucleus sampling with this probability mass."),
     "temperature": (float, "For sampling."),
     "seed": (int, "For sampling."),
     "max_input_tokens": (int, "A longer passage is cut to a window around its answer."),
     "max_question_tokens": (int, "Generation stops here."),
+    "max_thinking_tokens": (int, "What a reasoning model may spend before its reply."),
     "normalize_arabic": (bool, "Clean and normalise Arabic for the model. Off by default."),
     "remove_stop_words": (bool, "From the passage that the model sees. Off by default."),
     "postprocess": (bool, "Tidy spaces and end at one question mark. Off by default."),
@@ -78,8 +87,13 @@ def generation_settings(options: Mapping[str, Any]) -> dict[str, Any]:
     def given(names: Options) -> dict[str, Any]:
         return {name: options[name] for name in names if options[name] is not None}
 
-    pipeline = given(PIPELINE)
-    return given(SETTINGS) | ({"pipeline": pipeline} if pipeline or options["documents"] else {})
+    values, pipeline = given(SETTINGS), given(PIPELINE)
+    if "examples" in values:
+        # Imported here, as the readers would slow down every command's start.
+        from qgeval.tables.examples import read_examples
+
+        values["examples"] = read_examples(values["examples"])
+    return values | ({"pipeline": pipeline} if pipeline or options["documents"] else {})
 
 
 @click.command()
@@ -103,8 +117,18 @@ def generate(inputs: tuple[Path, ...], **options: Any) -> None:
     with progress_bar("Generating", "input") as progress:
         run = generate.generate(inputs, progress=progress, **own, **generation_settings(options))
     _summarize(run, options["out"])
-    if all(status == "failed" for status, _ in run.counts):
-        raise click.ClickException("No question was generated.")
+    require_questions(run.counts)
+
+
+def echo_losses(counts: Counter[tuple[str, str]], statuses: tuple[str, ...]) -> None:
+    for (status, reason), count in counts.most_common():
+        if status in statuses:
+            click.echo(f"  {status}{', as' if status == 'failed' else ','} {reason}: {count:,}")
+
+
+def require_questions(counts: Counter[tuple[str, str]]) -> None:
+    if not any(status == "kept" for status, _ in counts):
+        raise click.ClickException("No usable question was generated.")
 
 
 def _summarize(run: "Run", out: str) -> None:
@@ -114,9 +138,7 @@ def _summarize(run: "Run", out: str) -> None:
     click.echo(f"Wrote {plural(run.counts.total(), 'item')} for {inputs} to {out}.")
     for note, count in run.notes.items():
         click.echo(f"  {note}: {count:,}")
-    for (status, reason), count in run.counts.most_common():
-        if status == "failed":
-            click.echo(f"  failed, as {reason}: {count:,}")
+    echo_losses(run.counts, ("failed",) if run.funnel else ("failed", "dropped"))
     if funnel := run.funnel:
         click.echo(f"  generated: {funnel.generated:,}")
         for stage in funnel.stages:

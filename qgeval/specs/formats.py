@@ -9,6 +9,13 @@ FormatName = Literal[
     "answer_context", "labelled", "tokens", "highlight", "highlight_plain", "boa_eoa", "instruction"
 ]
 Style = Literal["who", "what", "when", "where", "why", "how", "which", "how_many"]
+ReplyKind = Literal["question", "list", "json"]
+
+REPLY_TITLES: dict[ReplyKind, str] = {
+    "question": "One question",
+    "list": "A list of questions",
+    "json": "Multiple choice, with options and an answer",
+}
 
 FORMAT_TITLES: dict[FormatName, str] = {
     "answer_context": "Answer, then passage",
@@ -30,7 +37,7 @@ TEMPLATES: dict[FormatName, str] = {
 }
 
 PLACEHOLDERS = ("context", "answer", "before", "after", "sep")
-_PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
+_PLACEHOLDER = re.compile(r"\{([^\W\d](?:[\w -]*\w)?)\}")
 
 # Public question generators, by the format that their model cards give. The first match counts.
 _LMQG = ("lmqg", "research-backup")
@@ -59,12 +66,19 @@ def placeholders(template: str) -> set[str]:
     return set(_PLACEHOLDER.findall(template))
 
 
+def named_columns(template: str) -> list[str]:
+    """The placeholders that stand for columns of the inputs."""
+    return sorted(placeholders(template) - set(PLACEHOLDERS))
+
+
+def column_key(name: str) -> str:
+    """`{bloom_level}` stands for the column "Bloom level" too."""
+    return re.sub(r"\W+", "_", name.strip()).casefold()
+
+
 def check_template(template: str) -> None:
     """Raise ValueError for a template that cannot give a usable prompt."""
     used = placeholders(template)
-    if unknown := sorted(used - set(PLACEHOLDERS)):
-        known = ", ".join(f"{{{name}}}" for name in PLACEHOLDERS)
-        raise ValueError(f"{{{unknown[0]}}} is not a placeholder. Use {known}.")
     if "context" not in used and not {"before", "after"} <= used:
         raise ValueError("The template needs the passage. Add {context}, or {before} and {after}.")
 

@@ -1,13 +1,28 @@
 """The settings of a system that generates questions. Forms and the API are built from these."""
 
-from typing import Literal, Self
+from collections.abc import Collection
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from qgeval.specs.base import Language, Spec
+from qgeval.specs import formats
+from qgeval.specs.base import ONE_OR_MANY, Language, Spec, SpecError
 from qgeval.specs.formats import FormatName, Style, check_template
 from qgeval.specs.operator import is_endpoint
 from qgeval.specs.pipeline import PipelineSettings
+
+MOST_EXAMPLES = 50
+
+
+class PromptExample(Spec):
+    """An input with a good question for it, which the model is shown before each input."""
+
+    context: str = Field(min_length=1)
+    answer: str = ""
+    # Several make an example of a list.
+    question: Annotated[tuple[str, ...], ONE_OR_MANY] = Field(min_length=1)
+    # Those that the template names, and `options`.
+    columns: dict[str, str] = {}
 
 
 class GenerationSettings(Spec):
@@ -27,7 +42,27 @@ class GenerationSettings(Spec):
         default=None,
         title="Prompt template",
         description="Your own prompt, in place of a format. Use {context} and {answer}; {before} "
-        "and {after} are the passage on either side of the answer.",
+        "and {after} are the passage on either side of the answer. Any other name in braces is a "
+        "column of the inputs.",
+    )
+    system_message: str | None = Field(
+        default=None,
+        min_length=1,
+        title="System message",
+        description="What the model is told before every prompt, such as who its questions are "
+        "for. A name in braces is a column of the inputs.",
+    )
+    examples: tuple[PromptExample, ...] = Field(
+        default=(),
+        max_length=MOST_EXAMPLES,
+        title="Examples",
+        description="A few inputs with good questions, which the model is shown before each input.",
+    )
+    reply: formats.ReplyKind = Field(
+        default="question",
+        title="Reply",
+        description="What a chat model is asked for: one question, a list of questions, or "
+        "multiple-choice questions with their options and answers in JSON.",
     )
     style: Style | None = Field(
         default=None,
@@ -46,7 +81,7 @@ class GenerationSettings(Spec):
         ge=1,
         le=32,
         title="Questions per input",
-        description="More than one takes the best beams, or that many samples.",
+        description="More than one takes the best beams, that many samples, or a list that long.",
     )
     top_k: int | None = Field(
         default=None,
@@ -74,19 +109,29 @@ class GenerationSettings(Spec):
         title="Seed",
         description="For sampling: the same seed gives the same questions.",
     )
-    max_input_tokens: int = Field(
-        default=512,
+    max_input_tokens: int | None = Field(
+        default=None,
         ge=32,
-        le=131072,
+        le=2**21,
         title="Longest prompt, in tokens",
-        description="A longer passage is cut to a window around its answer.",
+        description="By default, the model's own limit. A longer passage is cut to a window around "
+        "its answer, and its items are marked.",
     )
-    max_question_tokens: int = Field(
-        default=96,
+    max_question_tokens: int | None = Field(
+        default=None,
         ge=4,
         le=8192,
-        title="Longest question, in tokens",
-        description="Generation stops here.",
+        title="Longest reply, in tokens",
+        description="By default, 96 for each question, and more for JSON or your own prompt. A "
+        "question that is cut off here is dropped.",
+    )
+    max_thinking_tokens: int | None = Field(
+        default=None,
+        ge=0,
+        le=131072,
+        title="Longest thinking, in tokens",
+        description="What a reasoning model may spend before its reply. By default, 8,192 at an "
+        "endpoint and 2,048 for a local model.",
     )
     normalize_arabic: bool = Field(
         default=False,
@@ -127,6 +172,34 @@ class GenerationSettings(Spec):
             names += [self.pipeline.summarizer or "", *self.pipeline.models(language).values()]
         return list(dict.fromkeys(filter(None, names)))
 
+    @property
+    def columns(self) -> dict[str, str]:
+        """The inputs' columns that the prompt names, each with the setting that names it."""
+        texts = {"system_message": self.system_message, "template": self.template}
+        return {
+            name: setting
+            for setting, text in texts.items()
+            for name in formats.named_columns(text or "")
+        }
+
+    def check_columns(self, present: Collection[str]) -> None:
+        """Refuse a placeholder that names none of the columns that the inputs have."""
+        keys = set(map(formats.column_key, present))
+        for name, setting in self.columns.items():
+            if formats.column_key(name) not in keys:
+                own = ("context", "answer") if setting == "template" else ()
+                known = ", ".join(f"{{{column}}}" for column in (*own, *sorted(keys)))
+                raise SpecError({setting: f"The inputs have no column {{{name}}}. Use {known}."})
+
+    @field_validator("system_message")
+    @classmethod
+    def _usable_message(cls, message: str | None) -> str | None:
+        if message is None:
+            return None
+        if used := sorted(formats.placeholders(message) & set(formats.PLACEHOLDERS)):
+            raise ValueError(f"Put {{{used[0]}}} in the template, not in the system message.")
+        return message.replace("\r\n", "\n")
+
     @field_validator("template")
     @classmethod
     def _usable_template(cls, template: str | None) -> str | None:
@@ -139,11 +212,25 @@ class GenerationSettings(Spec):
     @model_validator(mode="after")
     def _can_work(self) -> Self:
         remote = is_endpoint(self.model)
+        single = self.reply == "question"
         conflicts = {
+            "A list or JSON needs the instruction format, or a template.": (
+                not single and self.format not in ("auto", "instruction")
+            ),
+            "A style needs replies of one question. Ask for it in a template instead.": (
+                not single and self.style
+            ),
+            "A list needs its length: ask for 2 questions or more.": (
+                self.reply == "list" and self.questions == 1 and not self.template
+            ),
+            "Questions from documents cannot have options. Choose another reply than JSON.": (
+                self.reply == "json" and self.pipeline
+            ),
             "Give a format or a template, not both.": self.template and self.format != "auto",
             "Choose beam search or sampling, not both.": self.samples and self.beams > 1,
-            f"{self.questions} questions per input need as many beams. Add beams, or sample.": (
-                not self.samples and self.questions > self.beams
+            f"{self.questions} questions per input need as many beams. Add beams, sample, or ask "
+            "a chat model to reply with a list.": (
+                single and not self.samples and self.questions > self.beams
             ),
             "A temperature needs sampling: set top_k or top_p.": (
                 not self.samples and self.temperature != 1

@@ -1,10 +1,15 @@
 """Inputs and items as the readers, the workers and the database hand them to each other."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
 ItemStatus = Literal["kept", "dropped", "failed"]
+# The further column of an item whose generator did not read all of the passage.
+CHARACTERS_CUT = "characters_cut"
+CUT_NOTE = "inputs whose passage was cut to fit the model"
+KNOWN_COLUMNS = ("input_id", "passage_id", "document_id", "reference")
 
 
 class Reason(StrEnum):
@@ -38,6 +43,14 @@ class Input:
     document_id: str = ""
     extra: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def columns(self) -> dict[str, str]:
+        """Its cells besides the passage and the answer, without the empty ones."""
+        reference = self.references[0] if self.references else ""
+        cells = (self.input_id, self.passage_id, self.document_id, reference)
+        known = dict(zip(KNOWN_COLUMNS, cells, strict=True))
+        return {name: text for name, text in (self.extra | known).items() if text}
+
 
 @dataclass(frozen=True, slots=True)
 class Item:
@@ -56,3 +69,9 @@ class Item:
     # The model's output before post-processing, where that differs from `question`.
     raw: str = ""
     extra: dict[str, str] = field(default_factory=dict)
+
+
+def count_cut(items: Iterable[Item]) -> int:
+    """How many inputs got their questions from only a part of their passage."""
+    cut = (item for item in items if CHARACTERS_CUT in item.extra and item.status != "failed")
+    return len({item.input.input_id for item in cut})

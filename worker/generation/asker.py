@@ -1,6 +1,8 @@
 """Answer-aware generation: questions for a passage and an answer."""
 
 import hashlib
+import json
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -9,30 +11,38 @@ from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.specs.generation import GenerationSettings
 from qgeval.tables.answers import locate_answer
-from qgeval.tables.records import Input, Item
-from worker.generation.postprocess import tidy
+from qgeval.tables.records import CHARACTERS_CUT, Input, Item
+from worker.generation import json_replies
+from worker.generation.conversation import Conversation, Prepared
 from worker.generation.prompts import choose_prompter
+from worker.generation.reply_items import ReplyReader
 from worker.runtime.generator import load_text_model
-from worker.runtime.generator_types import Decoding, Outcome, PromptError
+from worker.runtime.generator_types import Decoding, Outcome, Prompt, PromptError, TooLongError
+
+_QUESTION_TOKENS = 96
+# A chat model's reply to the user's own prompt may be a list, or JSON.
+_OWN_PROMPT_TOKENS = 512
 
 
 class Asker:
     def __init__(self, settings: GenerationSettings, system: str, language: Language) -> None:
-        self._settings, self._system, self._language = settings, system, language
+        self._settings, self._language = settings, language
         self._model = load_text_model(settings.model, settings.precision, samples=settings.samples)
         self._prompter = choose_prompter(settings, self._model, language)
-        self._decoding = Decoding(
-            max_tokens=settings.max_question_tokens,
-            beams=settings.beams,
-            count=settings.questions,
-            top_k=settings.top_k,
-            top_p=settings.top_p,
-            temperature=settings.temperature,
-            prefix=profile(language).prompts.question_words[settings.style]
-            if settings.style
-            else "",
+        self._check_model()
+        self._conversation = Conversation(settings, self._prompter)
+        self._decoding = self._choose_decoding()
+        self._reader = ReplyReader(
+            system=system,
+            language=language,
+            chat=self._model.chat,
+            label=self._prompter.output_label,
+            postprocess=settings.postprocess,
+            most=self._questions_per_reply(),
+            needs_options=settings.reply == "json" and not settings.template,
         )
-        self._limit = min(settings.max_input_tokens, self._model.prompt_limit(self._decoding))
+        wanted = settings.max_input_tokens or self._model.usual_limit
+        self._limit = min(wanted, self._model.prompt_limit(self._decoding))
         if self._limit < 1:
             raise QgevalError(
                 f"{settings.model} has no room for a prompt: lower max_question_tokens."
@@ -46,60 +56,113 @@ class Asker:
     def signature(self) -> str:
         settings, prompter = self._settings, self._prompter
         sampling = ("top_k", "top_p", "temperature", "seed") if settings.samples else ("beams",)
-        shown = (*sampling, "questions", "style", "max_question_tokens", "postprocess")
+        examples = [example.model_dump() for example in settings.examples]
         parts = {
             "language": self._language,
-            "format": f"{prompter.name}#{_digest(prompter.template).hex()[:8]}",
+            "format": f"{prompter.name}#{_short_digest(prompter.template)}",
+            "system_message": settings.system_message and _short_digest(settings.system_message),
+            "examples": f"{len(examples)}#{_short_digest(json.dumps(examples, sort_keys=True))}"
+            if examples
+            else None,
+            "reply": None if settings.reply == "question" else settings.reply,
             "normalize_arabic": prompter.normalize_arabic,
             "remove_stop_words": prompter.remove_stop_words,
-            "max_input_tokens": self._limit,
-            **{name: getattr(settings, name) for name in shown},
+            "max_input_tokens": self._limit if self._limit < sys.maxsize // 2 else None,
+            **{name: getattr(settings, name) for name in (*sampling, "questions", "style")},
+            "max_question_tokens": self._decoding.max_tokens,
+            "max_thinking_tokens": settings.max_thinking_tokens,
+            "postprocess": settings.postprocess,
         }
         return "|".join([self._model.signature_for(self._decoding), *signed(parts)])
 
     def ask(self, inputs: Sequence[Input]) -> list[list[Item]]:
         """Each input's items, best first. An input that cannot be used gets one failed item."""
         inputs = [_located(source) for source in inputs]
-        outcomes: dict[int, Outcome] = {}
-        requests: dict[int, tuple[str, int]] = {}
-        for index, source in enumerate(inputs):
-            try:
-                prompt = self._prompter.prompt(source, self._fits)
-            except PromptError as error:
-                outcomes[index] = error
-            else:
-                requests[index] = prompt, self._seed(source, prompt)
+        items: dict[int, list[Item]] = {}
+        limits = dict.fromkeys(range(len(inputs)), self._limit)
+        while limits:
+            prepared: dict[int, Prepared] = {}
+            for index, limit in limits.items():
+                try:
+                    prepared[index] = self._prepare(inputs[index], limit)
+                except PromptError as error:
+                    items[index] = self._reader.items(inputs[index], error)
+            outcomes = self._generate(inputs, prepared)
+            limits = {}
+            for index, (prompt, cut) in prepared.items():
+                if isinstance(outcomes[index], TooLongError):
+                    # Only the service knows its limit, and a refusal costs nothing.
+                    limits[index] = self._model.count_tokens(prompt) * 3 // 4
+                else:
+                    own = self._reader.items(inputs[index], outcomes[index])
+                    items[index] = [_marked(item, cut) for item in own]
+        return [items[index] for index in range(len(inputs))]
+
+    def _prepare(self, source: Input, limit: int) -> Prepared:
+        return self._conversation.prepare(
+            source, lambda prompt: self._model.count_tokens(prompt) <= limit
+        )
+
+    def _generate(
+        self, inputs: Sequence[Input], prepared: Mapping[int, Prepared]
+    ) -> dict[int, Outcome]:
+        requests = {
+            index: (prompt, self._seed(inputs[index], prompt))
+            for index, (prompt, _) in prepared.items()
+        }
         distinct = list(dict.fromkeys(requests.values()))
         prompts, seeds = [prompt for prompt, _ in distinct], [seed for _, seed in distinct]
-        results = dict(
-            zip(distinct, self._model.generate(prompts, self._decoding, seeds), strict=True)
-        )
-        outcomes |= {index: results[request] for index, request in requests.items()}
-        return [self._items(source, outcomes[index]) for index, source in enumerate(inputs)]
+        outcomes = self._model.generate(prompts, self._decoding, seeds)
+        by_request = dict(zip(distinct, outcomes, strict=True))
+        return {index: by_request[request] for index, request in requests.items()}
 
-    def _fits(self, prompt: str) -> bool:
-        return self._model.count_tokens(prompt) <= self._limit
-
-    def _seed(self, source: Input, prompt: str) -> int:
+    def _seed(self, source: Input, prompt: Prompt) -> int:
         if not self._settings.samples:
             return 0
-        return int.from_bytes(_digest(f"{self._settings.seed}\0{source.input_id}\0{prompt}")[:7])
+        text = prompt if isinstance(prompt, str) else json.dumps(prompt)
+        return int.from_bytes(_digest(f"{self._settings.seed}\0{source.input_id}\0{text}")[:7])
 
-    def _items(self, source: Input, outcome: Outcome) -> list[Item]:
-        if isinstance(outcome, PromptError):
-            return [Item(source, self._system, "", status="failed", reason=str(outcome))]
-        return [self._item(source, reply.text, rank) for rank, reply in enumerate(outcome, 1)]
+    def _check_model(self) -> None:
+        settings, language = self._settings, profile(self._language)
+        sample = self._prompter.normalized(language.samples.everyday_text)
+        if lacking := self._model.unwritable(sample):
+            raise QgevalError(
+                f"The model {settings.model} cannot write {language.name}: its vocabulary lacks "
+                f"{', '.join(lacking[:5])}. Choose a multilingual model, or one for this language."
+            )
+        if settings.reply != "question" and not self._model.chat:
+            raise QgevalError(
+                f"Only a chat model replies with a list or JSON, and {settings.model} is not one. "
+                "For several questions, use beams or sampling."
+            )
 
-    def _item(self, source: Input, output: str, rank: int) -> Item:
-        # PostgreSQL cannot store a NUL, which a byte-level model can write.
-        output = output.replace("\0", "").strip()
-        question = output.removeprefix(self._prompter.output_label).strip()
-        if self._settings.postprocess:
-            question = tidy(question, self._language)
-        item = Item(source, self._system, question, rank, raw="" if question == output else output)
-        return (
-            item if question else replace(item, status="failed", reason="the model wrote nothing")
+    def _choose_decoding(self) -> Decoding:
+        settings = self._settings
+        count, tokens, schema = settings.questions, _QUESTION_TOKENS, None
+        if settings.reply != "question":
+            count, tokens = 1, settings.questions * tokens * (4 if settings.reply == "json" else 1)
+        if settings.template and self._model.chat:
+            tokens = max(tokens, _OWN_PROMPT_TOKENS)
+        elif settings.reply == "json":
+            schema = json_replies.SCHEMA
+        style = settings.style
+        return Decoding(
+            max_tokens=settings.max_question_tokens or tokens,
+            beams=settings.beams,
+            count=count,
+            top_k=settings.top_k,
+            top_p=settings.top_p,
+            temperature=settings.temperature,
+            prefix=profile(self._language).prompts.question_words[style] if style else "",
+            thinking_tokens=settings.max_thinking_tokens,
+            schema=schema,
         )
+
+    def _questions_per_reply(self) -> int | None:
+        settings = self._settings
+        if settings.template:
+            return None
+        return 1 if settings.reply == "question" else settings.questions
 
 
 def signed(parts: Mapping[str, object]) -> list[str]:
@@ -112,8 +175,18 @@ def signed(parts: Mapping[str, object]) -> list[str]:
 
 
 def _located(source: Input) -> Input:
+    """Inputs may come from an earlier run's items, whose mark says nothing of this run."""
     start = locate_answer(source.context, source.answer, source.answer_start)
-    return replace(source, answer_start=start)
+    extra = {name: text for name, text in source.extra.items() if name != CHARACTERS_CUT}
+    return replace(source, answer_start=start, extra=extra)
+
+
+def _marked(item: Item, cut: int) -> Item:
+    return replace(item, extra=item.extra | {CHARACTERS_CUT: str(cut)}) if cut else item
+
+
+def _short_digest(text: str) -> str:
+    return _digest(text).hex()[:8]
 
 
 def _digest(text: str) -> bytes:

@@ -15,13 +15,16 @@ from qgeval.languages import check_language
 from qgeval.progress import Progress
 from qgeval.specs.base import Language
 from qgeval.specs.generation import GenerationSettings
+from qgeval.specs.operator import is_endpoint
 from qgeval.specs.reading import pop_reading
 from qgeval.tables.documents import holds_text, read_documents
+from qgeval.tables.examples import read_examples
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.items import items_frame, write_items
-from qgeval.tables.records import Input, Item
+from qgeval.tables.records import CUT_NOTE, Input, Item, count_cut
 from qgeval.tables.source import Source
 from worker.generation.generator import Generator
+from worker.generation.resuming import ResumingGenerator
 
 # Enough for batches of like length, and few enough for the progress bar to move.
 _CHUNK = 128
@@ -56,13 +59,16 @@ def generate(
 
     `settings` are those of `GenerationSettings`. Text and Markdown files and folders are read as
     documents, and so is a table if `pipeline` is given (`{}` for the defaults). With `out`, items
-    stream to that file in flat memory; without, they come back in `Run.items`.
+    stream to that file in flat memory; without, they come back in `Run.items`. A run that was
+    interrupted goes on where it stopped.
     """
     check_language(language)
     reading = pop_reading(settings, language)
     sources = [inputs] if isinstance(inputs, Source) else list(inputs)
     if settings.get("pipeline") is None and any(map(holds_text, sources)):
         settings["pipeline"] = {}
+    if isinstance(settings.get("examples"), Source):
+        settings["examples"] = read_examples(settings["examples"])
     spec = GenerationSettings.parse({"model": str(model), **settings})
     _check(sources, spec, out)
     system = system or PurePath(model).name or "model"
@@ -74,8 +80,14 @@ def generate(
 
     # A first pass finds a faulty row before hours are spent on those above it.
     notes: Counter[str] = Counter()
-    total = sum(1 for _ in read(notes))
+    total, columns = 0, set[str]()
+    for source in read(notes):
+        total += 1
+        columns.update(source.columns)
+    spec.check_columns(columns)
     generator = Generator(spec, system=system, language=language)
+    resuming = ResumingGenerator(generator, system)
+    generate_part = generator.generate if is_endpoint(spec.model) else resuming.generate
     counts: Counter[tuple[str, str]] = Counter()
 
     def items() -> Iterator[Item]:
@@ -83,9 +95,13 @@ def generate(
         size = 1 if spec.pipeline else _CHUNK
         for done in range(0, total, size):
             progress(done, total)
-            for item in generator.generate(list(islice(stream, size))):
+            part = generate_part(list(islice(stream, size)))
+            signature = generator.signature
+            if cut := count_cut(part):
+                notes[CUT_NOTE] += cut
+            for item in part:
                 counts[item.status, item.reason] += 1
-                yield replace(item, extra=item.extra | {"signature": generator.signature})
+                yield replace(item, extra=item.extra | {"signature": signature})
         progress(total, total)
 
     frame = None
@@ -93,6 +109,7 @@ def generate(
         frame = items_frame(items())
     else:
         write_items(items(), Path(out))
+    resuming.forget()
     stages = funnel(counts, total, reader=spec.pipeline.reader) if spec.pipeline else None
     return Run(frame, system, generator.signature, total, counts, notes, stages)
 

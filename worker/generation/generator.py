@@ -1,8 +1,8 @@
 """A system that generates questions: the one entry point for commands and jobs."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 
+from qgeval.signatures import versions
 from qgeval.specs.base import Language
 from qgeval.specs.generation import GenerationSettings
 from qgeval.tables.records import Input, Item
@@ -27,8 +27,12 @@ class Generator:
         self._asker = Asker(settings, system, language)
         stages = settings.pipeline
         self._pipeline = Pipeline(stages, self._asker, language, resolver) if stages else None
+
+    @property
+    def signature(self) -> str:
+        """Read it after generating: an endpoint is otherwise sent a request to find it out."""
         parts = [part.signature for part in (self._asker, self._pipeline) if part]
-        self.signature = "|".join([*parts, f"qgeval:{version('qgeval')}"])
+        return "|".join([*parts, versions("qgeval")])
 
     def generate(self, inputs: Sequence[Input]) -> list[Item]:
         """At least one item for each input, in their order, whatever their neighbours are."""

@@ -10,7 +10,7 @@ from qgeval.specs.base import Language
 from qgeval.specs.pipeline import PipelineSettings
 from qgeval.tables.documents import MARKUP
 from qgeval.tables.inputs import passage_id_of
-from qgeval.tables.records import Input, Item
+from qgeval.tables.records import CHARACTERS_CUT, Input, Item
 from qgeval.text.markdown import Prose, markdown_prose, plain_prose
 from qgeval.text.scripts import wrong_language
 from qgeval.text.sentences import Span, passage_sentences, sentence_spans
@@ -118,7 +118,7 @@ class Pipeline:
         for topic in topics:
             text, (start, end) = topic.sentence.text, topic.focus
             answer = text[start:end] if topic.keyphrase or self._asker.needs_answer else ""
-            inputs.append(Input(document.input_id, text, answer, start))
+            inputs.append(replace(document, context=text, answer=answer, answer_start=start))
         asked = zip(topics, self._asker.ask(inputs), strict=True)
         pairs = [(topic, item) for topic, items in asked for item in items]
         return [
@@ -158,6 +158,8 @@ class Pipeline:
             document_id=document.document_id or document.input_id,
             extra={name: value for name, value in document.extra.items() if name != MARKUP},
         )
+        if cut := draft.item.extra.get(CHARACTERS_CUT):
+            extra[CHARACTERS_CUT] = cut
         item = replace(draft.item, input=source, extra=extra | draft.evidence)
         return replace(item, status="dropped", reason=str(draft.dropped)) if draft.dropped else item
 

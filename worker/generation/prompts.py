@@ -40,6 +40,10 @@ class Prompter:
 
     def prompt(self, source: Input, fits: Callable[[str], bool]) -> str:
         """The prompt, with as much of the passage around the answer as `fits` allows."""
+        return self.windowed(source, fits)[0]
+
+    def windowed(self, source: Input, fits: Callable[[str], bool]) -> tuple[str, int]:
+        """The same prompt, and how many characters of the passage it leaves out."""
         check_text(source.context, source.answer)
         template = self.template if source.answer.strip() else self.answerless_template
         if template is None:
@@ -50,22 +54,24 @@ class Prompter:
         before, after = (
             self._prepare(side) for side in (source.context[:start], source.context[end:])
         )
-        focus = self._normalize(source.context[start:end])
-        fixed = {"answer": self._normalize(source.answer), "sep": self.separator}
+        focus = self.normalized(source.context[start:end])
+        fixed = {"answer": self.normalized(source.answer), "sep": self.separator}
+        fixed |= column_values(source, template)
 
         def render(left: str, right: str) -> str:
             values = {"before": left, "after": right, "context": left + focus + right}
             return formats.fill(template, fixed | values)
 
-        return widest(before, after, render, fits)
+        left, right = widest(before, after, lambda left, right: fits(render(left, right)))
+        return render(left, right), len(before) + len(after) - len(left) - len(right)
 
-    def _normalize(self, text: str) -> str:
+    def normalized(self, text: str) -> str:
         return arabic.normalize(arabic.clean(text)) if self.normalize_arabic else text
 
     def _prepare(self, passage: str) -> str:
         if self.remove_stop_words:
             passage = remove_stop_words(passage, self.language)
-        return self._normalize(passage)
+        return self.normalized(passage)
 
 
 def choose_prompter(settings: GenerationSettings, model: Prompted, language: Language) -> Prompter:
@@ -75,7 +81,7 @@ def choose_prompter(settings: GenerationSettings, model: Prompted, language: Lan
         chosen = _trained_settings(settings.model, model)
     name = chosen.format
     if name == "auto":
-        name = formats.known_format(settings.model) or "instruction"
+        name = _lmqg_format(model) or formats.known_format(settings.model) or "instruction"
     answerless: str | None = None
     if chosen.template:
         template = chosen.template
@@ -83,7 +89,7 @@ def choose_prompter(settings: GenerationSettings, model: Prompted, language: Lan
             answerless = template
     elif name == "instruction":
         prompts = profile(language).prompts
-        ending = f" {prompts.reply_briefly}" if model.chat else ""
+        ending = f" {prompts.reply_briefly}" if model.chat and settings.reply == "question" else ""
         template = prompts.with_answer + ending
         answerless = prompts.without_answer + ending
     else:
@@ -99,11 +105,29 @@ def choose_prompter(settings: GenerationSettings, model: Prompted, language: Lan
     )
 
 
+def column_values(source: Input, template: str) -> dict[str, str]:
+    """The input's cell for each of the template's placeholders that names a column."""
+    cells = {formats.column_key(name): text for name, text in source.columns.items()}
+    values = {}
+    for name in formats.named_columns(template):
+        values[name] = cells.get(formats.column_key(name), "")
+        if not values[name].strip():
+            raise PromptError(f"the input has no {name}, which the prompt needs")
+    return values
+
+
 def check_text(passage: str, answer: str = "") -> None:
     if not passage.strip():
         raise PromptError("the passage is empty")
     if _SURROGATE.search(passage) or _SURROGATE.search(answer):
         raise PromptError("the text is not valid Unicode")
+
+
+def _lmqg_format(model: Prompted) -> formats.FormatName | None:
+    """lmqg stores whether it trained a model with the task's prefix."""
+    if "add_prefix" not in model.config:
+        return None
+    return "highlight" if model.config["add_prefix"] else "highlight_plain"
 
 
 def _trained_settings(name: str, model: Prompted) -> GenerationSettings:

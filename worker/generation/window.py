@@ -12,7 +12,9 @@ def window_passage(source: Input, fits: Callable[[str], bool]) -> str:
     """The longest stretch of the passage around the answer that `fits`."""
     start, end = answer_span(source)
     text = source.context
-    return widest(text[:start], text[end:], lambda a, b: a + text[start:end] + b, fits)
+    focus = text[start:end]
+    before, after = widest(text[:start], text[end:], lambda a, b: fits(a + focus + b))
+    return before + focus + after
 
 
 def answer_span(source: Input) -> tuple[int, int]:
@@ -23,27 +25,25 @@ def answer_span(source: Input) -> tuple[int, int]:
     return start, start + size
 
 
-def widest(
-    before: str, after: str, render: Callable[[str, str], str], fits: Callable[[str], bool]
-) -> str:
-    """`render` of as much of the text on either side of the answer as `fits`."""
+def widest(before: str, after: str, fits: Callable[[str, str], bool]) -> tuple[str, str]:
+    """As much of the text on either side of the answer as `fits`."""
 
-    def attempt(characters: int) -> str:
-        return render(*_window(before, after, characters))
+    def has_room_for(characters: int) -> bool:
+        return fits(*_window(before, after, characters))
 
     most = len(before) + len(after)
     # Doubling first, so that a whole book is never tokenised to find a window of one page.
     low, high = 0, min(most, 4096)
-    while fits(prompt := attempt(high)):
+    while has_room_for(high):
         if high == most:
-            return prompt
+            return before, after
         low, high = high, min(most, 2 * high)
-    if not fits(attempt(low)):
+    if not has_room_for(low):
         raise PromptError("the answer and the prompt's own words exceed max_input_tokens")
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if fits(attempt(middle)) else (low, middle)
-    return attempt(low)
+        low, high = (middle, high) if has_room_for(middle) else (low, middle)
+    return _window(before, after, low)
 
 
 def _window(before: str, after: str, characters: int) -> tuple[str, str]:

@@ -41,6 +41,7 @@ class EndpointModel:
     chat = True
     separator = "\n"
     config: Mapping[str, Any] = {}
+    usual_limit = sys.maxsize
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
@@ -62,6 +63,9 @@ class EndpointModel:
         if self._recall(_refusals_of(decoding)) is None:
             self._probe(decoding)
         return frozenset(self._recall(_refusals_of(decoding)))
+
+    def unwritable(self, text: str) -> list[str]:
+        return []
 
     def count_tokens(self, prompt: Prompt) -> int:
         return sum(estimate_tokens(message.content) for message in messages_of(prompt))

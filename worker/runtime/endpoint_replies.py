@@ -82,7 +82,7 @@ class Completion(BaseModel):
         thoughts, text = self._texts()
         if opened and self.truncated and not thoughts:
             thoughts, text = text, ""
-        reply = Reply(text, thoughts, self.truncated, self._tokens())
+        reply = Reply(text, thoughts, self.truncated, tokens=self._tokens())
         if choice.message.refusal or choice.finish_reason == "content_filter":
             raise PromptError("the model declined to reply", choice.message.refusal or reply.raw)
         if self.truncated and not text:

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 from jinja2 import TemplateError
 from transformers import GenerationConfig
@@ -23,7 +24,7 @@ from worker.runtime.generator_types import (
     without_system_role,
 )
 from worker.runtime.hub import Checkpoint
-from worker.runtime.networks import load_config, load_tokenizer, quiet_loading
+from worker.runtime.networks import load_config, load_tokenizer, max_length, quiet_loading
 from worker.runtime.thoughts import TAGS, is_thinking, split_thoughts
 from worker.runtime.vocabulary import script_problem
 
@@ -51,11 +52,18 @@ class LocalModel(ABC):
         self.end_ids: Ids = ends if isinstance(ends, list) else [ends]
         reading = getattr(config, "encoder", None) or config.get_text_config()
         self._positions: int = getattr(reading, "max_position_embeddings", None) or sys.maxsize
+        self.usual_limit = sys.maxsize
+        if self.encoder_decoder:
+            self.usual_limit = max_length(self.tokenizer, reading)
         # Such a template ends with the opening tag, so the model writes only the closing one.
         self._opens_thoughts = self.chat and is_thinking(self._as_chat(messages_of("Hello")))
 
     def signature_for(self, decoding: Decoding) -> str:
         return self.signature
+
+    def unwritable(self, text: str) -> list[str]:
+        ids = self.tokenizer.encode(text, add_special_tokens=False)
+        return sorted(_letters(text) - _letters(self._decode(ids)))
 
     def encode(self, prompt: Prompt) -> Ids:
         messages = messages_of(prompt)
@@ -153,7 +161,7 @@ class LocalModel(ABC):
         if not self.encoder_decoder and "\n" in text:
             # A plain language model does not stop; it goes on to invent the next example.
             return Reply(text.partition("\n")[0])
-        return Reply(text, truncated=truncated)
+        return Reply(text, truncated=truncated, garbled=self.tokenizer.unk_token_id in ids[:end])
 
     def _with_tags(self, ids: Ids) -> str:
         """The tags around thoughts stay, even where the tokeniser counts them as special."""
@@ -167,6 +175,10 @@ class LocalModel(ABC):
             ids, skip_special_tokens=True, clean_up_tokenization_spaces=False
         )
         return text
+
+
+def _letters(text: str) -> set[str]:
+    return set(filter(str.isalpha, normalize("NFKC", text).casefold()))
 
 
 def _as_text(messages: tuple[Message, ...]) -> str:

@@ -80,6 +80,8 @@ class Reply:
     thoughts: str = ""
     # Whether it stopped at the token limit.
     truncated: bool = False
+    # Whether it has a gap where the model wanted a letter that its vocabulary lacks.
+    garbled: bool = False
     # Empty unless they were asked for and the service has them.
     tokens: tuple[Token, ...] = ()
 
@@ -110,6 +112,13 @@ class Prompted(Protocol):
 class TextModel(Prompted, Protocol):
     @property
     def signature(self) -> str: ...
+
+    @property
+    def usual_limit(self) -> int:
+        """The prompt tokens that it was built for. T5 takes more than that, and does worse."""
+
+    def unwritable(self, text: str) -> list[str]:
+        """The letters of the text that the model cannot write."""
 
     def signature_for(self, decoding: Decoding) -> str:
         """The signature, and whatever the model does otherwise than `decoding` says."""

@@ -8,6 +8,7 @@ import base64
 import hashlib
 import json
 import sqlite3
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -31,6 +32,12 @@ def save(request: Any, value: Any) -> None:
     row = _digest("key", request), _cipher(request).encrypt(json.dumps(value).encode())
     with _database() as connection:
         connection.execute("INSERT OR REPLACE INTO results VALUES (?, ?)", row)
+
+
+def remove(requests: Iterable[Any]) -> None:
+    keys = [[_digest("key", request)] for request in requests]
+    with _database() as connection:
+        connection.executemany("DELETE FROM results WHERE key = ?", keys)
 
 
 def _database() -> AbstractContextManager[sqlite3.Connection]:

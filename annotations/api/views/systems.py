@@ -52,6 +52,7 @@ class SystemData(TypedDict):
     kind: Annotated[str, one_of(System.Kind)]
     settings: Annotated[Data, shaped(GenerationSettings | NoSettings)]
     signature: str
+    passages_cut: int
     figures: Data
 
 
@@ -171,5 +172,6 @@ def _describe(system: System) -> SystemData:
         kind=system.kind,
         settings=system.settings,
         signature=system.signature,
+        passages_cut=system.passages_cut,
         figures=system.figures,
     )

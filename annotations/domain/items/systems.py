@@ -20,6 +20,7 @@ from annotations.models.material import NOT_KEPT
 from qgeval.analysis.funnel import Funnel, funnel
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Language, SpecError
+from qgeval.specs.formats import column_key
 from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.pipeline import PipelineSettings
 from qgeval.tables import limits, records
@@ -56,6 +57,7 @@ def add_model(user: User, project: Project, *, name: str, values: Any) -> Job:
     if settings.pipeline is None and holds_only_documents(project):
         settings = settings.model_copy(update={"pipeline": PipelineSettings()})
     checked_settings(project, settings.model_dump())
+    _check_columns(project, settings)
     training = training_named(project, settings.model)
     system = _add(
         project, name or settings.model, System.Kind.MODEL, settings.model_dump(), training
@@ -122,10 +124,11 @@ def store_generated(
             "The model or its software has changed since this system's other questions were "
             f"generated. Add it as a new system. Before: {system.signature} Now: {signature}"
         )
-    System.objects.filter(pk=system.pk).update(signature=signature)
     # A retried job may overlap with a newer one for the same system.
     done = set(system.items.filter(input__in=input_ids.values()).values_list("input", flat=True))
     new = [item for item in items if input_ids[item.input.input_id] not in done]
+    cut = system.passages_cut + records.count_cut(new)
+    System.objects.filter(pk=system.pk).update(signature=signature, passages_cut=cut)
     item_storage.store_items(
         system.project, new, input_ids=input_ids, system_ids={system.name: system.pk}
     )
@@ -170,6 +173,16 @@ def _add(
     return project.systems.create(
         name=free_name(project, name), kind=kind, settings=settings, held_out_from=held_out_from
     )
+
+
+def _check_columns(project: Project, settings: GenerationSettings) -> None:
+    present = set(records.KNOWN_COLUMNS)
+    wanted = set(map(column_key, settings.columns))
+    for extra in project.inputs.values_list("extra", flat=True).iterator():
+        if wanted <= set(map(column_key, present)):
+            break
+        present.update(extra)
+    settings.check_columns(present)
 
 
 def _lacking(system: System) -> QuerySet[Input]:

@@ -11,12 +11,12 @@ from pydantic.fields import FieldInfo
 from annotations.views.researcher.language_field import LanguageSelect
 from qgeval.responses.kinds import COMPARING_KINDS
 from qgeval.specs.criteria import PROTOCOL_TITLES
-from qgeval.specs.formats import FORMAT_TITLES
+from qgeval.specs.formats import FORMAT_TITLES, REPLY_TITLES, ReplyKind
 from qgeval.specs.study_tasks import RATING, TaskType
 from qgeval.specs.training import OBJECTIVE_TITLES
 from qgeval.specs.training_presets import PRESET_TITLES, Preset
 
-_LONG_TEXTS = {"template", "context", "definition", "feedback"}
+_LONG_TEXTS = {"template", "system_message", "context", "definition", "feedback"}
 CHOICE_TITLES: dict[Any, str] = {
     **PROTOCOL_TITLES,
     **OBJECTIVE_TITLES,
@@ -129,6 +129,8 @@ def _field(name: str, info: FieldInfo) -> forms.Field:
 def _choices(literal: Any) -> list[tuple[Any, str]]:
     if literal == TaskType:
         return list(TASK_TITLES.items())
+    if literal == ReplyKind:
+        return list(REPLY_TITLES.items())
     if literal == Preset:
         # Apart from the rest, since "biswas" is both a preset and an objective.
         return list(PRESET_TITLES.items())

@@ -22,12 +22,15 @@ from annotations.views.researcher.forms import build_form, spec_fields, spec_val
 from annotations.views.researcher.handover import press
 from annotations.views.researcher.model_fields import offer_models
 from annotations.views.researcher.stale_forms import require_unchanged
+from annotations.views.transfers import uploads_of
 from qgeval.specs.base import SpecError
 from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.pipeline import PipelineSettings
+from qgeval.tables.examples import read_examples
 
-_PROMPT = ("format", "template", "style", "max_input_tokens")
+_PROMPT = ("format", "template", "system_message", "examples", "reply", "style", "max_input_tokens")
 _TEXT = ("postprocess", "normalize_arabic", "remove_stop_words")
+_NOT_PLAIN = ("examples", "pipeline")
 _STATUSES = ("kept", "dropped", "failed")
 
 
@@ -50,9 +53,8 @@ def system_list(request: HttpRequest, pk: int) -> HttpResponse:
 
 def add_model(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_for(request, pk, Role.EDITOR)
-    own = spec_fields(
-        GenerationSettings, (n for n in GenerationSettings.model_fields if n != "pipeline")
-    )
+    names = [name for name in GenerationSettings.model_fields if name not in _NOT_PLAIN]
+    own = spec_fields(GenerationSettings, names) | {"examples": _examples_field()}
     offer_models(own["model"], project)
     stages = spec_fields(PipelineSettings)
     only_documents = systems.holds_only_documents(project)
@@ -60,10 +62,15 @@ def add_model(request: HttpRequest, pk: int) -> HttpResponse:
     name = forms.CharField(
         label="Name", required=False, help_text="The model's name, if left empty."
     )
-    form = build_form({"name": name} | own | choice | stages, posted(request))
+    fields = {"name": name} | own | choice | stages
+    form = build_form(fields, posted(request), files=request.FILES or None)
+    examples = []
+    if form.is_valid() and form.cleaned_data["examples"]:
+        with errors_on(form, "examples"):
+            examples = read_examples(uploads_of(request.FILES, "examples")[0])
     if form.is_valid():
         with errors_on(form):
-            values = spec_values(form, GenerationSettings)
+            values = spec_values(form, GenerationSettings) | {"examples": examples}
             if only_documents or form.cleaned_data["from_documents"]:
                 values["pipeline"] = spec_values(form, PipelineSettings)
             elif stages.keys() & form.changed_data:
@@ -72,6 +79,9 @@ def add_model(request: HttpRequest, pk: int) -> HttpResponse:
             name_given = form.cleaned_data["name"]
             systems.add_model(user_of(request), project, name=name_given, values=values)
             return redirect("systems", project.pk)
+    if request.FILES and "examples" not in form.errors:
+        # A browser forgets the file, and the system would be added without its examples.
+        form.add_error("examples", "Choose the file again.")
     groups = {
         "": ["model", "name"],
         "Prompt": _PROMPT,
@@ -97,6 +107,14 @@ def add_model(request: HttpRequest, pk: int) -> HttpResponse:
         intro=intro,
         submit="Generate",
     )
+
+
+def _examples_field() -> forms.Field:
+    help_text = (
+        "A table of a few inputs with good questions, in the columns context, answer and "
+        "question. The model is shown them before each input."
+    )
+    return forms.FileField(label="Examples", help_text=help_text, required=False)
 
 
 def _documents_field(project: Project) -> forms.Field:

@@ -124,3 +124,9 @@ def test_a_known_model_keeps_its_format_as_a_downloaded_folder(tmp_path, name, s
     assert prompt(SECOND_ROME, model=name).startswith(start)
     assert prompt(SECOND_ROME, model=f"{tmp_path / repository}/").startswith(start)
     assert "Write a question" in prompt(SECOND_ROME, model=f"stranger/{repository}")
+
+
+@pytest.mark.parametrize("model", ["lmqg/t5-small-squad-qg", "lmqg/mt5-small-esquad-qg", "mine"])
+def test_an_lmqg_model_states_its_own_prefix(model):
+    assert prompt(SECOND_ROME, model, config={"add_prefix": True}).startswith("generate question:")
+    assert prompt(SECOND_ROME, model, config={"add_prefix": False}).startswith("Rome fell. <hl>")

@@ -1,0 +1,169 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qgeval.tables.records import Input
+from worker.generation.reply_items import ReplyReader
+from worker.runtime.generator_types import Reply
+
+SOURCE = Input("1", "Curie found radium in 1898.", "1898", 22)
+WHEN = "When was radium found?"
+
+
+def items(text, language="en", source=SOURCE, truncated=False, **options):
+    defaults = {"chat": True, "label": "", "postprocess": False, "needs_options": False}
+    reader = ReplyReader(system="s", language=language, **defaults | {"most": None} | options)
+    return reader.items(source, [Reply(text, truncated=truncated)])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Sure! Here is a question: {}",
+        "Sure! Here is a question:\n\n{}",
+        'Certainly! Here\'s a question whose answer is "1898":\n\n**{}**',
+        "Okay, I can help with that.\n\n{}\n\nWould you like another one?",
+        'Here is one question about the text: "{}" It tests recall.',
+        "Based on the text, a suitable question would be:\n> *{}*",
+        "**Question:** {}\n**Answer:** 1898",
+        "### Question\n{}\n\n### Answer\n1898",
+        "Generated question: {} (Answer: 1898)",
+        "Question:\n\n{}\n\nExplanation: Why this one? The text names the year.",
+        "Here is a question.\n{}\n\n- It is short.\n- It is clear.",
+        "1. {}",
+        "“{}”",
+        "```\n{}\n```",
+        "<question>{}</question>",
+        '```json\n{{"question": "{}",}}\n```\nLet me know!',
+        "{{'Question': '{}', 'question_type': 'when'}}",
+    ],
+)
+def test_a_question_is_taken_from_among_remarks(reply):
+    [item] = items(reply.format(WHEN))
+    assert (item.question, item.status, item.raw) == (WHEN, "kept", reply.format(WHEN))
+    assert item.input == SOURCE
+
+
+@pytest.mark.parametrize(
+    ("language", "lead", "question"),
+    [
+        ("pt", "Claro! Aqui está uma pergunta: ", "Quando foi descoberto o rádio?"),
+        ("pt", "**Pergunta:** ", "Quando foi descoberto o rádio?"),
+        ("ar", "بالطبع! إليك سؤالاً عن النص:\n", "متى اكتشف الراديوم؟"),
+        ("ar", "السؤال: ", "متى اكتشف الراديوم؟"),
+        ("de", "Sure! Here is a question: ", "Wann wurde Radium entdeckt?"),
+        ("de", "Gerne! Hier ist eine Frage:\n\n", "Wann wurde Radium entdeckt?"),
+    ],
+)
+def test_remarks_in_other_languages(language, lead, question):
+    assert [item.question for item in items(lead + question, language)] == [question]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Name the year in which radium was found.",
+        "Ann has 3 apples. She eats one.\nHow many are left?",
+        "Here is a list: 3, 5, 9. Which is not prime?",
+        "Which question did Hamlet ask: to be, or not to be?",
+        "What question: his or hers?",
+        '"Why Me?" was sung by whom?',
+        "Great Britain joined in which year?",
+        "Would you like to live on Mars?",
+        "Who found radium? When?",
+        "What is 2 ** 3, and 2**4?",
+        'What does {"a": 1} stand for?',
+        "Complete the sentence:\nCurie found ____ in 1898.",
+        "who  found radium ?",
+    ],
+)
+def test_a_question_is_left_as_it_was_written(question):
+    [item] = items(question)
+    assert (item.question, item.raw) == (question, "")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Here are three questions:\n\n1. Who?\n2) **Why?**\n3. Name it.\n\nI hope these help!",
+        "Questions:\n- Who?\n  - Answer: Curie\n- Why?\n- Name it.",
+        "Q1: Who?\nAnswer: Curie\n\nQ2: Why?\n\nQuestion 3: Name it.",
+        '["Who?", "Why?", "Name it."]',
+        '{"questions": [{"question": "Who?"}, {"question": "Why?"}, {"question": "Name it."}]}',
+    ],
+)
+def test_a_list_gives_ranks(reply):
+    found = [(item.rank, item.question) for item in items(reply)]
+    assert found == [(1, "Who?"), (2, "Why?"), (3, "Name it.")]
+    assert len(items(reply, most=2)) == 2
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        json.dumps({"question": "Who?", "options": ["Bohr", "Curie"], "answer": "Curie"}),
+        json.dumps({"question": "Who?", "choices": ["A) Bohr", "B) Curie"], "answer": "B"}),
+        json.dumps({"question": "Who?", "options": {"1": "Bohr", "2": "Curie"}, "answer": 2}),
+        json.dumps([{"question": "Who?", "distractors": ["Bohr"], "correct_answer": "Curie"}]),
+        "Question: Who?\nOptions:\nA) Bohr\nB) Curie\n\n**Correct answer:** B) Curie",
+    ],
+)
+def test_options_and_their_answer_go_to_the_item(reply):
+    source = Input("1", SOURCE.context, extra={"options_3": "old", "topic": "t"})
+    [item] = items(reply, source=source)
+    assert (item.question, item.status) == ("Who?", "kept")
+    assert (item.input.answer, item.input.answer_start) == ("Curie", 0)
+    assert item.input.extra | item.extra == {"topic": "t", "options": "Bohr", "options_2": "Curie"}
+
+
+@pytest.mark.parametrize(
+    ("reply", "status", "reason"),
+    [
+        ("I'm sorry, but I can't help with that.", "failed", "the model declined to reply"),
+        ("Sure! Here is a question:", "failed", "the reply holds no question"),
+        ('{"error": "none"}', "failed", "the reply's JSON holds no question"),
+        (
+            '{"question": "Who?", "options": ["Bohr", "Curie"], "answer": 1}',
+            "dropped",
+            "answer not among the options",
+        ),
+    ],
+)
+def test_what_is_no_question_is_not_kept(reply, status, reason):
+    [item] = items(reply)
+    assert (item.status, item.reason, item.raw) == (status, reason, reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "statuses"),
+    [
+        ("When was rad", ["dropped"]),
+        ("Who?\n\nThis question tests whe", ["kept"]),
+        ("1. Who?\n2. When was rad", ["kept", "dropped"]),
+        ("Who?\nA) Bohr\nB) Cur", ["dropped"]),
+        ('[{"question": "Who?"}, {"question": "Why?", "answer": "Beca', ["kept", "dropped"]),
+    ],
+)
+def test_only_the_question_that_was_cut_off_is_dropped(reply, statuses):
+    found = items(reply, truncated=True)
+    assert [item.status for item in found] == statuses
+    assert {item.reason for item in found} <= {"", "cut off at the token limit"}
+
+
+def test_a_dedicated_generators_output_is_its_question():
+    [item] = items("1. Question: Who?", chat=False)
+    assert item.question == "1. Question: Who?"
+
+
+pieces = ["Sure! ", "Question:", "\n", "1. ", "A) ", "Answer: ", "Who?", '{"question":', '"', "]\0"]
+
+
+@given(st.lists(st.sampled_from(pieces), max_size=12).map("".join), st.booleans())
+def test_any_reply_gives_an_item_and_stays_on_record(reply, truncated):
+    found = items(reply, truncated=truncated)
+    assert [item.rank for item in found] == list(range(1, len(found) + 1))
+    for item in found:
+        assert bool(item.question) == (item.status != "failed")
+        assert (item.raw or item.question) == reply.replace("\0", "").strip()
