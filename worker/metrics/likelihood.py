@@ -6,6 +6,7 @@ from math import exp, expm1, inf, log
 from statistics import fmean
 
 from qgeval.specs.metrics import Case
+from qgeval.text import aragpt2
 from worker.metrics.family import TOO_LONG, ModelFamily, Result
 from worker.runtime.likelihood import Seq2SeqModel, load_causal, load_seq2seq
 from worker.runtime.replies import ReplyModel, load_replies
@@ -22,11 +23,18 @@ class Fluency(ModelFamily):
     """Minus the perplexity, as in Xie et al. (2020)."""
 
     role = "language_model"
-    method = "start-token:yes"
+
+    def method_of(self, column: str) -> str:
+        return "start-token:yes" + "|preprocess:aragpt2" * self._is_aragpt2
+
+    @property
+    def _is_aragpt2(self) -> bool:
+        return "aragpt2" in self.checkpoint.name.lower()
 
     def compute(self, cases: Sequence[Case]) -> list[Result]:
         model = load_causal(self.checkpoint)
-        texts = [model.tokens(case.question) for case in cases]
+        prepare = aragpt2.preprocess if self._is_aragpt2 else str
+        texts = [model.tokens(prepare(case.question)) for case in cases]
         fitting = {i: text for i, text in enumerate(texts) if 0 < len(text) <= model.max_length}
         means = dict(zip(fitting, model.mean_log_probabilities([*fitting.values()]), strict=True))
         return [
