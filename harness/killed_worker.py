@@ -53,7 +53,7 @@ def generate_through_a_kill(stack, count):
         survivor, victim = (start("worker", "--queue", "models") for _ in range(2))
         start("scheduler")
         wait_for("SELECT count(*) FROM annotations_workersignal")
-        model = ("--model", stack.folder / "tiny", "--max-question-tokens", 4)
+        model = ("--model", stack.folder / "tiny", "--max-question-tokens", 4, "--keep-cut-off")
         command, started = start("project", "generate", 1, *model), time.monotonic()
         wait_for(
             f"SELECT count(*) = 2 AND max(done) > {count // 10} FROM annotations_chunk c "

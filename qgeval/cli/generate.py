@@ -40,6 +40,7 @@ SETTINGS: Options = {
     "max_input_tokens": (int, "A longer passage is cut to a window around its answer."),
     "max_question_tokens": (int, "Generation stops here."),
     "max_thinking_tokens": (int, "What a reasoning model may spend before its reply."),
+    "keep_cut_off": (bool, "Keep a question that stops at the token limit. Dropped by default."),
     "normalize_arabic": (bool, "Clean and normalise Arabic for the model. Off by default."),
     "remove_stop_words": (bool, "From the passage that the model sees. Off by default."),
     "postprocess": (bool, "Tidy spaces and end at one question mark. Off by default."),
@@ -122,8 +123,9 @@ def generate(inputs: tuple[Path, ...], **options: Any) -> None:
 
 def echo_losses(counts: Counter[tuple[str, str]], statuses: tuple[str, ...]) -> None:
     for (status, reason), count in counts.most_common():
-        if status in statuses:
-            click.echo(f"  {status}{', as' if status == 'failed' else ','} {reason}: {count:,}")
+        if reason and status in statuses:
+            outcome = "failed, as" if status == "failed" else f"{status},"
+            click.echo(f"  {outcome} {reason}: {count:,}")
 
 
 def require_questions(counts: Counter[tuple[str, str]]) -> None:
@@ -138,7 +140,7 @@ def _summarize(run: "Run", out: str) -> None:
     click.echo(f"Wrote {plural(run.counts.total(), 'item')} for {inputs} to {out}.")
     for note, count in run.notes.items():
         click.echo(f"  {note}: {count:,}")
-    echo_losses(run.counts, ("failed",) if run.funnel else ("failed", "dropped"))
+    echo_losses(run.counts, ("failed", "kept") if run.funnel else ("failed", "dropped", "kept"))
     if funnel := run.funnel:
         click.echo(f"  generated: {funnel.generated:,}")
         for stage in funnel.stages:

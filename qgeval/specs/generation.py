@@ -133,6 +133,12 @@ class GenerationSettings(Spec):
         description="What a reasoning model may spend before its reply. By default, 8,192 at an "
         "endpoint and 2,048 for a local model.",
     )
+    keep_cut_off: bool = Field(
+        default=False,
+        title="Keep questions that are cut off",
+        description="Let them be scored and rated like the others, so that a model answers for "
+        "running on. They are still marked.",
+    )
     normalize_arabic: bool = Field(
         default=False,
         title="Clean and normalise Arabic",

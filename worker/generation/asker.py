@@ -38,6 +38,7 @@ class Asker:
             chat=self._model.chat,
             label=self._prompter.output_label,
             postprocess=settings.postprocess,
+            keep_cut_off=settings.keep_cut_off,
             most=self._questions_per_reply(),
             needs_options=settings.reply == "json" and not settings.template,
         )
@@ -71,6 +72,7 @@ class Asker:
             **{name: getattr(settings, name) for name in (*sampling, "questions", "style")},
             "max_question_tokens": self._decoding.max_tokens,
             "max_thinking_tokens": settings.max_thinking_tokens,
+            "keep_cut_off": settings.keep_cut_off or None,
             "postprocess": settings.postprocess,
         }
         return "|".join([self._model.signature_for(self._decoding), *signed(parts)])

@@ -30,6 +30,7 @@ class ReplyReader:
     # What the model writes before every question.
     label: str
     postprocess: bool
+    keep_cut_off: bool = False
     # How many of a reply's questions count. None takes all.
     most: int | None
     needs_options: bool
@@ -69,7 +70,8 @@ class ReplyReader:
         raw = _storable(reply.raw)
         item = Item(source, self.system, question, raw="" if raw == question else raw)
         if reply.truncated and found.is_open:
-            return replace(item, status="dropped", reason=str(Drop.CUT_OFF))
+            item = replace(item, reason=str(Drop.CUT_OFF))
+            return item if self.keep_cut_off else replace(item, status="dropped")
         if reply.garbled:
             return replace(item, status="dropped", reason=str(Drop.GARBLED))
         options = [_storable(option) for option in found.options]

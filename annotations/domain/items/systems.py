@@ -202,11 +202,13 @@ def _start_generating(system: System) -> Job:
         raise QgevalError("This system has a question for every input that it can take.")
     if not ids:
         raise QgevalError("There are no inputs to generate questions for. Upload some first.")
+    # Training can teach a model to run on, and its comparison with its base must show that.
+    held_out = {"keep_cut_off": True} if system.held_out_from else {}
     return create_job(
         system.project,
         kind=Job.Kind.GENERATE,
         title=f"Generate with {system.name}",
-        settings=system.settings,
+        settings=system.settings | held_out,
         chunks=batches(ids, DOCUMENTS_PER_CHUNK if from_documents else INPUTS_PER_CHUNK),
         system=system,
     )

@@ -152,6 +152,11 @@ def test_only_the_question_that_was_cut_off_is_dropped(reply, statuses):
     assert {item.reason for item in found} <= {"", "cut off at the token limit"}
 
 
+def test_a_question_that_is_kept_though_cut_off_is_marked():
+    [item] = items("When was rad", truncated=True, keep_cut_off=True)
+    assert (item.status, item.reason) == ("kept", "cut off at the token limit")
+
+
 def test_a_dedicated_generators_output_is_its_question():
     [item] = items("1. Question: Who?", chat=False)
     assert item.question == "1. Question: Who?"
