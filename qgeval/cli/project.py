@@ -155,7 +155,9 @@ def score(project_id: int, **values: Any) -> None:
     """Score all of a project's items."""
     user, found = find_as_operator("Project", project_id)
     from annotations.domain.items import scores
+    from qgeval.specs.judge import with_files_read
 
+    values = with_files_read(values)
     if "judge" in scores.checked_settings(found, values).metrics:
         click.echo(f"The judge will get {scores.judge_cost(user, found, values)}.")
     job = scores.start_scoring(user, found, values)

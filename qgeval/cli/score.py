@@ -33,21 +33,6 @@ def _list_metrics(context: click.Context, _option: click.Parameter, wanted: bool
     context.exit()
 
 
-def _criteria(_context: click.Context, _option: click.Parameter, given: str) -> Any:
-    import yaml
-
-    from qgeval.specs.criteria import PROTOCOLS
-    from qgeval.specs.scoring import split_names
-
-    if not given.endswith((".yaml", ".yml")):
-        return split_names(given)
-    try:
-        study = yaml.safe_load(Path(given).read_bytes())
-        return study.get("criteria") or PROTOCOLS[study.get("protocol", "standard")]
-    except (OSError, yaml.YAMLError, AttributeError, KeyError) as error:
-        raise click.BadParameter(f"{given} is not a readable study file ({error}).") from None
-
-
 model_option = click.option(
     "--model",
     "models",
@@ -72,8 +57,21 @@ _SCORING_OPTIONS = (
         "--criteria",
         default="",
         metavar="A,B|FILE",
-        callback=_criteria,
-        help="What the judge rates: presets, or a study's YAML file. Default: the standard five.",
+        help="The judge's criteria: presets, or a study's YAML file. Default: the standard five.",
+    ),
+    click.option(
+        "--judge-prompt",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="Your own prompt, with {passage}, {answer}, {question} and {criterion}.",
+    ),
+    click.option("--judge-rationale", is_flag=True, help="Ask for a reason with each answer."),
+    click.option(
+        "--judge-weighted", is_flag=True, help="Weight scores by their probabilities, as in G-Eval."
+    ),
+    click.option("--judge-together", is_flag=True, help="Ask about all criteria in one request."),
+    click.option(
+        "--judge-pairs", is_flag=True, help="Compare the systems' questions, in both orders."
     ),
     click.option(
         "--list",
@@ -87,7 +85,7 @@ _SCORING_OPTIONS = (
 
 
 def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
-    """They arrive as the settings' own keys: `metrics`, `models`, `judge` and `criteria`."""
+    """They arrive under the settings' own keys. `with_files_read` completes them."""
     return with_options(command, _SCORING_OPTIONS)
 
 
@@ -105,14 +103,16 @@ def score(items: tuple[Path, ...], out: Path, estimate: bool, **options: Any) ->
 
     An interrupted run resumes when it is started again.
     """
-    from qgeval.judging import estimate_cost
+    from qgeval.judging.cost import estimate_cost
     from qgeval.reports.wording import plural
     from qgeval.specs.scoring import ScoringSettings
     from qgeval.tables.items import read_items
+    from qgeval.tables.judge_answers import answers_path
     from worker.metrics import score
 
     reading = take_reading(options)
-    settings = score.file_settings({key: options[key] for key in ScoringSettings.model_fields})
+    given = options.keys() & ScoringSettings.model_fields
+    settings = score.file_settings({key: options[key] for key in given})
     if "judge" in settings.metrics:
         cost = estimate_cost(settings, read_items(items, **reading))
         click.echo(f"The judge will get {cost}.")
@@ -123,6 +123,8 @@ def score(items: tuple[Path, ...], out: Path, estimate: bool, **options: Any) ->
     with progress_bar("Scoring", "item") as progress:
         result = score.score(items, out=out, progress=progress, **reading, **options)
     click.echo(f"Wrote the scores of {plural(result.count, 'item')} to {out}.")
+    if "judge" in settings.metrics:
+        click.echo(f"The judge's answers are in {answers_path(out)}.")
     for note, count in result.notes.items():
         click.echo(f"  {note}: {count:,}")
     for (column, reason), count in result.missing.items():

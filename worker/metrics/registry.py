@@ -13,7 +13,6 @@ from worker.metrics.cider import Cider
 from worker.metrics.classified import CrossEncoder, Toxicity
 from worker.metrics.custom import Custom
 from worker.metrics.family import Family, ModelFamily
-from worker.metrics.judge import Judge
 from worker.metrics.lexical import Lexical
 from worker.metrics.likelihood import Answerer, Fluency, QuestionLikelihood
 from worker.metrics.relevance import CaqRel, CaRel, CRel, Qpp
@@ -37,7 +36,7 @@ _BY_ROLE: dict[Role, type[ModelFamily]] = {
 
 
 def families_for(settings: ScoringSettings, corpus: Corpus) -> list[Family]:
-    """Those of all but a calibrated metric, which itself needs a scorer."""
+    """Those of all but the judge, and a calibrated metric, which itself needs a scorer."""
     families: list[Family] = []
     lexical = []
     for name in filterfalse(is_calibrated, settings.metrics):
@@ -47,7 +46,7 @@ def families_for(settings: ScoringSettings, corpus: Corpus) -> list[Family]:
         elif name == "cider":
             families.append(Cider(corpus, settings.language))
         elif name == "judge":
-            families += [Judge(settings, criterion) for criterion in settings.criteria]
+            continue
         elif spec.role is None:
             lexical.append(name)
         elif any(name in family.specs for family in families):

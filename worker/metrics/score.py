@@ -12,13 +12,16 @@ from typing import Any
 import pandas as pd
 
 from qgeval.errors import QgevalError
+from qgeval.judging.requests import Rivals
 from qgeval.progress import Progress
 from qgeval.specs.base import Language
 from qgeval.specs.calibration import folder_as_metric
+from qgeval.specs.judge import with_files_read
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.reading import ReadSettings
 from qgeval.specs.scoring import ScoringSettings, split_names
 from qgeval.tables.items import read_items
+from qgeval.tables.judge_answers import answers_path
 from qgeval.tables.language_check import checking_language
 from qgeval.tables.records import Item
 from qgeval.tables.references import reference_systems_among
@@ -26,6 +29,7 @@ from qgeval.tables.scores import SCORE_KEYS
 from qgeval.tables.source import Source, as_files
 from qgeval.tables.writing import write_csv, write_table
 from qgeval.text.question_types import has_types, question_type, why_no_types
+from worker.metrics.judge.answer_table import AnswerTable
 from worker.metrics.results import Score
 from worker.metrics.scoring import Scorer
 from worker.metrics.systems import SystemFigures
@@ -43,8 +47,10 @@ class Scored:
     systems: pd.DataFrame
     # How many cells are empty, by column and reason.
     missing: Counter[tuple[str, str]]
-    # What the reader repaired or left out.
+    # What the reader repaired or left out, and what the judge could not do as asked.
     notes: Counter[str]
+    # One row for each answer of the judge, with its rationale. None without a judge.
+    answers: pd.DataFrame | None
 
 
 def score(
@@ -55,7 +61,12 @@ def score(
     language: Language = "en",
     models: Mapping[str, str] | None = None,
     judge: str = "",
-    criteria: Sequence[Any] = (),
+    criteria: Sequence[Any] | Path = (),
+    judge_prompt: str | Path | None = None,
+    judge_rationale: bool = False,
+    judge_weighted: bool = False,
+    judge_together: bool = False,
+    judge_pairs: bool = False,
     types: bool = False,
     cache: bool = True,
     progress: Progress | None = None,
@@ -64,9 +75,10 @@ def score(
     """Score the items of files or data frames. A metric is a name, or a calibration's folder.
 
     With `out`, the scores go to that file, their signatures to `<stem>.metrics.json` and the
-    systems' figures to `<stem>.systems.csv`. `models` replaces default models by role. `judge`
-    and `criteria` serve the metric "judge". `types` adds each question's type. The other
-    keywords are those of `ReadSettings`.
+    systems' figures to `<stem>.systems.csv`. `models` replaces default models by role. `types`
+    adds each question's type. The metric "judge" takes `criteria`, which may be a study's YAML
+    file, and the keywords that start with `judge`; its answers go to `<stem>.judge.csv`. The
+    other keywords are those of `ReadSettings`.
     """
     settings = file_settings(
         {
@@ -75,6 +87,11 @@ def score(
             "models": models,
             "judge": judge,
             "criteria": criteria,
+            "judge_prompt": judge_prompt,
+            "judge_rationale": judge_rationale,
+            "judge_weighted": judge_weighted,
+            "judge_together": judge_together,
+            "judge_pairs": judge_pairs,
         }
     )
     language = settings.language
@@ -95,19 +112,25 @@ def score(
         lambda: (item.input for item in read()),
         cache=cache,
         reference_systems=references,
+        rivals=Rivals(read()) if settings.judge_pairs else None,
     )
     figures = SystemFigures(language, settings.metrics, references)
     missing: Counter[tuple[str, str]] = Counter()
     if types and not has_types(language):
         missing["question_type", why_no_types(language)] = count
+    answer_table = AnswerTable(scorer.judge) if scorer.judge else None
 
     def rows() -> Iterator[dict[str, object]]:
         for before, chunk in _chunks(read()):
-            scores = scorer.score(chunk, progress and partial(_report, progress, before, count))
+            report = progress and partial(_report, progress, before, count)
+            scores, answers = scorer.scores_and_answers(chunk, report)
+            if answer_table:
+                answer_table.add(chunk, answers)
             figures.add(chunk)
             for item, *found in zip(chunk, *scores.values(), strict=True):
                 cells = dict(zip(scores, found, strict=True))
-                missing.update((name, cell.note) for name, cell in cells.items() if cell.note)
+                empty = {name: cell for name, cell in cells.items() if cell.value is None}
+                missing.update((name, cell.note) for name, cell in empty.items())
                 kind = {"question_type": question_type(item.question, language)} if types else {}
                 status = {"status": item.status} if has_status else {}
                 yield _row(item, cells) | kind | status
@@ -122,10 +145,16 @@ def score(
     else:
         write_table(rows(), Path(out), first=header)
     systems = pd.DataFrame({"system": name, **row} for name, row in figures.figures().items())
+    answered = None
+    if answer_table:
+        answered = answer_table.frame()
+        notes += answer_table.notes()
+        missing += answer_table.missing_choices(scorer.infos)
     if out is not None:
+        _write_answers(answered, answers_path(out))
         write_csv(systems, Path(out).with_suffix(".systems.csv"))
         write_infos(scorer.infos, Path(out))
-    return Scored(count, scorer.infos, table, systems, missing, notes)
+    return Scored(count, scorer.infos, table, systems, missing, notes, answered)
 
 
 def file_settings(values: Mapping[str, Any]) -> ScoringSettings:
@@ -134,13 +163,21 @@ def file_settings(values: Mapping[str, Any]) -> ScoringSettings:
     given = values["metrics"]
     names = split_names(given) if isinstance(given, str) else map(str, given)
     metrics = [folder_as_metric(name, models) for name in names]
-    return ScoringSettings.parse({**values, "metrics": metrics, "models": models})
+    return ScoringSettings.parse({**with_files_read(values), "metrics": metrics, "models": models})
 
 
 def write_infos(infos: Mapping[str, MetricInfo], scores: Path) -> None:
     """Beside the file of scores, where a report looks for them."""
     plain = {name: info.model_dump() for name, info in infos.items()}
     scores.with_suffix(".metrics.json").write_text(json.dumps(plain, indent=2) + "\n")
+
+
+def _write_answers(answers: pd.DataFrame | None, path: Path) -> None:
+    if answers is None:
+        # An earlier run's answers would pass for those behind the new scores.
+        path.unlink(missing_ok=True)
+    else:
+        write_csv(answers, path)
 
 
 def _chunks(items: Iterable[Item]) -> Iterator[tuple[int, list[Item]]]:

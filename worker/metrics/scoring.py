@@ -4,15 +4,17 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from math import isfinite
 
+from qgeval.judging.requests import Rivals
 from qgeval.progress import Progress
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.metrics import CALIBRATED, Case, is_calibrated
 from qgeval.specs.scoring import ScoringSettings
+from qgeval.tables.judge_answers import JudgeAnswer
 from qgeval.tables.records import Item
 from qgeval.tables.references import without_references
 from worker.metrics.cases import lack
 from worker.metrics.family import Family, Result
-from worker.metrics.judge import Judge
+from worker.metrics.judge.judge import Judge
 from worker.metrics.learned.calibrated import Calibrated
 from worker.metrics.registry import Corpus, families_for
 from worker.metrics.results import Score
@@ -26,7 +28,8 @@ class Scorer:
 
     `corpus` gives all the inputs of the project or file, and is called only for CIDEr. With
     `cache`, models' results are read from and added to the cache folder. The questions of
-    `reference_systems` are the references, so they get no score that needs one.
+    `reference_systems` are the references, so they get no score that needs one. A judge of
+    pairs compares each item with its `rivals`.
     """
 
     def __init__(
@@ -36,6 +39,7 @@ class Scorer:
         *,
         cache: bool = True,
         reference_systems: Collection[str] = (),
+        rivals: Rivals | None = None,
     ) -> None:
         self._reference_systems = reference_systems
         self._families = families_for(settings, corpus)
@@ -45,15 +49,35 @@ class Scorer:
             self._families.append(learned := Calibrated(settings, partial(Scorer, cache=cache)))
             columns += learned.specs if CALIBRATED in columns else ()
         homes = {column: family for family in self._families for column in family.specs}
-        self.infos = {column: _info(homes[column], column) for column in columns}
+        self.judge = None
+        if "judge" in settings.metrics:
+            self.judge = Judge(settings, rivals or Rivals(()), cache=cache)
+        judged = self.judge.infos if self.judge else {}
+        self.infos = {name: judged.get(name) or _info(homes[name], name) for name in columns}
+        computed = [column for column in columns if column not in judged]
         self._needing_references = [
-            column for column in columns if "reference" in homes[column].specs[column].needs
+            column for column in computed if "reference" in homes[column].specs[column].needs
         ]
 
     def score(
         self, items: Sequence[Item], progress: Progress | None = None
     ) -> dict[str, list[Score]]:
         """For each column of `infos`, a score for each item."""
+        return self.scores_and_answers(items, progress)[0]
+
+    def scores_and_answers(
+        self, items: Sequence[Item], progress: Progress | None = None
+    ) -> tuple[dict[str, list[Score]], list[list[JudgeAnswer]]]:
+        """The scores, and the judge's answers about each item."""
+        # The judge takes far the longest, so the progress is its own.
+        scores = self._computed(items, None if self.judge else progress)
+        answers: list[list[JudgeAnswer]] = [[] for _ in items]
+        if self.judge:
+            judged, answers = self.judge.judge(items, progress)
+            scores |= judged
+        return {column: scores[column] for column in self.infos}, answers
+
+    def _computed(self, items: Sequence[Item], progress: Progress | None) -> dict[str, list[Score]]:
         own = [row for row, item in enumerate(items) if item.system in self._reference_systems]
         items = list(items)
         for row in own:
@@ -71,7 +95,7 @@ class Scorer:
         for column in self._needing_references:
             for row in own:
                 scores[column][row] = _IS_REFERENCE
-        return {column: scores[column] for column in self.infos}
+        return scores
 
 
 class _Job:
@@ -131,6 +155,6 @@ def _info(family: Family, column: str) -> MetricInfo:
         lower_is_better=spec.lower_is_better,
         signature=family.signature(column),
         reward=spec.reward,
-        model_labelled=isinstance(family, Judge) or source == "model",
+        model_labelled=source == "model",
         trained_on=source,
     )

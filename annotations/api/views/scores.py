@@ -22,7 +22,7 @@ from annotations.models import (
     Project,
 )
 from annotations.views.transfers import comparison_download
-from qgeval.judging import Cost
+from qgeval.judging.cost import Cost
 from qgeval.specs.base import Spec
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.metrics import available_metrics

@@ -19,7 +19,7 @@ from annotations.domain.items.tallies import summaries, tallying
 from annotations.domain.jobs.job_control import create_job
 from annotations.models import Item, Job, Metric, Project, Score, Study
 from qgeval.errors import QgevalError
-from qgeval.judging import Cost, estimate_cost
+from qgeval.judging.cost import Cost, estimate_cost
 from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.base import Spec, SpecError
 from qgeval.specs.calibration import read_record

@@ -1,0 +1,141 @@
+"""Reading a judge's reply: JSON, or prose that states one number. Nothing is guessed."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from qgeval.judging.options import options_of
+from qgeval.responses.criterion import Criterion
+
+_NUMBER_KEYS = ("score", "rating", "choice", "verdict", "winner", "grade", "label", "answer")
+_REASON_KEYS = ("reason", "reasoning", "rationale", "explanation", "justification", "feedback")
+_DECORATION = " \t\r\n.:-–—(),*_`\"'"
+# A whole number, perhaps "out of" another. Not part of a decimal, a range or a pair of numbers.
+_NUMBER = (
+    r"(?P<number>\d{1,3})(?:\.0)?(?:[ *]*(?:/|out of)[ *]*(?P<top>\d{1,3}))?"
+    r"(?![\w%]|[.,]\d| *(?:[-–/,]|or|to|and) *\d)"
+)
+_NAMES = "|".join(_NUMBER_KEYS[:-1])
+_FLAGS = re.IGNORECASE | re.MULTILINE
+_LABELLED = r"(?:\b(?:{names})[*\"' ]*(?:\([^()\n]*\)[* ]*)?[:=]|\[RESULT\]|\[\[)[\s*\"'\[]*"
+_UNLABELLED = (
+    rf"\A[\s*(]*{_NUMBER}(?=[*).]* *(?:$|[-–—:(,]|because\b))(?!.*\n\d+[:.)])",
+    # "1. The" opens a list.
+    rf"\A[\s*]*(?!1\. ){_NUMBER}(?=\**\. )",
+    rf"^[ *]*{_NUMBER}[\s*.]*\Z",
+    rf"\b(?:I|I'd|I would) (?:rate|give|score) [^\d.\n]{{0,40}}{_NUMBER}",
+    rf"\b(?:score|rating) (?:is|of) (?:a )?\**{_NUMBER}",
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    # That of one of the criterion's options. None if the reply names none, or several.
+    number: int | None
+    # The reason that it gave. For an unreadable reply, the whole of it.
+    rationale: str = ""
+    # Where the number stands in the reply.
+    start: int | None = None
+
+
+def read_reply(reply: str, criteria: Sequence[Criterion]) -> list[Reading]:
+    """What it says on each criterion."""
+    objects = list(_json_objects(reply))
+    readings = []
+    for criterion in criteria:
+        is_alone = len(criteria) == 1
+        reading = _from_json(reply, objects, criterion, is_alone)
+        reading = reading or _from_prose(reply, criterion, is_alone)
+        readings.append(reading or Reading(None, reply))
+    return readings
+
+
+def _json_objects(reply: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The outermost ones, each after its position."""
+    decoder, end = json.JSONDecoder(strict=False), 0
+    for opening in re.finditer(r'\{\s*"', reply):
+        if opening.start() < end:
+            continue
+        try:
+            found, end = decoder.raw_decode(reply, opening.start())
+        except (ValueError, RecursionError):
+            continue
+        yield opening.start(), found
+
+
+def _from_json(
+    reply: str, objects: Sequence[tuple[int, dict[str, Any]]], criterion: Criterion, is_alone: bool
+) -> Reading | None:
+    own_names = (criterion.name, criterion.title.casefold())
+    for start, found in reversed(objects):
+        entries, key = found, _key_among(found, own_names)
+        if key is not None and isinstance(found[key], dict):
+            start = _value_start(reply, key, start)
+            entries, key = found[key], _key_among(found[key], _NUMBER_KEYS)
+        elif is_alone:
+            key = _key_among(found, _NUMBER_KEYS) or key
+        if key is None:
+            continue
+        number = _number_named(str(entries[key]), criterion)
+        if number is None:
+            return Reading(None, reply)
+        reason_key = _key_among(entries, _REASON_KEYS)
+        rationale = str(entries[reason_key] or "") if reason_key else ""
+        return Reading(number, rationale.strip(), _value_start(reply, key, start))
+    return None
+
+
+def _key_among(entries: Mapping[str, Any], names: Sequence[str]) -> str | None:
+    keys = {key.casefold(): key for key in entries}
+    return next((keys[name] for name in names if name in keys), None)
+
+
+def _value_start(reply: str, key: str, after: int) -> int:
+    found = re.compile(rf'"{re.escape(key)}"\s*:\s*"?').search(reply, after)
+    return found.end() if found else after
+
+
+def _from_prose(reply: str, criterion: Criterion, is_alone: bool) -> Reading | None:
+    own_names = f"{criterion.name}|{re.escape(criterion.title)}"
+    if is_alone:
+        if (number := _number_named(reply, criterion)) is not None:
+            digits = re.search(r"\d", reply)
+            return Reading(number, "", digits.start() if digits else None)
+        patterns = [_LABELLED.format(names=names) + _NUMBER for names in (_NAMES, own_names)]
+        patterns += _UNLABELLED
+    else:
+        patterns = [rf"^\W*(?:{own_names})[* ]*:[ *]*{_NUMBER}.*"]
+    for pattern in patterns:
+        if matches := list(re.finditer(pattern, reply, _FLAGS)):
+            numbers = {_stated(match, criterion) for match in matches}
+            if len(numbers) > 1 or None in numbers:
+                return None
+            rationale = reply if is_alone else matches[-1][0]
+            return Reading(numbers.pop(), rationale.strip(), matches[-1].start("number"))
+    return None
+
+
+def _number_named(text: str, criterion: Criterion) -> int | None:
+    """Where the text is only an option's number, its label, or both."""
+    options = options_of(criterion)
+    names = {number: (_bare(one.label), _bare(one.response)) for number, one in options.items()}
+    text = re.sub(rf"(?i)\A[\s*]*(?:{_NAMES})[* ]*:", "", text)
+    if match := re.fullmatch(rf"[\s*]*{_NUMBER}(?P<rest>.*)", text, re.DOTALL):
+        number = _stated(match, criterion)
+        if number is not None and _bare(match["rest"]) in ("", *names[number]):
+            return number
+    words = _bare(text)
+    named = [number for number in names if words in names[number] and not words.isdecimal()]
+    return named[0] if words and len(named) == 1 else None
+
+
+def _stated(match: re.Match[str], criterion: Criterion) -> int | None:
+    options, number = options_of(criterion), int(match["number"])
+    is_on_our_scale = match["top"] is None or int(match["top"]) == max(options)
+    return number if number in options and is_on_our_scale else None
+
+
+def _bare(text: str) -> str:
+    return text.strip(_DECORATION).casefold()

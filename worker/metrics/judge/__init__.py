@@ -1,0 +1,1 @@
+"""A language model that answers a study's criteria as a rater would."""
