@@ -17,6 +17,7 @@ from annotations.api.views import (
     scores,
     studies,
     systems,
+    team,
     trainings,
     uploads,
 )
@@ -53,6 +54,9 @@ router.register(f"{_STUDY}/reports", reports.StudyReportsViewSet, "study-reports
 router.register(
     f"{_STUDY}/calibrations", calibrations.StudyCalibrationsViewSet, "study-calibrations"
 )
+router.register(f"{_STUDY}/team", team.TeamViewSet, "study-team")
+router.register(f"{_STUDY}/adjudication", team.StudyAdjudicationViewSet, "study-adjudication")
+router.register("adjudications", team.AdjudicationViewSet, "adjudication")
 router.register("raters", raters.RaterViewSet, "rater")
 router.register("reports", reports.ReportViewSet, "report")
 router.register("calibrations", calibrations.CalibrationViewSet, "calibration")

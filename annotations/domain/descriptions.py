@@ -18,6 +18,7 @@ from annotations.domain.studies.estimates import estimate_study
 from annotations.domain.studies.lifecycle import entry_link
 from annotations.domain.studies.searches import search_of
 from annotations.domain.studies.selection import AllocationSummary
+from annotations.domain.team.progress import TeamProgress, team_progress
 from annotations.models import Job, Project, Report, Role, Study
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Language
@@ -81,6 +82,7 @@ class StudyDetail(StudyData):
     problem: NotRequired[str]
     progress: NotRequired[Annotated[Data, shaped(dashboard.StudyProgress)]]
     agreement: NotRequired[list[AgreementRow]]
+    team: NotRequired[TeamProgress]
     search: NotRequired[Annotated[Data, shaped(Search)]]
     winner: NotRequired[str | None]
 
@@ -120,7 +122,7 @@ def describe_studies(user: User, project: Project, studies: Iterable[Study]) -> 
     return [
         StudyData(
             id=one.pk,
-            link=entry_link(one) if one.launched_at and (is_editor or one.preview_of_id) else None,
+            link=entry_link(one) if _has_link(one, is_editor=is_editor) else None,
             project=one.project_id,
             name=one.name,
             state=one.state,
@@ -128,6 +130,13 @@ def describe_studies(user: User, project: Project, studies: Iterable[Study]) -> 
         )
         for one in studies
     ]
+
+
+def _has_link(study: Study, *, is_editor: bool) -> bool:
+    """A team has only its annotators' personal links."""
+    if study.preview_of_id:
+        return True
+    return is_editor and study.launched_at is not None and not study.spec.is_team
 
 
 def describe_study(user: User, study: Study) -> StudyData:
@@ -151,6 +160,8 @@ def describe_study_fully(user: User, study: Study) -> StudyDetail:
 def _add_progress(data: StudyDetail, study: Study) -> None:
     data["progress"] = asdict(dashboard.progress_of(study))
     data["agreement"] = dashboard.agreement_so_far(study)
+    if study.spec.is_team:
+        data["team"] = team_progress(study)
     search = search_of(study)
     if search:
         data["search"] = search.model_dump(mode="json")

@@ -12,6 +12,7 @@ from annotations.domain.accounts.access import find, project_of, require
 from annotations.domain.items import inputs, item_storage, scores, systems
 from annotations.domain.jobs import chunks, job_control
 from annotations.domain.studies import launch, lifecycle
+from annotations.domain.team import annotators
 from annotations.domain.training import deletion, trainings
 from annotations.models import Chunk, Item, Job, Project, Study, System, Training
 
@@ -32,7 +33,7 @@ class Action:
     # The page to turn to: one of the project's, or else of the study that is the target.
     page: str
     # How many ordinary rows one of these is worth.
-    weight: int = 1
+    weight: int | Callable[[Any], int] = 1
     # Refuses faulty `values` before a job is made, while their form can still be corrected.
     check: Callable[[Project, Any], object] | None = None
 
@@ -44,6 +45,8 @@ ACTIONS = {
         run=launch.launch_study,
         rows=lambda study: item_storage.items_of(study.project),
         page="study",
+        # A team's steps are all stored at the launch.
+        weight=lambda study: 1 + 2 * len(study.spec.recruiting.annotators),
     ),
     "add-ratings": Action(
         title="Add ratings to {}",
@@ -51,6 +54,22 @@ ACTIONS = {
         run=launch.add_ratings,
         rows=lambda study: study.tasks.all(),
         page="study",
+    ),
+    "add-annotator": Action(
+        title="Add an annotator to {}",
+        model=Study,
+        run=annotators.add_annotator,
+        rows=lambda study: study.tasks.all(),
+        page="team",
+        weight=3,
+    ),
+    "reassign": Action(
+        title="Reassign tasks of {}",
+        model=Study,
+        run=annotators.reassign_tasks,
+        rows=lambda study: study.tasks.all(),
+        page="team",
+        weight=3,
     ),
     "delete-study": Action(
         title="Delete {}",
@@ -126,7 +145,8 @@ ACTIONS = {
 def start_action(user: User, name: str, target: Any, arguments: Mapping[str, Any]) -> str:
     """Does the work or hands it to a job, and gives the address of the page to turn to."""
     action = ACTIONS[name]
-    most_rows = MOST_ROWS_IN_A_REQUEST // action.weight
+    weight = action.weight(target) if callable(action.weight) else action.weight
+    most_rows = MOST_ROWS_IN_A_REQUEST // weight
     if not action.rows(target)[most_rows:].exists():
         return _run(user, name, target, arguments)
     project = project_of(target)
@@ -161,7 +181,7 @@ def run_action(chunk: Chunk) -> None:
 
 def page_after(name: str, target: Any) -> str:
     page = ACTIONS[name].page
-    owner = target if page == "study" else project_of(target)
+    owner = target if page in ("study", "team") else project_of(target)
     return reverse(page, args=[owner.pk])
 
 

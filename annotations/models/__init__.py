@@ -7,6 +7,7 @@ from annotations.models.raters import Assignment, ImportedResponse, Invitation, 
 from annotations.models.sent_forms import SentForm
 from annotations.models.studies import Report, Stage, Study, StudyItem, Task, TaskItem, Workload
 from annotations.models.tallies import ScoreTally
+from annotations.models.team import TeamTask
 from annotations.models.training import Calibration, CurvePoint, Training
 from annotations.models.uploads import StagedUpload
 
@@ -41,6 +42,7 @@ __all__ = [
     "System",
     "Task",
     "TaskItem",
+    "TeamTask",
     "Training",
     "WorkerSignal",
     "Workload",

@@ -5,8 +5,11 @@ from django.db.models import Q
 
 from annotations.models.material import Item
 from annotations.models.studies import Study, Task, Workload, new_key
+from annotations.models.team import TeamTask
 
 REMARKED = Q(broken=True) | Q(comment__gt="")
+OF_A_TEAM = Q(block__isnull=False)
+SKIPPED = Q(state="skipped")
 
 
 class Invitation(models.Model):
@@ -79,6 +82,9 @@ class Assignment(models.Model):
     # Steps are numbered from 1. Those from `floor` to `cursor` may be answered or changed.
     floor = models.PositiveIntegerField(default=1)
     length = models.PositiveIntegerField()
+    # Kept only in a team, where steps are answered in any order and their numbers have gaps.
+    answered = models.PositiveIntegerField(default=0)
+    last_number = models.PositiveIntegerField(default=0)
 
     # A `Quality`, measured on finishing.
     quality = models.JSONField(default=dict)
@@ -103,6 +109,15 @@ class Assignment(models.Model):
 class Step(models.Model):
     """One screen of an assignment, and the responses given on it."""
 
+    class State(models.TextChoices):
+        """In a team. Elsewhere, the assignment's `floor` and `cursor` say what is open."""
+
+        OPEN = ""
+        SKIPPED = "skipped"
+        # Not to be seen until the pass before it is locked.
+        WAITING = "waiting"
+        LOCKED = "locked"
+
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="steps", db_index=False)
     number = models.PositiveIntegerField()
     # None on the screen that locks a pass before more is revealed.
@@ -119,10 +134,31 @@ class Step(models.Model):
     # The responses that these replaced, oldest first.
     history = models.JSONField(default=list)
 
+    # The rest is set only in a team. A block's steps share their locks; this is its first number.
+    block = models.PositiveIntegerField(null=True)
+    state = models.CharField(max_length=10, choices=State, default="", db_default="")
+    # None for a check, a repeat and a lock.
+    team_task = models.ForeignKey(
+        TeamTask, models.DO_NOTHING, null=True, related_name="+", db_index=False
+    )
+    # On the last step of a finished task: equal for the annotators who agree on it.
+    response_group = models.PositiveSmallIntegerField(null=True)
+
     class Meta:
         indexes = [
             models.Index(fields=["assignment", "number"], name="steps_in_order"),
             models.Index(fields=["assignment"], condition=REMARKED, name="steps_with_remarks"),
+            models.Index(
+                fields=["assignment", "answered_at", "number"],
+                condition=OF_A_TEAM,
+                name="team_steps_by_time",
+            ),
+            models.Index(fields=["assignment", "number"], condition=SKIPPED, name="skipped_steps"),
+            models.Index(
+                fields=["team_task", "assignment", "response_group"],
+                condition=OF_A_TEAM,
+                name="steps_of_team_task",
+            ),
         ]
 
 

@@ -27,6 +27,8 @@ def identify(study: Study, parameters: Mapping[str, str]) -> Entrant:
     recruiting = launched_study(study.pk).spec.recruiting
     if recruiting.panel == "link":
         return Entrant()
+    if recruiting.panel == "team":
+        raise TurnedAway("refused")
     if recruiting.panel == "prolific":
         return prolific.admit(study, parameters)
     if recruiting.panel == "invitations":

@@ -6,6 +6,7 @@ from annotations.domain.items.importing.imports import Kind
 from annotations.domain.jobs import job_control
 from annotations.domain.studies import actions
 from annotations.views.rater import entry, progress, steps
+from annotations.views.rater import team as annotator
 from annotations.views.researcher import (
     accounts,
     archives,
@@ -22,6 +23,7 @@ from annotations.views.researcher import (
     scores,
     studies,
     systems,
+    team,
     trainings,
     uploads,
 )
@@ -34,6 +36,11 @@ urlpatterns = [
     path("r/<str:token>/instructions/", progress.instructions, name="instructions"),
     path("r/<str:token>/leave/", progress.leave, name="leave"),
     path("s/<slug:slug>/", entry.enter, name="enter"),
+    path("t/<str:token>/<count:number>/", annotator.step, name="annotator-step"),
+    path("t/<str:token>/", annotator.home, name="annotator"),
+    path("t/<str:token>/tasks/", annotator.task_list, name="annotator-tasks"),
+    path("t/<str:token>/instructions/", annotator.instructions, name="annotator-instructions"),
+    path("t/<str:token>/leave/", annotator.leave, name="annotator-leave"),
     *accounts.urlpatterns,
     *members.urlpatterns,
     *archives.urlpatterns,
@@ -76,6 +83,7 @@ urlpatterns = [
     path("studies/<int:pk>/raters/", raters.rater_list, name="raters"),
     path("studies/<int:pk>/remarks/", raters.remark_list, name="remarks"),
     path("studies/<int:pk>/recruiting/", raters.recruiting, name="recruiting"),
+    *team.urlpatterns,
     *power_plans.urlpatterns,
     *prolific.urlpatterns,
     *uploads.urlpatterns,

@@ -11,6 +11,7 @@ import numpy as np
 
 from qgeval.allocation.dealing import Block, TaskInfo, Workloads, deal, deal_overlapping, grouped
 from qgeval.allocation.interim import passages_for_a_tie
+from qgeval.allocation.team import deal_to_team
 from qgeval.allocation.timing import workload_seconds
 from qgeval.errors import QgevalError
 from qgeval.specs.study import StudySpec
@@ -23,6 +24,8 @@ _FEWEST_WORKLOADS = 3
 
 def allocate(tasks: Sequence[TaskInfo], spec: StudySpec, rng: Random) -> Workloads:
     """Every task `ratings_per_item` times, and the overlap more often."""
+    if spec.is_team:
+        return deal_to_team(tasks, spec, rng)
     if not spec.overlap_share:
         return deal_rounds(tasks, spec, range(1, spec.ratings_per_item + 1), rng)
     _check_documents(tasks, spec)

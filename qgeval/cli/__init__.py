@@ -17,6 +17,7 @@ from qgeval.cli import (
     score,
     serve,
     study,
+    team,
     train,
     user,
 )
@@ -41,7 +42,7 @@ class _Commands(click.Group):
         plan.plan,
         *(demo.demo, serve.serve, serve.web, serve.worker, serve.scheduler, serve.health),
         *(archives.backup, archives.restore),
-        *(project.project, project.job, study.study, prolific.prolific, user.user),
+        *(project.project, project.job, study.study, team.team, prolific.prolific, user.user),
     ],
 )
 @click.version_option(package_name="qgeval")

@@ -80,6 +80,7 @@ _OPTIONS = (
     _flag("--resample-systems", "Treat the systems as a sample of possible ones."),
     _flag("--all-metric-pairs", "Test every pair of metrics, not only each against the best."),
     _flag("--mixed-model", "Also fit a cumulative-link mixed model."),
+    _flag("--original-responses", "Ignore the final responses of a team's editor."),
     _list(
         "--judges",
         help="Also test these columns of the scores as raters. {criterion} stands for each "

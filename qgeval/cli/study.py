@@ -32,12 +32,19 @@ def launch(file: Path, preview: bool, as_json: bool) -> None:
     from annotations.domain.rating.pay import planned_cost
     from annotations.domain.studies.actions import ACTIONS
     from annotations.domain.studies.study_file import draft_from_file
+    from annotations.domain.team.links import personal_links
 
     with transaction.atomic():
         draft, imports = draft_from_file(user, file)
         opened = ACTIONS["preview" if preview else "launch"](user, draft)
     for imported in imports:
         click.echo(str(imported), err=True)
+    if opened.spec.is_team and not preview:
+        links = personal_links(user, opened)
+        lines = [f"Study {draft.pk} is open. Send each annotator their link:"]
+        lines += [f"{name}\t{link}" for name, link in links.items()]
+        answer(describe_study(user, opened) | {"links": links}, "\n".join(lines), as_json)
+        return
     places = opened.workloads.count()
     data = describe_study(user, opened) | {"id": draft.pk, "places": places}
     if not preview:
@@ -87,7 +94,7 @@ def _action(name: str, text: str, command: str = "") -> None:
         from annotations.domain.studies.actions import ACTIONS
 
         data = describe_study(user, ACTIONS[name](user, found))
-        link = f" Link: {data['link']}" if data["state"] == "open" else ""
+        link = f" Link: {data['link']}" if data["state"] == "open" and data["link"] else ""
         click.echo(f"Study {data['id']} is {data['state']}.{link}")
 
 

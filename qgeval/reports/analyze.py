@@ -8,15 +8,18 @@ from typing import Any, NamedTuple
 
 from qgeval.errors import QgevalError
 from qgeval.progress import Progress
+from qgeval.reports import adjudication
 from qgeval.reports.compute import count_steps, run_analyses
 from qgeval.reports.dataset import Dataset, build_dataset
 from qgeval.reports.folder import make_folder
 from qgeval.reports.kind_topics import with_measures
 from qgeval.reports.preferences import compute as preferences
 from qgeval.reports.preferences.report import PreferenceReport
-from qgeval.reports.preferences.sources import read_judged_sources
+from qgeval.reports.preferences.results import PreferenceResults
+from qgeval.reports.preferences.sources import JudgedSources, read_judged_sources, with_placings
 from qgeval.reports.report import Report
-from qgeval.reports.sources import read_sources
+from qgeval.reports.results import Results
+from qgeval.reports.sources import Sources, read_sources
 from qgeval.reports.topics.scores.dataset import scored_dataset
 from qgeval.specs.reading import Reading, pop_reading
 from qgeval.specs.report import ReportSettings
@@ -28,7 +31,7 @@ class _Analyses(NamedTuple):
     """Those of files that have been read. `run` calls its argument `steps` times."""
 
     steps: int
-    run: Callable[[Callable[[], None]], Report]
+    run: Callable[[Callable[[], None]], Results]
 
 
 def analyze(
@@ -63,7 +66,10 @@ def analyze(
         if progress is not None:
             progress(next(steps), total)
 
-    report = analyses.run(advance)
+    results = analyses.run(advance)
+    report = (
+        PreferenceReport(results) if isinstance(results, PreferenceResults) else Report(results)
+    )
     if folder is not None:
         for name in chosen.formats:
             report.write(folder, [name])
@@ -79,15 +85,24 @@ def _on_ratings(
     settings: ReportSettings,
 ) -> _Analyses:
     sources = read_sources(files, scores, items, reading, settings)
+    final = adjudication.with_final_ratings(sources.ratings)
+    sources = replace(sources, adjudication=adjudication.method(final, sources.manifest, settings))
+    of_originals = _of_ratings(sources, settings)
+    if final is None or settings.original_responses:
+        return of_originals
+    return _adjudicated(_of_ratings(replace(sources, ratings=final.rows), settings), of_originals)
+
+
+def _of_ratings(sources: Sources, settings: ReportSettings) -> _Analyses:
     dataset = scored = scored_dataset(sources)
-    if files:
+    if len(sources.ratings):
         dataset = with_measures(build_dataset(sources, sources.ratings[sources.ratings["counts"]]))
     if dataset is None:
         raise QgevalError("There are no ratings, and no kept question has a score.")
     sources = replace(sources, notes=(*sources.notes, *_notes(dataset)))
     return _Analyses(
         count_steps(dataset, scored, settings),
-        lambda advance: Report(run_analyses(sources, dataset, scored, settings, advance)),
+        lambda advance: run_analyses(sources, dataset, scored, settings, advance),
     )
 
 
@@ -99,12 +114,27 @@ def _on_judgements(
     settings: ReportSettings,
 ) -> _Analyses:
     judged = read_judged_sources(files, scores, items, reading, settings)
+    final = adjudication.with_final_placings(judged.placings)
+    method = adjudication.method(final, judged.sources.manifest, settings)
+    judged = replace(judged, sources=replace(judged.sources, adjudication=method))
+    of_originals = _of_judgements(judged, settings)
+    if final is None or settings.original_responses:
+        return of_originals
+    return _adjudicated(_of_judgements(with_placings(judged, final.rows), settings), of_originals)
+
+
+def _of_judgements(judged: JudgedSources, settings: ReportSettings) -> _Analyses:
     scored = scored_dataset(judged.sources)
     return _Analyses(
         preferences.count_steps(judged, scored),
-        lambda advance: PreferenceReport(
-            preferences.run_analyses(judged, scored, settings, advance)
-        ),
+        lambda advance: preferences.run_analyses(judged, scored, settings, advance),
+    )
+
+
+def _adjudicated(of_final: _Analyses, of_originals: _Analyses) -> _Analyses:
+    return _Analyses(
+        of_final.steps + of_originals.steps,
+        lambda advance: adjudication.joined(of_final.run(advance), of_originals.run(advance)),
     )
 
 

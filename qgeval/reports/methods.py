@@ -60,6 +60,8 @@ def _design(results: Results) -> list[str]:
             f"Agreement rests on the {np.mean(sizes[sizes > 0] > 1):.0%} of questions that had "
             "several ratings."
         )
+    if results.sources.adjudication:
+        sentences.append(results.sources.adjudication)
     if manifest.search:
         sentences.append(search_method(manifest.search, manifest))
     if any(len(one.once) < len(one) for one in dataset.responses.values()):

@@ -54,6 +54,8 @@ class Sources:
     system_figures: pd.DataFrame | None
     # What the values of the criteria that are not numeric stand for.
     cells: Cells
+    # Which responses are used, if an editor has recorded final ones.
+    adjudication: str = ""
 
 
 @dataclass(frozen=True)

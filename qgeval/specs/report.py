@@ -21,6 +21,7 @@ FOR_JUDGEMENTS = {
     "lower_is_better",
     "exclude_raters",
     "item_noun",
+    "original_responses",
     "language",
 }
 
@@ -48,6 +49,7 @@ _IN_WORDS = {
     "resample_systems": "Systems resampled",
     "all_metric_pairs": "All pairs of metrics",
     "mixed_model": "Mixed model",
+    "original_responses": "Original responses only",
     "judges": "{} tested as raters",
     "rater_type": "Raters are {}",
     "item_noun": "Outputs called {}",
@@ -71,6 +73,11 @@ class ReportSettings(RatingColumns):
     resample_systems: bool = False
     all_metric_pairs: bool = False
     mixed_model: bool = False
+    original_responses: bool = Field(
+        False,
+        title="Use only the original responses",
+        description="Otherwise an editor's final responses are used where there are any.",
+    )
     # Columns of the scores to test as raters, besides qgeval's own judges. "{criterion}" in a name
     # stands for each criterion.
     judges: tuple[str, ...] = ()

@@ -28,8 +28,8 @@ from qgeval.specs.study_tasks import (
 Goal = Literal["ranking", "best", "correlations"]
 
 MOST_RATINGS_PER_ITEM = 100
-# A panel's addresses may hold its secrets.
-PRIVATE_SETTINGS = {"recruiting": {"return_url", "exit_url"}}
+# A panel's addresses may hold its secrets, and annotators go by their pseudonyms.
+PRIVATE_SETTINGS = {"recruiting": {"return_url", "exit_url", "annotators"}}
 
 
 class StudySpec(Spec):
@@ -146,6 +146,16 @@ class StudySpec(Spec):
     recruiting: Recruiting = Recruiting()
     wording: dict[str, str] = {}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _default_for_team(cls, values: Any) -> Any:
+        """Unless told otherwise, everyone gets all the tasks, or one each besides an overlap."""
+        recruiting = values.get("recruiting") if isinstance(values, Mapping) else None
+        names = recruiting.get("annotators") if isinstance(recruiting, Mapping) else None
+        if not names or not isinstance(names, list | tuple):
+            return values
+        return {"ratings_per_item": 1 if values.get("overlap_share") else len(names), **values}
+
     @field_validator("language", "task", "protocol", "goal", "workload", mode="before")
     @classmethod
     def _lower_case(cls, value: Any) -> Any:
@@ -252,6 +262,11 @@ class StudySpec(Spec):
     def _check_search(self) -> Self:
         if self.goal != "best":
             return self
+        if self.is_team:
+            raise ValueError(
+                "the search for the best system needs new raters for each stage, which a team "
+                "cannot give. Choose another goal"
+            )
         if self.include_dropped:
             raise ValueError(
                 "questions that a filter dropped would count against their system, so they "
@@ -270,6 +285,10 @@ class StudySpec(Spec):
                 f"finding the best system needs a margin between 0 and {span} points. Give one"
             )
         return self
+
+    @property
+    def is_team(self) -> bool:
+        return self.recruiting.panel == "team"
 
     @property
     def compares(self) -> bool:

@@ -2,12 +2,28 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from qgeval.specs.base import ONE_OR_MANY, Spec
 from qgeval.specs.problems import URL_PARAMETER, WEB_ADDRESS_OR_NONE
 
-Panel = Literal["link", "invitations", "generic", "prolific"]
+Panel = Literal["link", "invitations", "generic", "prolific", "team"]
+
+MOST_ANNOTATORS = 50
+
+
+def _printable(name: str) -> str:
+    # Persian and other scripts need the joiners within words.
+    if not name.replace("\u200c", "").replace("\u200d", "").isprintable():
+        raise ValueError("write the name on one line, with no tabs or hidden characters")
+    return name
+
+
+AnnotatorName = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=200),
+    AfterValidator(_printable),
+]
 # A form and a study file give numbers as text.
 Expected = Annotated[int | str, Field(union_mode="left_to_right")]
 
@@ -63,7 +79,15 @@ class Recruiting(Spec):
         "link",
         title="How raters arrive",
         description="By one plain link, by personal invitation links, from any panel that "
-        "passes an id in the address (generic), or from Prolific.",
+        "passes an id in the address (generic), from Prolific, or as a team of colleagues.",
+    )
+    annotators: Annotated[tuple[AnnotatorName, ...], ONE_OR_MANY] = Field(
+        (),
+        max_length=MOST_ANNOTATORS,
+        title="Annotators",
+        description="For a team: one name a line. Each question goes to as many of them as the "
+        "workload's ratings per item. Exports never show the names.",
+        exclude_if=lambda names: not names,
     )
     id_parameter: str = Field(
         "participantId",
@@ -101,4 +125,8 @@ class Recruiting(Spec):
     def _check(self) -> Self:
         if self.panel == "prolific" and self.currency not in ("USD", "GBP"):
             raise ValueError("Prolific pays in USD or GBP. Choose one of them")
+        if self.annotators and self.panel != "team":
+            raise ValueError("only a team has named annotators. Choose the team, or remove them")
+        if len(set(map(str.casefold, self.annotators))) < len(self.annotators):
+            raise ValueError("two annotators have the same name. Tell them apart")
         return self

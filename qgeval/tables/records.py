@@ -24,6 +24,8 @@ class Reason(StrEnum):
     LEFT_EMPTY = "left empty"
     EXCLUDED = "rater excluded"
     UNFINISHED = "workload not finished"
+    # In a team: some of the task's passes are still to do.
+    TASK_UNFINISHED = "task not finished"
     LATE = "places already refilled"
     REPEAT = "repeat"
     CHECK = "quality check"

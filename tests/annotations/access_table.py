@@ -18,6 +18,7 @@ TABLE = """
 health/                                           GET anyone
 s/<slug>/                                         GET anyone  POST anyone
 r/<token>/{,instructions/,leave/,<number>/}       GET token   POST token
+t/<token>/{,instructions/,leave/,tasks/,<number>/} GET token   POST token
 sign-in/{,reset/,invitation/<token>/}             GET anyone  POST anyone
 sign-in/<user_id>/<token>/                        GET anyone
 sign-in/reset/<user_id>/<token>/                  GET anyone  POST anyone
@@ -63,6 +64,11 @@ studies/<pk>/design/LISTS/{new,<index>}/          GET editor  POST editor  on dr
 studies/<pk>/plan/                                GET viewer  POST editor  on draft
 studies/<pk>/plan/<option>/                       POST editor              on draft
 studies/<pk>/recruiting/                          GET editor  POST editor  on by_invitation
+studies/<pk>/team/                                GET editor               on team
+studies/<pk>/team/{add-annotator,reassign}/       GET editor  POST editor  on team
+studies/<pk>/adjudication/                        GET editor               on team
+adjudications/<pk>/                               GET editor  POST editor
+adjudications/<pk>/remove/                        POST editor
 raters/<pk>/                                      GET editor  POST editor
 studies/<pk>/reports/                             GET viewer  POST viewer
 studies/<pk>/calibrations/                        GET viewer  POST editor  on imported
@@ -119,6 +125,9 @@ api/studies/<pk>/plan/                            GET viewer  POST editor  on dr
 api/studies/<pk>/plan/apply/                      POST editor              on draft
 api/studies/<pk>/links/                           GET editor               on by_invitation
 api/studies/<pk>/invitations/                     POST editor              on by_invitation
+api/studies/<pk>/{team,adjudication}/             GET editor               on team
+api/studies/<pk>/team/{add-annotator,reassign}/   POST editor              on team
+api/adjudications/<pk>/                           GET editor  PUT editor   DELETE editor
 api/raters/<pk>/                                  GET editor
 api/raters/<pk>/{exclude,reinstate,erase}/        POST editor
 api/studies/<pk>/reports/                         GET viewer  POST viewer

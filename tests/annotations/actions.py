@@ -211,6 +211,10 @@ ACTIONS = [
     Action("POST studies/<pk>/clone/"),
     Action("POST studies/<pk>/add-ratings/", shown_on="studies/<pk>/"),
     Action("POST studies/<pk>/invitations/", {"names": ["Omar"]}, page="studies/<pk>/recruiting/"),
+    Action("POST studies/<pk>/team/add-annotator/", {"name": "Lena"}),
+    Action("POST studies/<pk>/team/reassign/", {"source": "EDITORS-ana", "target": "EDITORS-new"}),
+    Action("PUT adjudications/<pk>/", {"responses": {"fluency": 5}}, form={"fluency": 5}),
+    Action("DELETE adjudications/<pk>/", page="adjudications/<pk>/remove/"),
     Action("POST raters/<pk>/exclude/", {"reason": "Careless"}, page="raters/<pk>/"),
     Action(
         "POST raters/<pk>/reinstate/", page="raters/<pk>/", form={"reinstate": ""}, on="excluded"

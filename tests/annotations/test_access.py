@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 RANKS = {"anyone": 0, "user": 1, "viewer": 2, "editor": 3, "owner": 4}
 CALLERS = {"stranger": 0, "rater": 0, "outsider": 1, "viewer": 2, "editor": 3, "owner": 4}
-STUDIES = ("draft", "study", "imported", "by_invitation", "prolific")
+STUDIES = ("draft", "study", "imported", "by_invitation", "prolific", "team")
 # Enough for the forms that check the role only once they are valid.
 FORM = {"name": "x", "names": "x", "reason": "x", "role": "editor", "folds": 2, "seed": 0}
 # Following these links is what they are for.
@@ -77,6 +77,7 @@ class Walk:
         self.form = FORM | dict(self.entry.page.forms[0].form_values()) | _rating_form(world)
         launched = (world.study, world.by_invitation, world.prolific)
         keys = [world.by_invitation.invitations.get().code, *world.prolific.codes.values()]
+        keys += [world.annotator_token]
         keys += [study.slug for study in launched]
         self.never_shown = {TOKEN, world.owner.password, world.invitation.digest}
         # Each with the lowest rank that may see it.
@@ -120,6 +121,8 @@ class Walk:
 
     def _is_given(self, secret, route):
         """A link's holder sees what the link is about."""
+        if route.startswith("t/"):
+            return secret == self.world.annotator_token
         if route.startswith("s/"):
             return secret == self.world.study.slug
         return route == "sign-in/invitation/<token>/" and secret == "MEMBERS"
@@ -135,7 +138,8 @@ class Walk:
             return links[route]()
         # All but the rater hold only the key that the token signs.
         key = self.world.study.raters.get(panel_id="EDITORS-own").key if "<token>" in route else ""
-        token = self.world.rater_token if caller == "rater" else key
+        own = self.world.annotator_token if route.startswith("t/") else self.world.rater_token
+        token = own if caller == "rater" else key
         values = {"token": token, "number": 1}
         values |= path_values(route, self.world, row)
         return "/" + re.sub(r"<(\w+)>", lambda part: str(values[part[1]]), route)

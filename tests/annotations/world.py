@@ -17,11 +17,13 @@ from annotations.domain.items.importing import staging
 from annotations.domain.items.importing.imports import import_files
 from annotations.domain.results import calibrations, reports
 from annotations.domain.studies import invitations, launch, lifecycle
+from annotations.domain.team import adjudication, annotators
 from annotations.domain.training import trainings
 from annotations.models import Role
 from annotations.panels.prolific import drafts, payments, quotes, sync, tokens
 from qgeval.tables.source import Upload
 from tests.annotations.panels.fake_prolific import TOKEN, FakeProlific
+from tests.annotator import Annotator, team_of
 from tests.bot import Bot, items_table
 from tests.worker.calibration.simulated import study as simulated
 from worker.tasks import run_job
@@ -71,6 +73,7 @@ def _build(owner, fake):
     )
     _add_material(w)
     _add_studies(w)
+    _add_team(w)
     _add_prolific(w, fake)
     settings = {"formats": ["csv", "bundle"], "resamples": 200}
     w.report = _done(reports.start_report(owner, w.study, settings))
@@ -112,6 +115,18 @@ def _add_studies(w):
     w.rater_token = Bot(w.study, "?participantId=EDITORS-own").start().home.split("/")[2]
     w.by_invitation = _launched(w, panel="invitations")
     invitations.invite(w.owner, w.by_invitation, ["EDITORS-invitee"])
+
+
+def _add_team(w):
+    """The first two disagree on two tasks, of which one is adjudicated. The third has not begun."""
+    names = ("EDITORS-ana", "EDITORS-omar")
+    w.team = launch.launch_study(w.owner, _draft(w, **team_of(*names)))
+    for value, name in enumerate(names, 2):
+        annotator = Annotator(w.team, name, w.owner).start().rate(value).rate(value)
+    w.annotator_token = annotator.home.split("/")[2]
+    annotators.add_annotator(w.owner, w.team, values={"name": "EDITORS-new", "all_tasks": False})
+    w.adjudication = w.team.team_tasks.filter(disagrees=True).first()
+    adjudication.record_responses(w.owner, w.adjudication, {"fluency": 3})
 
 
 def _add_prolific(w, fake):

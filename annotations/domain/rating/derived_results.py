@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from annotations.domain.accounts.access import require
 from annotations.domain.database import locked
 from annotations.domain.jobs.job_folders import erase
+from annotations.domain.rating import places
 from annotations.models import Assignment, Calibration, Job, Release, Report, Step
 
 Result = TypeVar("Result", Report, Calibration)
@@ -35,7 +36,7 @@ def raters_in_export(study_id: int) -> RatersRead:
     everyone = Assignment.objects.filter(rater__study=study_id)
     answered = Step.objects.filter(assignment=OuterRef("pk"), answered_at__isnull=False)
     return RatersRead(
-        counting=_numbers(everyone.filter(released="", rater__finished_at__isnull=False)),
+        counting=_numbers(places.counting(study_id)),
         excluded=_numbers(everyone.filter(released=Release.EXCLUDED)),
         with_ratings=_numbers(everyone.filter(Exists(answered))),
     )
@@ -79,7 +80,7 @@ def _at_most_read(assignment: Assignment) -> RatersRead:
     """All that a job can have read of this rater, at any time."""
     own = [assignment.rater.number]
     return RatersRead(
-        counting=own if assignment.rater.finished_at else [],
+        counting=own if assignment.rater.finished_at or assignment.answered else [],
         excluded=own if assignment.decisions else [],
         with_ratings=own if assignment.cursor > 1 else [],
     )

@@ -25,6 +25,9 @@ class LaunchedStudy:
     @property
     def lease(self) -> timedelta:
         """How long a rater may be silent before their place goes to someone else."""
+        if self.spec.is_team:
+            # A team's places never go. This only bounds the time that is recorded for a screen.
+            return timedelta(minutes=SHORTEST_LEASE_MINUTES)
         # Prolific allows a submission this long, so a place must not go sooner there.
         allowed = 2 + 2 * self.minutes + 2 * sqrt(self.minutes)
         minutes = self.spec.lease_minutes or max(allowed, SHORTEST_LEASE_MINUTES)
@@ -34,7 +37,11 @@ class LaunchedStudy:
 
 @lru_cache(maxsize=256)
 def launched_study(study_id: int) -> LaunchedStudy:
-    study = Study.objects.get(pk=study_id, launched_at__isnull=False)
+    return as_launched(Study.objects.get(pk=study_id, launched_at__isnull=False))
+
+
+def as_launched(study: Study) -> LaunchedStudy:
+    """For use within a transaction, which may yet be undone."""
     return LaunchedStudy(
         id=study.pk,
         slug=study.slug,

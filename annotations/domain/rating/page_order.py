@@ -10,7 +10,9 @@ Answers = list[list[object]]
 
 
 def current_page(assignment: Assignment) -> str:
-    closing = assignment.page == RATING and assignment.cursor > assignment.length
+    # Only a team's assignments have a `last_number`, and they stay open to changes.
+    is_rating = assignment.page == RATING and not assignment.last_number
+    closing = is_rating and 0 < assignment.length < assignment.cursor
     return "feedback" if closing else assignment.page
 
 

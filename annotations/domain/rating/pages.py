@@ -59,6 +59,8 @@ def answer_page(
         return
     spec = launched_study(rater.study_id).spec
     answers = _read(spec, page, entries)
+    if page == "consent":
+        answers = [[launched_study(rater.study_id).wording["agree"], "yes"]]
     if page == "feedback":
         places.finish(rater)
     elif assignment.released:
@@ -85,6 +87,8 @@ def _answer_late(rater: Rater, page: str, entries: Mapping[str, str]) -> None:
     assignment = places.lock_assignment(rater)
     if assignment is None:
         raise OutOfReach
+    if page == "consent":
+        return
     stored = answers_on(assignment, page)
     takes_feedback = page == "feedback" and assignment.rater.finished_at is not None
     if not stored and not takes_feedback:

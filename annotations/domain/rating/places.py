@@ -37,6 +37,11 @@ def holders(study_id: int) -> QuerySet[Assignment]:
     return Assignment.objects.filter(rater__study=study_id, released="")
 
 
+def counting(study_id: int) -> QuerySet[Assignment]:
+    """Those with responses that count: who has finished, and in a team who has begun."""
+    return holders(study_id).filter(Q(rater__finished_at__isnull=False) | Q(answered__gt=0))
+
+
 def free_places(study: Study) -> QuerySet[Workload]:
     free = study.workloads.filter(taken=False).order_by("number")
     return free if study.open_places is None else free.filter(number__lte=study.open_places)
@@ -84,7 +89,7 @@ def release(rater: Rater, reason: Release) -> None:
     if assignment is None:
         return
     Assignment.objects.filter(pk=assignment.pk).update(released=reason)
-    if not assignment.released:
+    if not assignment.released and not launched_study(rater.study_id).spec.is_team:
         _refill(assignment.workload)
 
 
@@ -107,6 +112,10 @@ def restore(rater: Rater) -> None:
 
     The newcomer goes on like anyone whose lease ran out, so they can finish and are payable.
     """
+    if launched_study(rater.study_id).spec.is_team:
+        # An annotator's workload is never given to anyone else.
+        Assignment.objects.filter(rater=rater).update(released="")
+        return
     release(rater, Release.EXPIRED)
     reclaim(rater)
     assignment = lock_assignment(rater)
@@ -179,6 +188,8 @@ def sparing_others(study_id: int) -> Iterator[None]:
 
 def overdue(study_id: int) -> QuerySet[Assignment]:
     launched = launched_study(study_id)
+    if launched.spec.is_team:
+        return Assignment.objects.none()
     now = timezone.now()
     answered = Step.objects.filter(assignment=OuterRef("pk"), answered_at__isnull=False)
     cutoff = now - launched.lease

@@ -1,6 +1,7 @@
 """Signs of how carefully one rater worked. They inform a researcher, and exclude nobody."""
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean, median
 
@@ -32,12 +33,14 @@ class Quality(TypedDict):
 
 
 def measure_quality(
-    study: Study | LaunchedStudy, assignment_ids: Collection[int]
+    study: Study | LaunchedStudy,
+    assignment_ids: Collection[int],
+    step_ids: Collection[int] | None = None,
 ) -> dict[int, Quality]:
-    """From what each rater has answered so far."""
+    """From what each rater has answered so far, or only from these steps."""
     answered: dict[int | None, list[Response]] = defaultdict(list)
     check_ids = set()
-    for response in read_responses(study, assignment_ids=assignment_ids):
+    for response in read_responses(study, assignment_ids=assignment_ids, step_ids=step_ids):
         if response.step is not None:
             answered[response.assignment_id].append(response)
         if response.task.id and response.task.kind != Task.Kind.ITEM:
@@ -78,8 +81,8 @@ def _quality(
 def _straight_lining(tasks: Sequence[Given]) -> float | None:
     if len(tasks) < 2:
         return None
-    most_often = max(tasks.count(given) for given in tasks)
-    return most_often / len(tasks)
+    patterns = Counter(json.dumps(given, sort_keys=True) for given in tasks)
+    return max(patterns.values()) / len(tasks)
 
 
 def _passes(check: Task, given: Given, real: Sequence[Given], spec: StudySpec) -> bool:

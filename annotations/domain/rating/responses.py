@@ -10,11 +10,21 @@ from django.db.models import QuerySet
 
 from annotations.domain.database import batches, listed
 from annotations.domain.rating.launched import LaunchedStudy
-from annotations.models import Assignment, ImportedResponse, Release, Step, Study, Task, TaskItem
+from annotations.models import (
+    Assignment,
+    ImportedResponse,
+    Release,
+    Step,
+    Study,
+    Task,
+    TaskItem,
+    TeamTask,
+)
 from qgeval.responses.choice import ChoiceCriterion
 from qgeval.responses.criterion import Criterion, Value
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.study import StudySpec
+from qgeval.tables.final_responses import FINAL_RATER, FINAL_REASONS
 from qgeval.tables.records import Reason
 
 _ASSIGNMENTS_AT_ONCE = 100
@@ -73,10 +83,11 @@ def read_responses(
     *,
     assignment_ids: Collection[int] | None = None,
     task_ids: Collection[int] | None = None,
+    step_ids: Collection[int] | None = None,
 ) -> Iterator[Response]:
     """In order of rater, task and criterion, a few raters in memory at a time.
 
-    Of a hosted study, the ids choose the raters' assignments and the tasks that are read.
+    Of a hosted study, the ids choose the raters' assignments, and the tasks or steps to read.
     """
     if isinstance(study, Study) and study.state == Study.State.IMPORTED:
         yield from _imported(study, study.imported_responses.all())
@@ -85,7 +96,24 @@ def read_responses(
         own = Assignment.objects.filter(rater__study=study.id)
         assignment_ids = list(own.values_list("pk", flat=True))
     for some in batches(sorted(assignment_ids), _ASSIGNMENTS_AT_ONCE):
-        yield from _hosted(study.spec, some, task_ids)
+        yield from _hosted(study.spec, some, task_ids, step_ids)
+
+
+def final_responses(study: Study) -> Iterator[Response]:
+    """An editor's, in a team. They do not count, since they stand apart from the originals."""
+    adjudicated = TeamTask.objects.filter(study=study, final__isnull=False).order_by("number")
+    finals = dict(adjudicated.values_list("task", "final"))
+    tasks = _rated_tasks(set(finals))
+    for task_id, final in finals.items():
+        task = tasks[task_id]
+        why_empty: dict[str | None, Reason | None] = {}
+        for name, criterion in study.spec.by_name.items():
+            if name in final:
+                why_empty[name] = Reason.CANNOT_JUDGE if final[name] is None else None
+            else:
+                why_empty[name] = _why_not_asked(criterion, task, why_empty.get(criterion.requires))
+            reason = FINAL_REASONS[why_empty[name] or ""]
+            yield Response(FINAL_RATER, task, name, final.get(name), counts=False, reason=reason)
 
 
 def responses_about(study: Study, item_ids: Collection[int]) -> Iterator[Response]:
@@ -128,14 +156,21 @@ def _stored_value(criterion: Criterion, number: float | None, cell: str) -> Valu
 
 
 def _hosted(
-    spec: StudySpec, assignment_ids: list[int], task_ids: Collection[int] | None
+    spec: StudySpec,
+    assignment_ids: list[int],
+    task_ids: Collection[int] | None,
+    step_ids: Collection[int] | None,
 ) -> Iterator[Response]:
     assignments = Assignment.objects.select_related("rater").in_bulk(assignment_ids)
     steps = Step.objects.filter(assignment__in=list(assignments), task__isnull=False)
+    if step_ids is not None:
+        # By id alone, or else the database may go through all the steps of these raters.
+        steps = Step.objects.filter(pk__in=listed(step_ids, alone=True), task__isnull=False)
     if task_ids is not None:
         steps = steps.filter(task__in=listed(task_ids))
     in_order = steps.order_by("assignment", "task", "is_repeat", "number")
-    rows = list(in_order.values_list(*_STEP_FIELDS, named=True))
+    found = in_order.values_list(*_STEP_FIELDS, named=True)
+    rows = [row for row in found if row.assignment_id in assignments]
     tasks = _rated_tasks({row.task_id for row in rows})
     # A rater meets a task on one step in each pass. A repeat of it is kept apart.
     same_task = attrgetter("assignment_id", "task_id", "is_repeat")
@@ -165,7 +200,8 @@ def _responses_to(
     is_repeat = steps[0].is_repeat
     is_complete = all(step.responses is not None for step in steps)
     step_of = {name: step for step in steps for name in step.responses or ()}
-    left_out = _why_task_is_left_out(task, assignment, is_repeat=is_repeat)
+    of_rater = _why_rater_is_left_out(assignment, spec, is_complete=is_complete)
+    left_out = _why_task_is_left_out(task, of_rater, is_repeat=is_repeat)
     why_empty: dict[str | None, Reason | None] = {}
     for name, criterion in spec.by_name.items():
         step = step_of.get(name)
@@ -196,15 +232,21 @@ def _responses_to(
 
 
 def _why_task_is_left_out(
-    task: RatedTask, assignment: Assignment, *, is_repeat: bool
+    task: RatedTask, reason: Reason | None, *, is_repeat: bool
 ) -> Reason | None:
-    reason = _why_rater_is_left_out(assignment)
+    """`reason` is why the rater is left out, if they are."""
     if task.kind != Task.Kind.ITEM or (is_repeat and reason):
         return Reason.CHECK
     return Reason.REPEAT if is_repeat else reason
 
 
-def _why_rater_is_left_out(assignment: Assignment) -> Reason | None:
+def _why_rater_is_left_out(
+    assignment: Assignment, spec: StudySpec, *, is_complete: bool
+) -> Reason | None:
+    if spec.is_team and assignment.released:
+        return Reason.EXCLUDED
+    if spec.is_team:
+        return None if is_complete else Reason.TASK_UNFINISHED
     if assignment.rater.finished_at is None or assignment.released == Release.RETURNED:
         return Reason.UNFINISHED
     if assignment.released == Release.EXCLUDED:

@@ -29,18 +29,20 @@ def plan_screens(study: LaunchedStudy, workload: Workload, rng: Random) -> list[
     real = list(tasks.filter(pk__in=workload.task_ids))
     checks = store_checks(study, real, rng)
     gold = list(tasks.filter(study=study.id, kind=Task.Kind.GOLD)) if spec.gold else []
-    bare = _without_passage(real + checks + gold) if len(spec.passes) > 1 else set()
+    bare = without_passage(real + checks + gold) if len(spec.passes) > 1 else set()
     blocks = _blocks(real + checks + gold, bare, rng)
     if spec.workload == "document" and len(spec.passes) > 1:
         # A document's passages overlap, so none is shown until all its tasks had a first pass.
         blocks = [[task for block in blocks for task in block]]
     repeated = rng.sample(real, min(spec.repeats, len(real)))
-    steps = [step for block in blocks for step in _steps(spec, block, bare, is_repeat=False)]
-    steps.extend(_steps(spec, repeated, bare, is_repeat=True))
+    steps: list[PlannedStep] = []
+    for block in blocks:
+        steps.extend(steps_of_block(spec, block, bare, is_repeat=False))
+    steps.extend(steps_of_block(spec, repeated, bare, is_repeat=True))
     return steps
 
 
-def _without_passage(tasks: Sequence[Task]) -> set[int]:
+def without_passage(tasks: Sequence[Task]) -> set[int]:
     """The ids of the tasks that show nothing but a question, its options and its answer."""
     passages = Passage.objects.filter(pk__in=listed({task.passage_id for task in tasks}), text="")
     empty = set(passages.values_list("pk", flat=True))
@@ -59,7 +61,7 @@ def _blocks(tasks: Sequence[Task], bare: set[int], rng: Random) -> list[list[Tas
     return rng.sample(list(by_passage.values()), len(by_passage))
 
 
-def _steps(
+def steps_of_block(
     spec: StudySpec, block: list[Task], bare: set[int], *, is_repeat: bool
 ) -> Iterator[PlannedStep]:
     begun = False

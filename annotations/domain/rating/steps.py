@@ -60,6 +60,8 @@ class Position(NamedTuple):
     finished: bool
     floor: int
     length: int
+    # The number of steps that an annotator in a team has answered.
+    answered: int = 0
 
 
 class Screen(NamedTuple):
@@ -70,6 +72,8 @@ class Screen(NamedTuple):
     responses: dict[str, Value] | None
     comment: str
     broken: bool
+    # In a team, such a screen can still be looked at.
+    is_locked: bool = False
 
     @property
     def questions(self) -> int:
@@ -83,6 +87,9 @@ class Screen(NamedTuple):
         """Stands for what is stored, so that a form can say what it means to replace."""
         if self.responses is None:
             return ""
+        if self.is_locked:
+            # No draft or form from before the lock has this version.
+            return "locked"
         stored = json.dumps([self.responses, self.comment, self.broken], sort_keys=True)
         # Keyed, since a plain digest would let a rater find out whether an answer was right.
         return salted_hmac("step version", stored, algorithm="sha256").hexdigest()[:32]
@@ -112,6 +119,14 @@ def read_screens(key: str, first: int, last: int, *, may_end: bool = False) -> V
     if not is_reached or first < position.floor or not (screens or may_end):
         raise OutOfReach
     return View(position, screens)
+
+
+def read_screen(key: str, number: int) -> Screen:
+    """For a caller who knows that the rater may see it."""
+    values = run_statement(_READ, [key, RATING, number, number]).fetchone()
+    if values is None:
+        raise OutOfReach
+    return _screen(_Row._make(values), key)
 
 
 def sendable(screens: list[Screen]) -> list[Screen]:

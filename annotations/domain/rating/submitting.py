@@ -60,10 +60,7 @@ def rate(key: str, number: int, entries: Entries) -> Rated:
             lock_pass(study, _locked_at(position, number), number)
         position, following = read_screens(key, number + 1, number + 2, may_end=True)
     else:
-        screen = _filled_in(study, screen, entries)
-        seconds = _seconds(study, position, entries)
-        if not _store_first(position, screen, seconds):
-            _revise(position, screen, entries.get("_version"))
+        screen = store_screen(study, position, screen, entries)
         following = screens[1:]
     if not following or position.finished:
         rater = Rater.objects.get(key=key)
@@ -73,6 +70,16 @@ def rate(key: str, number: int, entries: Entries) -> Rated:
     elif position.released == Release.EXPIRED:
         places.reclaim(Rater.objects.get(key=key))
     return Rated(position, sendable(following), screen.version)
+
+
+def store_screen(
+    study: LaunchedStudy, position: Position, screen: Screen, entries: Entries
+) -> Screen:
+    """Returns the screen as it is then stored."""
+    screen = _filled_in(study, screen, entries)
+    if not _store_first(position, screen, _seconds(study, position, entries)):
+        _revise(position, screen, entries.get("_version"))
+    return screen
 
 
 def _filled_in(study: LaunchedStudy, screen: Screen, entries: Entries) -> Screen:

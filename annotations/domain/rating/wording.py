@@ -29,8 +29,12 @@ def default_wording(language: Language, task: TaskType = RATING) -> Mapping[str,
 
 def standard_wording(spec: StudySpec) -> Mapping[str, str]:
     """What this study's raters read, unless its `wording` says otherwise."""
-    texts = default_wording(spec.language, spec.task)
-    return {**texts, **_answering_wording(spec.language)} if spec.answering else texts
+    texts = dict(default_wording(spec.language, spec.task))
+    if spec.answering:
+        texts |= _further_wording(spec.language, "answering")
+    if spec.is_team:
+        texts |= _further_wording(spec.language, "team")
+    return texts
 
 
 def wording_of(spec: StudySpec) -> Wording:
@@ -38,5 +42,5 @@ def wording_of(spec: StudySpec) -> Wording:
 
 
 @cache
-def _answering_wording(language: Language) -> Mapping[str, str]:
-    return dict(read_language_file(language, "answering"))
+def _further_wording(language: Language, file: str) -> Mapping[str, str]:
+    return dict(read_language_file(language, file))

@@ -21,6 +21,8 @@ def collection_of(study: Study) -> Collection:
     instructions, power = wording_of(study.spec)["instructions"], _power_analysis(study)
     if study.launched_at is None:
         return Collection(instructions=instructions, power_analysis=power)
+    if study.spec.is_team:
+        return Collection(instructions=instructions, minutes=study.minutes, power_analysis=power)
     listing = Listing.objects.filter(study=study).exclude(reward=0).first()
     options = (listing and listing.drafted_options) or {}
     return Collection(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import Any, NotRequired
+from typing import NotRequired
 
 from django.db.models import Count, Q, QuerySet, Sum
 from typing_extensions import TypedDict
@@ -17,6 +17,7 @@ from annotations.domain.results.live_agreement import (
     agreement_rows,
     agreement_with_others,
 )
+from annotations.domain.team.progress import recent_work
 from annotations.models import Assignment, Rater, Step, Study
 
 # The live figures come from the tasks of this many recent raters; a report uses all.
@@ -63,9 +64,11 @@ def progress_of(study: Study) -> StudyProgress:
         working=Count("pk", filter=~done),
         screens_done=Sum("length", filter=done, default=0),
     )
-    held["screens_done"] += sum(_answered(places.holders(study.pk).exclude(done)).values())
+    held["screens_done"] += sum(_answered(study, places.holders(study.pk).exclude(done)).values())
     total = study.workloads.count()
-    recent = list(_finished(study).select_related("rater")[:RECENT_RATERS])
+    # An annotator in a team works over days, so their time in all says nothing.
+    finished = _finished(study).select_related("rater")[:RECENT_RATERS]
+    recent = [] if study.spec.is_team else list(finished)
     minutes = _median([assignment.rater.minutes for assignment in recent])
     reward = planned_reward(study) / 100
     return StudyProgress(
@@ -92,8 +95,9 @@ def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
     found = [assignment_of(rater) for rater in raters]
     assignments = {one.pk: one for one in found if one}
     unmeasured = [pk for pk, one in assignments.items() if not one.quality]
-    quality = measure_quality(study, unmeasured)
-    answered = _answered(assignments)
+    step_ids = recent_work(study, assignments.values()) if study.spec.is_team else None
+    quality = measure_quality(study, unmeasured, step_ids)
+    answered = _answered(study, assignments.values())
     agreement = agreement_with_others(study, list(assignments))
     rows = []
     for rater, assignment in zip(raters, found, strict=True):
@@ -102,7 +106,7 @@ def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
             "pseudonym": rater.pseudonym,
             "status": status_of(rater),
             "payable": rater.finished_at is not None,
-            "minutes": rater.minutes,
+            "minutes": None if study.spec.is_team else rater.minutes,
         }
         if assignment:
             own: Quality = quality.get(assignment.pk, assignment.quality)
@@ -119,14 +123,15 @@ def describe_raters(study: Study, raters: Sequence[Rater]) -> list[RaterRow]:
     return rows
 
 
-def _answered(assignments: Iterable[Any]) -> dict[int, int]:
+def _answered(study: Study, assignments: Iterable[Assignment]) -> dict[int, int]:
+    if study.spec.is_team:
+        return {assignment.pk: assignment.answered for assignment in assignments}
     steps = Step.objects.filter(assignment__in=assignments).exclude(answered_at=None)
     return dict(steps.values_list("assignment").annotate(Count("pk")))
 
 
 def _finished(study: Study) -> QuerySet[Assignment]:
-    finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
-    return finished.order_by("-rater__finished_at")
+    return places.counting(study.pk).order_by("-rater__finished_at")
 
 
 def _median(values: Sequence[float | None]) -> float | None:

@@ -19,6 +19,7 @@ from annotations.domain.items.scores import current_metrics, info_of
 from annotations.domain.items.systems import item_counts
 from annotations.domain.rating import places
 from annotations.domain.rating.derived_results import RatersRead, raters_in_export
+from annotations.domain.rating.quality import measure_quality
 from annotations.domain.rating.rater_status import assignment_of, status_of
 from annotations.domain.results.collection import collection_of
 from annotations.domain.results.downloads import Files, TableFormat, in_format
@@ -27,6 +28,7 @@ from annotations.domain.results.item_rows import Row, items_csv, scores_csv
 from annotations.domain.results.judgement_rows import comparisons_csv, rankings_csv
 from annotations.domain.results.rating_rows import ratings_csv
 from annotations.domain.studies.searches import search_of
+from annotations.domain.team.disagreements import disagreements
 from annotations.models import (
     Assignment,
     Calibration,
@@ -104,8 +106,7 @@ def responses_file(study: Study) -> str:
 
 
 def has_ratings(study: Study) -> bool:
-    finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
-    return finished.exists() or study.imported_responses.exists()
+    return places.counting(study.pk).exists() or study.imported_responses.exists()
 
 
 def write_project(project: Project, out: Path) -> None:
@@ -155,10 +156,12 @@ def _study_files(study: Study, exported: Exported) -> Files:
             header = ("rater", "source", "page", "question", "answer")
             yield "answers.csv", csv_chunks(header, _answer_rows(study))
         manifest = manifest_of(study)
+        adjudication = _adjudication(study)
         dropout = _dropout(study.project, list(manifest.systems))
     totals = {"ratings_counting": exported.counting, "ratings_not_counting": exported.left_out}
     # PostgreSQL does not keep the order of JSON keys, and a report must not depend on the database.
-    design = json.loads(json.dumps(manifest.design | totals | dropout, sort_keys=True))
+    design = manifest.design | totals | dropout | adjudication
+    design = json.loads(json.dumps(design, sort_keys=True))
     manifest = manifest.model_copy(update={"design": design})
     yield "study.json", [manifest.model_dump_json(indent=2).encode(), b"\n"]
 
@@ -173,6 +176,15 @@ def _project_files(project: Project) -> Files:
             infos = {name: info_of(metric) for name, metric in metrics.items()}
             signatures = TypeAdapter(dict[str, MetricInfo]).dump_json(infos, indent=2)
             yield "scores.metrics.json", [signatures, b"\n"]
+
+
+def _adjudication(study: Study) -> dict[str, Any]:
+    """Empty unless an editor has recorded final responses."""
+    tasks = study.team_tasks.filter(final__isnull=False).count()
+    if not tasks:
+        return {}
+    unsettled = disagreements(study).filter(final__isnull=True).count()
+    return {"adjudication": {"tasks": tasks, "unsettled": unsettled}}
 
 
 def _dropout(project: Project, names: list[str]) -> dict[str, Any]:
@@ -270,9 +282,12 @@ def _rater_rows(study: Study) -> Iterator[Row]:
         }
         assignment = assignment_of(rater)
         if assignment:
+            if study.spec.is_team:
+                # An annotator's work is never final, so it is measured here.
+                assignment.quality = measure_quality(study, [assignment.pk])[assignment.pk]
             row |= assignment.quality
             row["exclusion"] = assignment.exclusion
-            row["minutes"] = rater.minutes
+            row["minutes"] = None if study.spec.is_team else rater.minutes
             for kind, (passed, answered) in assignment.quality.get("checks", {}).items():
                 row |= {f"{kind}_passed": passed, f"{kind}_answered": answered}
         yield tuple(row.get(column) for column in columns)

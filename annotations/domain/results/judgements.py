@@ -1,13 +1,14 @@
 """Every judgement of a study that compares questions, with the ties of identical ones."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from annotations.domain.rating import places
 from annotations.domain.rating.comparisons import StoredComparison, stored_comparisons
-from annotations.domain.rating.responses import read_responses
+from annotations.domain.rating.responses import final_responses, read_responses
 from annotations.domain.results.item_rows import KEY_FIELDS, ItemKey, key_of
-from annotations.models import Item, Study, Task
+from annotations.models import Item, Step, Study, Task
 from qgeval.responses.criterion import Value
 from qgeval.tables.records import Reason
 
@@ -60,7 +61,7 @@ def _by_raters(
             [ItemKey(input_id=names[check.pk], system=f"({check.kind} {at + 1})", rank=1)]
             for at in range(len(check.outputs))
         ]
-    for response in read_responses(study):
+    for response in chain(read_responses(study), final_responses(study)):
         task = response.task
         assert task.id
         shown = shown_in_checks.get(task.id) or [[keys[pk] for pk in one] for one in task.items]
@@ -81,8 +82,7 @@ def _automatic_ties(
     study: Study, comparisons: list[StoredComparison], keys: Mapping[int, ItemKey]
 ) -> Iterator[Judgement]:
     """As many as other comparisons have judgements so far, so that they weigh no more or less."""
-    finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
-    judged = sum(len(tasks) for tasks in finished.values_list("workload__task_ids", flat=True))
+    judged = _count_judged(study)
     identical = [comparison for comparison in comparisons if not comparison.is_shown]
     remainder = 0
     for comparison in identical:
@@ -101,3 +101,10 @@ def _automatic_ties(
                     reason=Reason.IDENTICAL,
                 )
                 yield Judgement(shown, cells)
+
+
+def _count_judged(study: Study) -> int:
+    counting = places.counting(study.pk)
+    if study.spec.is_team:
+        return Step.objects.filter(assignment__in=counting, response_group__isnull=False).count()
+    return sum(len(tasks) for tasks in counting.values_list("workload__task_ids", flat=True))

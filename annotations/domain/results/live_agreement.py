@@ -12,6 +12,7 @@ from annotations.domain.database import listed
 from annotations.domain.rating import places
 from annotations.domain.rating.comparisons import pair_outcomes, tasks_sharing_items
 from annotations.domain.rating.responses import Response, read_responses
+from annotations.domain.team.progress import recently_compared
 from annotations.models import Step, Study, Task
 from qgeval.analysis.agreement import agreement
 from qgeval.analysis.coded import CodedResponses
@@ -22,6 +23,7 @@ from qgeval.responses.criterion import Criterion, Level
 from qgeval.responses.numeric import NumericCriterion
 from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.study import StudySpec
+from qgeval.tables.records import Reason
 
 _OUTCOMES = ("loss", "tie", "win")
 _NO_RESAMPLES = np.ones((1, 1), np.uint8)
@@ -75,6 +77,25 @@ def _scales(spec: StudySpec) -> Mapping[str, Criterion]:
 
 def _shared_ratings(study: Study, assignment_ids: list[int]) -> dict[str, list[Response]]:
     """By criterion: these raters' ratings, and others' that count, on the same tasks."""
+    found: dict[str, list[Response]] = {name: [] for name in _scales(study.spec)}
+    read = _of_team if study.spec.is_team else _on_tasks_of
+    responses = read(study, assignment_ids)
+    if study.spec.compares:
+        responses = _as_ratings_of_pairs(responses, study.spec)
+    for response in responses:
+        if response.value is not None and not response.is_repeat and response.criterion in found:
+            found[response.criterion].append(response)
+    return {name: ratings for name, ratings in found.items() if ratings}
+
+
+def _of_team(study: Study, assignment_ids: list[int]) -> Iterator[Response]:
+    """An annotator may have thousands of tasks, so only the team's latest are read."""
+    raters = {*assignment_ids, *places.counting(study.pk).values_list("pk", flat=True)}
+    responses = read_responses(study, assignment_ids=raters, step_ids=recently_compared(study))
+    return (response for response in responses if response.reason != Reason.TASK_UNFINISHED)
+
+
+def _on_tasks_of(study: Study, assignment_ids: list[int]) -> Iterator[Response]:
     own = Step.objects.filter(assignment__in=assignment_ids, task__kind=Task.Kind.ITEM)
     task_ids = set(own.exclude(answered_at=None).values_list("task", flat=True))
     if study.spec.compares:
@@ -82,14 +103,7 @@ def _shared_ratings(study: Study, assignment_ids: list[int]) -> dict[str, list[R
     counting = places.holders(study.pk).filter(rater__finished_at__isnull=False)
     others = Step.objects.filter(task__in=listed(task_ids), assignment__in=counting)
     raters = set(assignment_ids).union(others.values_list("assignment", flat=True).distinct())
-    found: dict[str, list[Response]] = {name: [] for name in _scales(study.spec)}
-    responses = read_responses(study, assignment_ids=raters, task_ids=task_ids)
-    if study.spec.compares:
-        responses = _as_ratings_of_pairs(responses, study.spec)
-    for response in responses:
-        if response.value is not None and not response.is_repeat and response.criterion in found:
-            found[response.criterion].append(response)
-    return {name: ratings for name, ratings in found.items() if ratings}
+    return read_responses(study, assignment_ids=raters, task_ids=task_ids)
 
 
 def _as_ratings_of_pairs(responses: Iterable[Response], spec: StudySpec) -> Iterator[Response]:

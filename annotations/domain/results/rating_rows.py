@@ -4,7 +4,7 @@ from array import array
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from operator import attrgetter
 
 from annotations.domain.database import listed
@@ -12,6 +12,7 @@ from annotations.domain.rating.responses import (
     RatedTask,
     Response,
     criteria_by_name,
+    final_responses,
     read_responses,
 )
 from annotations.domain.results.item_rows import KEY_FIELDS, ItemKey, Row, key_of
@@ -47,7 +48,7 @@ def _rows(study: Study, reasons: Counter[str]) -> Iterator[Row]:
     criteria = criteria_by_name(study)
     # Tasks are numbered within their study, since their ids change in another database.
     task_ids = array("q", study.tasks.order_by("pk").values_list("pk", flat=True).iterator())
-    responses = read_responses(study)
+    responses = chain(read_responses(study), final_responses(study))
     while batch := list(islice(responses, _BATCH)):
         by_task = [(task, list(own)) for task, own in groupby(batch, attrgetter("task"))]
         keys = _item_keys(task for task, _ in by_task)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from django.db.models import Q
 from typing_extensions import TypedDict
 
 from annotations.domain.rating.page_order import DONE
@@ -41,7 +42,7 @@ class RemarkSource(NamedTuple):
 def remarks_of(study: Study) -> list[RemarkSource]:
     """Rater by rater, the latest first."""
     sources = []
-    finished = Assignment.objects.filter(rater__study=study, page=DONE)
+    finished = Assignment.objects.filter(Q(page=DONE) | Q(answered__gt=0), rater__study=study)
     for rater_id, answers in finished.values_list("rater", "answers"):
         for page, _, answer in answers:
             if page == "feedback":

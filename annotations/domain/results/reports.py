@@ -66,10 +66,15 @@ def report_choices(study: Study) -> dict[str, list[str]]:
     }
 
 
+def may_be_adjudicated(study: Study) -> bool:
+    if study.state == Study.State.IMPORTED:
+        return "adjudication" in study.manifest.get("design", {})
+    return study.spec.is_team
+
+
 def _some_raters(study: Study) -> list[str]:
     if study.state != Study.State.IMPORTED:
-        finished = places.holders(study.pk).filter(rater__finished_at__isnull=False)
-        first = finished.select_related("rater").order_by("rater__number")
+        first = places.counting(study.pk).select_related("rater").order_by("rater__number")
         return [one.rater.pseudonym for one in first[: _MOST_RATERS_LISTED + 1]]
     if study.imported_responses.all()[_MOST_RATINGS_SEARCHED:].exists():
         return []
@@ -124,5 +129,7 @@ def open_file(user: User, report: Report, name: str) -> IO[bytes]:
 
 
 def _require_ratings(study: Study) -> None:
+    if not has_ratings(study) and study.launched_at and study.spec.is_team:
+        raise QgevalError("No ratings count yet. A report needs at least one finished task.")
     if not has_ratings(study):
         raise QgevalError("No ratings count yet. A report needs at least one rater who finished.")

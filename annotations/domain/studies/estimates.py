@@ -30,13 +30,18 @@ class Estimate:
     allocation: Allocation
     # How many times as large the study is; None if this is the study's own allocation.
     scale: float | None = None
+    # A larger study gives a team more work each, where a crowd gets more places.
+    is_team: bool = False
 
     def summary(self) -> AllocationSummary:
         summary = self.allocation.summary()
         scale = self.scale or 1
         summary["items"] = round(summary["items"] * scale)
         summary["questions"] = round(summary["questions"] * scale)
-        if self.allocation.search is None:
+        if self.is_team:
+            for name in ("ratings", "shortest_workload", "longest_workload", "minutes"):
+                summary[name] = round(summary[name] * scale)
+        elif self.allocation.search is None:
             summary["ratings"] = round(summary["ratings"] * scale)
             summary["places"] = round(summary["places"] * scale)
         return summary
@@ -51,7 +56,7 @@ def estimate_study(project: Project, spec: StudySpec) -> Estimate:
     items = item_storage.items_of(project, spec.systems)
     total = items.count()
     # Only several workloads tell how long they all are.
-    can_estimate = 4 * spec.questions_per_rater <= _most_read(spec)
+    can_estimate = spec.is_team or 4 * spec.questions_per_rater <= _most_read(spec)
     if can_estimate and not _is_quick(project, spec, total):
         # The first inputs may lack what the study needs. Only the whole can be refused.
         with suppress(QgevalError):
@@ -82,4 +87,4 @@ def _from_first_inputs(
     found = len(eligible_inputs(project, first_items, spec))
     in_all = found * total / first_items.count()
     wanted = min(spec.sample_inputs or in_all, in_all)
-    return Estimate(allocation, wanted / min(wanted, found))
+    return Estimate(allocation, wanted / min(wanted, found), spec.is_team)

@@ -23,6 +23,7 @@ from annotations.domain.studies.tasks import (
     store_gold_tasks,
     store_tasks,
 )
+from annotations.domain.team.annotators import open_team
 from annotations.models import Job, Project, Role, Study, StudyItem
 from qgeval.allocation.workloads import deal_rounds
 from qgeval.errors import QgevalError
@@ -30,6 +31,8 @@ from qgeval.specs.study import MOST_RATINGS_PER_ITEM
 
 CODE_NAMES = ("finished", "no_consent", "failed_comprehension", "failed_attention", "no_work")
 _PREVIEWS_KEPT = 5
+# An annotator may have thousands.
+_TASKS_IN_A_TEAMS_PREVIEW = 60
 
 
 @transaction.atomic
@@ -58,8 +61,9 @@ def preview_study(user: User, study: Study) -> Study:
     older = study.previews.order_by("-pk").values_list("pk", flat=True)[_PREVIEWS_KEPT:]
     study.previews.filter(pk__in=list(older)).delete()
     allocation = _first_workload(project, study)
+    recruiting = {"panel": "team", "annotators": ["Preview"]} if study.spec.is_team else {}
     preview = study.previews.create(
-        project=project, name=study.name, settings=study.settings | {"recruiting": {}}
+        project=project, name=study.name, settings=study.settings | {"recruiting": recruiting}
     )
     _open(preview, allocation)
     return preview
@@ -74,6 +78,8 @@ def add_ratings(user: User, study: Study, *, count: int) -> Study:
         raise QgevalError("Ratings can be added only to an open or paused study.")
     if study.planned_analyses is not None:
         raise QgevalError("A search for the best system decides for itself what is rated next.")
+    if study.spec.is_team:
+        raise QgevalError("To get more ratings from a team, add an annotator to it.")
     before = study.spec.ratings_per_item
     if not 1 <= count <= MOST_RATINGS_PER_ITEM - before:
         raise QgevalError(f"Add between 1 and {MOST_RATINGS_PER_ITEM - before} ratings per item.")
@@ -112,14 +118,20 @@ def _open(study: Study, allocation: Allocation) -> None:
     study.minutes = allocation.minutes
     study.open_places = spec.recruiting.first_places
     study.codes = {name: secrets.token_hex(4).upper() for name in CODE_NAMES}
+    if spec.is_team and not study.preview_of_id:
+        # No task can go to more annotators than there are.
+        study.settings["ratings_per_item"] = min(spec.ratings_per_item, len(workloads))
     study.save()
+    if spec.is_team:
+        open_team(Study.objects.get(pk=study.pk))
 
 
 def _first_workload(project: Project, study: Study) -> Allocation:
     """For a preview, whose responses count for no item."""
-    launched = study.workloads.order_by("number").first()
+    most = _TASKS_IN_A_TEAMS_PREVIEW if study.spec.is_team else None
+    launched = study.workloads.exclude(task_ids=[]).order_by("number").first()
     if launched:
-        stored = study.tasks.filter(pk__in=launched.task_ids).order_by("pk")
+        stored = study.tasks.filter(pk__in=launched.task_ids[:most]).order_by("pk")
         tasks = [
             PlannedTask(one.passage_id, one.answer, one.answer_start, one.outputs, items=[])
             for one in stored
@@ -127,7 +139,7 @@ def _first_workload(project: Project, study: Study) -> Allocation:
         minutes = study.minutes
     else:
         whole = estimate_study(project, study.spec).allocation
-        _, indices = whole.workloads[0]
+        indices = next(tasks for _, tasks in whole.workloads if tasks)[:most]
         tasks = [whole.tasks[index]._replace(items=[]) for index in indices]
         minutes = whole.minutes
     workloads = [(1, list(range(len(tasks))))]

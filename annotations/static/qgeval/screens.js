@@ -43,7 +43,9 @@ function keep(screens) {
 
 /** Replace a submitted screen with the next one, if that has arrived. */
 function advance() {
-  const next = form().inert && !destination && !refusal && ahead.get(number() + 1);
+  // In a team, tasks that are done or reassigned leave gaps.
+  const following = Math.min(...[...ahead.keys()].filter((step) => step > number()));
+  const next = form().inert && !destination && !refusal && ahead.get(following);
   if (!next) return;
   const before = form().querySelector(".passage");
   const [text, scrolled] = [before?.textContent, before?.scrollTop];
@@ -127,10 +129,10 @@ function leaveFor(target) {
   send();
 }
 
-function queue() {
+function queue(extra = "") {
   const seconds = ((performance.now() - shownAt) / 1000).toFixed(2);
   changeUnsent(({ outbox, drafts }) => {
-    outbox.push({ step: number(), page: thisPage, body: `${entries()}&_seconds=${seconds}` });
+    outbox.push({ step: number(), page: thisPage, body: `${entries()}&_seconds=${seconds}${extra}` });
     delete drafts[number()];
   });
 }
@@ -149,7 +151,7 @@ main.addEventListener("change", () => {
 
 main.addEventListener("submit", (event) => {
   event.preventDefault();
-  queue();
+  queue(event.submitter?.name ? `&${event.submitter.name}=on` : "");
   form().inert = true;
   advance();
   send();

@@ -25,6 +25,9 @@ from annotations.views.rater.base import notice, page, rater_view, see
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
     studies = Study.objects.defer("settings").filter(launched_at__isnull=False)
     study = get_object_or_404(studies, slug=slug)
+    if study.preview_of_id and launched_study(study.pk).spec.is_team:
+        token = tokens.token_of(study.raters.get().key, tokens.ANNOTATOR)
+        return see(reverse("annotator", args=[token]))
     response = _answer_visitor(request, study)
     if "new" in request.GET:
         previous = browser.latest_rater(request, study)

@@ -47,7 +47,7 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
     if name == RATING:
         address = reverse("step", args=[token, assignment.cursor])
         return see(f"{address}?note={note}" if note else address)
-    template, context = _page_context(study, assignment, name)
+    template, context = page_context(study, assignment, name)
     context = {"entries": entries, "name": name, "note": note} | context
     return page(study, template, request.path, invalid, **context)
 
@@ -88,7 +88,7 @@ def _last_page(study: LaunchedStudy, rater: Rater, address: str, note: str) -> H
     return notice(study, reason, way_out, address, note=note, can_resume=can_resume(assignment))
 
 
-def _page_context(
+def page_context(
     study: LaunchedStudy, assignment: Assignment, name: str
 ) -> tuple[str, dict[str, Any]]:
     kind, _, number = name.partition("-")

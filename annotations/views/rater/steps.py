@@ -23,34 +23,39 @@ HAVE = "HTTP_X_HAVE_SCREEN"
 @own_page
 def step(request: HttpRequest, token: str, number: int) -> HttpResponse:
     key = verified_key(token)
-    have = request.META.get(HAVE, "")
+    from_script = HAVE in request.META
     # Not `reverse`, which is slow enough to show here.
     home = request.path.rsplit("/", 2)[0] + "/"
     try:
         if request.method != "POST":
-            return _step_page(home, view_step(key, number), note=note_of(request))
+            return step_page(home, view_step(key, number), note=note_of(request))
         entries = entries_of(request)
         try:
             rated = submitting.rate(key, number, entries)
         except Invalid as invalid:
-            return _step_page(home, view_step(key, number), entries, invalid)
+            return step_page(home, view_step(key, number), entries, invalid)
     except submitting.RatedElsewhere:
-        return _refusal(f"{request.path}?note=rated_elsewhere", to_script=bool(have))
+        return refusal(f"{request.path}?note=rated_elsewhere", to_script=from_script)
     except OutOfReach:
         had_ratings = "_version" in request.POST
-        return _refusal(f"{home}?note=out_of_date" if had_ratings else home, to_script=bool(have))
+        return refusal(f"{home}?note=out_of_date" if had_ratings else home, to_script=from_script)
+    return what_follows(request, home, View(rated.position, rated.screens), rated.version)
+
+
+def what_follows(request: HttpRequest, home: str, following: View, version: str) -> HttpResponse:
+    """The answer to a screen that was sent, and is now stored as this `version`."""
+    have = request.META.get(HAVE, "")
     if not have.isdecimal():
-        return see(f"{home}{number + 1}/" if rated.screens else home)
-    lacking = [screen for screen in rated.screens if screen.number > int(have[:9])]
-    html = "".join(_screen(home, rated.position, screen) for screen in lacking)
-    return HttpResponse(html, headers={"X-Version": rated.version})
+        return see(f"{home}{following.screens[0].number}/" if following.screens else home)
+    html = "".join(_screens(home, following, after=int(have[:9])))
+    return HttpResponse(html, headers={"X-Version": version})
 
 
-def _refusal(address: str, *, to_script: bool) -> HttpResponse:
+def refusal(address: str, *, to_script: bool) -> HttpResponse:
     return HttpResponse(status=409, headers={"Location": address}) if to_script else see(address)
 
 
-def _step_page(
+def step_page(
     home: str,
     view: View,
     refused: Entries | None = None,
@@ -67,8 +72,19 @@ def _step_page(
         note=note,
         floor=position.floor,
         screen=_screen(home, position, screens[0], refused, problems),
-        ahead=[_screen(home, position, screen) for screen in screens[1:]],
+        ahead=_screens(home, view, after=screens[0].number),
     )
+
+
+def _screens(home: str, view: View, *, after: int) -> list[Markup]:
+    """Each shows the progress that will have been made when the rater reaches it."""
+    position, rendered = view.position, []
+    for screen in view.screens:
+        if screen.number > after:
+            rendered.append(_screen(home, position, screen))
+        if screen.responses is None:
+            position = position._replace(answered=position.answered + 1)
+    return rendered
 
 
 def _screen(

@@ -24,6 +24,7 @@ CHOICE_TITLES: dict[Any, str] = {
     "auto": "Automatic",
     "link": "By an open link",
     "invitations": "By personal invitations",
+    "team": "As a team of named annotators",
     "prolific": "From Prolific",
     "generic": "From another panel",
     "ranking": "Tell the systems apart",

@@ -84,6 +84,8 @@ def recruiting(request: HttpRequest, pk: int) -> HttpResponse:
     user, study = user_of(request), find_launched(user_of(request), pk)
     if study.spec.recruiting.panel == "prolific":
         return redirect("prolific", pk)
+    if study.spec.is_team:
+        return redirect("team", pk)
     names = Lines(label="People to invite", help_text="One name a line. Exports never show them.")
     form = build_form({"names": names}, posted(request))
     if form.is_valid():

@@ -59,6 +59,8 @@ def report_list(request: HttpRequest, pk: int) -> HttpResponse:
         "exclude_raters", Lines(label="Leave out raters", help_text="One a line.", required=False)
     )
     statistics = list(_STATISTICS)
+    if reports.may_be_adjudicated(study):
+        statistics.append("original_responses")
     if study.compares:
         fields = {name: field for name, field in fields.items() if name in FOR_JUDGEMENTS}
         statistics = [name for name in statistics if name in FOR_JUDGEMENTS]

@@ -9,6 +9,7 @@ from annotations.domain.rating import search_state
 from annotations.domain.results import dashboard
 from annotations.domain.studies import lifecycle, searches
 from annotations.domain.studies.actions import ACTIONS
+from annotations.domain.team.progress import team_progress
 from annotations.models import Role, Study
 from annotations.views.researcher import handover
 from annotations.views.researcher.base import (
@@ -60,6 +61,7 @@ def study_home(request: HttpRequest, pk: int) -> HttpResponse:
         "dashboard",
         study,
         progress=dashboard.progress_of(study),
+        team=team_progress(study) if study.spec.is_team else None,
         search=searches.search_of(study),
         stage=search_state.last_stage(study) if study.planned_analyses else None,
         agreement=dashboard.agreement_so_far(study),

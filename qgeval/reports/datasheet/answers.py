@@ -17,6 +17,7 @@ _PANELS = {
     "invitations": ("Each rater gets a personal invitation link.", "Say who was invited."),
     "generic": ("Raters come from an outside panel.", "Name the panel and its screening."),
     "prolific": ("Raters are recruited on Prolific.", "Add any screening set on Prolific itself."),
+    "team": ("The raters are a team of named annotators.", "Say who they are, and how chosen."),
 }
 
 
@@ -136,10 +137,12 @@ def _quality(facts: Facts, spec: StudySpec) -> dict[str, Answer]:
         "repeated question": spec.repeats,
     }
     checks = [plural(count, name) for name, count in counts.items() if count]
+    counting = "Every finished task counts" if spec.is_team else "Only raters who finish count"
     sentences = [
         f"Each rater gets {listed(checks)}." * bool(checks),
         "Time per question and the share of identical ratings are recorded.",
-        "Only raters who finish count, and checks exclude nobody automatically.",
+        f"{counting}, and checks exclude nobody automatically.",
+        _adjudication(facts) * spec.is_team,
         _excluded(facts) * bool(facts.measured),
     ]
     settled = facts.measured and not facts.manifest.exclusions
@@ -150,6 +153,15 @@ def _quality(facts: Facts, spec: StudySpec) -> dict[str, Answer]:
         "3.3.3.1": Answer(options=(2,) if checks else (), todo=more),
         "3.3.3.2": Answer(" ".join(filter(None, sentences)), todo=todo),
     }
+
+
+def _adjudication(facts: Facts) -> str:
+    if facts.measured:
+        return facts.adjudication or "Nothing was adjudicated, so all responses are the originals."
+    return (
+        "An editor may record a final response where raters disagree. Agreement is computed on "
+        "the original responses."
+    )
 
 
 def _excluded(facts: Facts) -> str:
@@ -170,6 +182,8 @@ def _people(facts: Facts, spec: StudySpec) -> dict[str, Answer]:
     if spec.recruiting.keep_out_earlier_raters and has_ids:
         recruited += " Raters of the project's earlier studies are kept out."
     conditions = "Raters use their own browser, and can pause and come back."
+    if spec.is_team:
+        conditions += " They may skip tasks, and change their responses until the study is closed."
     if lease := collection.lease_minutes:
         conditions += f" After {plural(lease, 'minute')} of silence, their place may go to another."
     asked = " ".join(f"“{one.question}”" for one in spec.questionnaire)

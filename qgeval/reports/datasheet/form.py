@@ -57,6 +57,8 @@ class Facts:
     unit: str = "passage (by document, if the passages come from several)"
     # False where `items` holds all that a large draft has to choose from.
     is_counted: bool = True
+    # Which responses a report used, if an editor recorded final ones.
+    adjudication: str = ""
 
     @property
     def is_search(self) -> bool:

@@ -25,6 +25,7 @@ def facts_of(results: Results) -> Facts:
         has_answers="answer" in dataset.items and bool((dataset.items["answer"] != "").any()),
         measured={name: _measured(results, name) for name in results.manifest.scales},
         unit=dataset.unit,
+        adjudication=results.sources.adjudication,
     )
 
 

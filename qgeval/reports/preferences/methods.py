@@ -40,6 +40,8 @@ def _design(results: PreferenceResults) -> Iterator[str]:
             "Identical questions were not shown together. They count as ties in the systems' "
             "figures, and enter no others."
         )
+    if results.sources.adjudication:
+        yield results.sources.adjudication
     if manifest.exclusions:
         reasons = listed(dict.fromkeys(exclusion.reason for exclusion in manifest.exclusions))
         yield f"We excluded {plural(len(manifest.exclusions), 'rater')} ({reasons})."

@@ -65,8 +65,7 @@ def read_judged_sources(
     sources = read_sources((), scores, items, reading, of_scores)
     settled = {"scales": {}, "exclusions": exclusions, "metrics": sources.manifest.metrics}
     sources = replace(sources, manifest=manifest.model_copy(update=settled))
-    dataset = build_dataset(sources, counting.assign(question_id="", value=np.nan))
-    dataset = replace(dataset, raters=[rater for rater in dataset.raters if rater])
+    dataset = _judged_items(sources, counting)
     criteria = _in_order(counting, manifest)
     notes = [f"{text[0].upper()}{text[1:]}: {count:,}." for text, count in counted.items()]
     sources = replace(
@@ -75,6 +74,20 @@ def read_judged_sources(
         notes=(*notes, *sources.notes),
     )
     return JudgedSources(sources, files, placings, dataset, _as_arrays(counting, dataset, criteria))
+
+
+def with_placings(judged: JudgedSources, placings: pd.DataFrame) -> JudgedSources:
+    """The same sources, had the judgements been these."""
+    counting = _counting(placings)
+    dataset = _judged_items(judged.sources, counting)
+    criteria = [name for name in judged.by_criterion if (counting["criterion"] == name).any()]
+    by_criterion = _as_arrays(counting, dataset, criteria)
+    return replace(judged, placings=placings, dataset=dataset, by_criterion=by_criterion)
+
+
+def _judged_items(sources: Sources, counting: pd.DataFrame) -> Dataset:
+    dataset = build_dataset(sources, counting.assign(question_id="", value=np.nan))
+    return replace(dataset, raters=[rater for rater in dataset.raters if rater])
 
 
 def _chosen(files: JudgementFiles, criteria: Sequence[str], excluded: list[str]) -> JudgementFiles:

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 
 # Raters have no account. And a token must not be enough to take over an account, so signing in,
 # passwords and addresses need a browser.
-BROWSER_ONLY = re.compile(r"[rs]/|sign-out/|sign-in/(?!invitation)")
+BROWSER_ONLY = re.compile(r"[rst]/|sign-out/|sign-in/(?!invitation)")
 # Routes that differ only in these parts share a view, so that one entry stands for them all.
 VARIANTS = re.compile(
     r"(?<=/upload/)\w+|(?<=/design/)(items|task|goal|workload|checks)|"

@@ -23,6 +23,7 @@ JSON_WITHOUT = {
     *("Report.files", "Stage.analyses", "Stage.systems", "Step.criteria", "Step.history"),
     *("Step.responses", "Study.codes", "Study.settings", "System.figures", "Training.result"),
     *("StudyPlan.basis", "StudyPlan.result", "Study.manifest", "Task.outputs"),
+    *("TeamTask.decisions", "TeamTask.final"),
 }
 
 

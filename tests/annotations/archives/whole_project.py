@@ -11,9 +11,11 @@ from annotations.domain.power_plans import start_plan
 from annotations.domain.rating import exclusions
 from annotations.domain.results import reports
 from annotations.domain.studies import invitations, launch, lifecycle
+from annotations.domain.team import adjudication
 from annotations.models import Job
 from annotations.models.prolific import Listing, ProlificToken
 from qgeval.specs.calibration import CalibrationRecord
+from tests.annotator import Annotator, team_of
 from tests.bot import Bot, items_table
 from worker.tasks import run_job
 
@@ -44,6 +46,7 @@ def fill_project(owner, project):
             invitations.invite(owner, waiting, ["Maria"])
     start_plan(owner, lifecycle.create_study(owner, project, {"name": "Draft"}), {}, study.pk)
     launch.preview_study(owner, study)
+    _add_team(owner, project)
     _add_models(owner, project, study)
 
 
@@ -56,6 +59,16 @@ def _rated_study(owner, project):
     exclusions.exclude_rater(owner, study.raters.get(number=3), reason="Too quick")
     Bot(study).start().rate(2, _comment="Não sei")
     return study
+
+
+def _add_team(owner, project):
+    design = {"name": "Team", "criteria": ["fluency"], "attention_checks": 0}
+    draft = lifecycle.create_study(owner, project, design | team_of("Ana", "Omar"))
+    study = launch.launch_study(owner, draft)
+    for value, name in enumerate(("Ana", "Omar"), 2):
+        Annotator(study, name, owner).start().rate(value).rate(value).skip(_broken="on")
+    disputed = study.team_tasks.filter(disagrees=True).first()
+    adjudication.record_responses(owner, disputed, {"fluency": 3})
 
 
 def _store_report(report):

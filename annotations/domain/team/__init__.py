@@ -1,0 +1,1 @@
+"""A team of named annotators: their tasks, their progress, and adjudication."""
