@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Callable, Sequence
 from io import BytesIO
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,11 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.patches import Patch
 
 from qgeval.analysis.data import Floats
+from qgeval.reports.document import FigureFormat
 from qgeval.reports.wording import number
 from qgeval.text.scripts import is_right_to_left
 
@@ -40,7 +42,7 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "qgeval",
 }
 # Inches.
-_WIDTH, _ROW = 4.6, 0.22
+_WIDTH, _ROW, _EDGE = 4.6, 0.22, 0.04
 _LONGEST_LABEL = 32
 _MOST_DOTS = 2000
 # Matplotlib's settings are global.
@@ -48,19 +50,26 @@ _DRAWING = threading.Lock()
 
 
 def render(
-    draw: Callable[[], Figure], title: str, warning: str, format: Literal["svg", "pdf"]
-) -> bytes:
+    draw: Callable[[], Figure], title: str, warning: str, formats: Sequence[FigureFormat]
+) -> dict[FigureFormat, bytes]:
     with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
         # A name in a script that the font lacks shows as boxes here, and in full in the tables.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = draw()
-        figure.suptitle(textwrap.fill(title, 50), x=0.01, ha="left", weight="bold", size=10)
+        top = 1 - _EDGE / figure.get_figheight()
+        figure.suptitle(textwrap.fill(title, 50), x=0.01, y=top, ha="left", weight="bold", size=10)
         if warning:
             figure.supxlabel(warning, x=0.01, ha="left", size=8, color="#8a5a00")
-        file = BytesIO()
-        undated = {"Date" if format == "svg" else "CreationDate": None}
-        figure.savefig(file, format=format, dpi=150, metadata=undated)
-        return file.getvalue()
+        # Laid out once, since a figure that has a layout engine is drawn twice for each file.
+        TightLayoutEngine(pad=0.5).execute(figure)
+        return {format: _saved(figure, format) for format in formats}
+
+
+def _saved(figure: Figure, format: FigureFormat) -> bytes:
+    file = BytesIO()
+    undated = {"Date" if format == "svg" else "CreationDate": None}
+    figure.savefig(file, format=format, dpi=150, metadata=undated)
+    return file.getvalue()
 
 
 def heat_map(
@@ -164,7 +173,7 @@ def scatter_plot(x: Floats, y: Floats, metric: str, span: float) -> Figure:
 
 
 def _axes(width: float, height: float) -> Axes:
-    return Figure((width, height), layout="constrained").add_subplot()
+    return Figure((width, height)).add_subplot()
 
 
 def _rows_axes(names: Sequence[str], margin: float) -> Axes:

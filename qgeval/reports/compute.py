@@ -1,8 +1,11 @@
 """Running every topic's analyses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVarTuple
 
 from qgeval.analysis.data import LEVELS
+from qgeval.parallel import Advance, run_in_parallel
 from qgeval.reports.dataset import Dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.kind_topics import KIND_TOPICS, topic_of, with_measures
@@ -11,6 +14,7 @@ from qgeval.reports.rows import Rows
 from qgeval.reports.sources import Sources
 from qgeval.reports.topics import dropout
 from qgeval.reports.topics.judges import tables as judge_tables
+from qgeval.reports.topics.metrics import matrices
 from qgeval.reports.topics.metrics import tables as metric_tables
 from qgeval.reports.topics.ratings import tables as rating_tables
 from qgeval.reports.topics.record import tables as record_tables
@@ -36,12 +40,19 @@ _COLUMNS = {
 }
 TABLES = tuple(_COLUMNS)
 
+_Arguments = TypeVarTuple("_Arguments")
+# Adds rows that depend on no other piece's, and calls its second argument after each step.
+_Piece = Callable[[Rows, Advance], None]
+
 
 def count_steps(dataset: Dataset, scored: Dataset | None, settings: ReportSettings) -> int:
     """How often `run_analyses` calls `advance`."""
     per_criterion = 1 + len(dataset.scores) + len(LEVELS)
-    on_ratings = len(dataset.ratings) * per_criterion + len(settings.slice_by)
-    return on_ratings + len(dataset.coded) + (len(scored.scores) if scored else 0) + 1
+    steps = len(dataset.coded) + (len(scored.scores) if scored else 0) + 1
+    if dataset.ratings:
+        steps += len(dataset.ratings) * per_criterion + len(settings.slice_by)
+        steps += len(matrices.batches(dataset))
+    return steps
 
 
 def run_analyses(
@@ -49,22 +60,19 @@ def run_analyses(
     dataset: Dataset,
     scored: Dataset | None,
     settings: ReportSettings,
-    advance: Callable[[], None],
+    advance: Advance,
 ) -> Results:
-    rows = Rows()
-    if dataset.ratings:
-        _analyse_ratings(rows, sources, dataset, settings, advance)
     draws = Draws(dataset, settings)
+    pieces = list(_on_ratings(sources, dataset, settings, draws)) if dataset.ratings else []
     for criterion in dataset.coded:
-        topic_of(dataset, criterion).add_tables(rows, dataset, criterion, draws)
-        advance()
-    if dataset.responses:
-        rating_tables.add_self_agreement(rows, sources)
-        record_tables.add_gaps(rows, sources, dataset)
+        pieces.append(_step(topic_of(dataset, criterion).add_tables, dataset, criterion, draws))
     if scored:
-        score_tables.add_scores(rows, sources, scored, advance)
-    dropout.add_dropout(rows, sources)
-    advance()
+        for metric in sources.manifest.metrics:
+            pieces.append(_step(score_tables.add_scores, sources, scored, metric))
+    pieces.append(_step(_add_record, sources, dataset))
+    rows = Rows()
+    for part in run_in_parallel([partial(_rows_of, piece) for piece in pieces], advance):
+        rows.extend(part)
     tables = rows.frames(_COLUMNS)
     if dataset.responses:
         source = sources.manifest.source
@@ -74,22 +82,35 @@ def run_analyses(
     return Results(sources, dataset, scored, settings, tables)
 
 
-def _analyse_ratings(
-    rows: Rows,
-    sources: Sources,
-    dataset: Dataset,
-    settings: ReportSettings,
-    advance: Callable[[], None],
-) -> None:
-    manifest, draws = sources.manifest, Draws(dataset, settings)
+def _rows_of(piece: _Piece, advance: Advance) -> Rows:
+    rows = Rows()
+    piece(rows, advance)
+    return rows
+
+
+def _step(add_rows: Callable[[Rows, *_Arguments], None], *arguments: *_Arguments) -> _Piece:
+    """A piece that counts as one step."""
+
+    def piece(rows: Rows, advance: Advance) -> None:
+        add_rows(rows, *arguments)
+        advance()
+
+    return piece
+
+
+def _on_ratings(
+    sources: Sources, dataset: Dataset, settings: ReportSettings, draws: Draws
+) -> Iterator[_Piece]:
+    manifest = sources.manifest
+    # These two come first, since they refuse names that the data lack.
     slices = [
         (name, subset_tables.slice_labels(dataset, name, manifest.language))
         for name in settings.slice_by
     ]
     judged = judge_tables.judged_pairs(dataset, settings.judges)
     lengths = subset_tables.question_lengths(dataset, manifest.language)
-    metrics = metric_tables.MetricTables(rows, sources, dataset, settings, draws, lengths)
-    for criterion in dataset.ratings:
+
+    def on_criterion(criterion: str, rows: Rows, advance: Advance) -> None:
         scale = rated_scale(manifest, dataset, criterion)
         rating_tables.add_agreement(rows, dataset, criterion, scale.level, draws)
         rating_tables.add_raters(rows, dataset, criterion, scale.level)
@@ -98,14 +119,28 @@ def _analyse_ratings(
         if settings.mixed_model:
             system_tables.add_mixed_model(rows, dataset, criterion)
         advance()
+        metrics = metric_tables.MetricTables(rows, sources, dataset, settings, draws, lengths)
         metrics.add_criterion(criterion, advance)
+
+    def across_criteria(rows: Rows, advance: Advance) -> None:
+        for criterion, metric in judged:
+            judge_tables.add_judge(rows, dataset.with_higher_better(), criterion, metric, settings)
+        search_tables.add_search(rows, manifest.search)
+        system_tables.add_pass_rates(rows, sources)
+        subset_tables.add_exclusions(rows, sources, dataset, settings, with_measures)
+        reward_tables.add_rewards(rows, dataset, manifest.variants)
+
+    for criterion in dataset.ratings:
+        yield partial(on_criterion, criterion)
     for name, labels in slices:
-        subset_tables.add_slices(rows, dataset, name, labels, settings)
-        advance()
-    for criterion, metric in judged:
-        judge_tables.add_judge(rows, dataset.with_higher_better(), criterion, metric, settings)
-    search_tables.add_search(rows, manifest.search)
-    metrics.add_matrices()
-    system_tables.add_pass_rates(rows, sources)
-    subset_tables.add_exclusions(rows, sources, dataset, settings, with_measures)
-    reward_tables.add_rewards(rows, dataset, manifest.variants)
+        yield _step(subset_tables.add_slices, dataset, name, labels, settings)
+    for batch in matrices.batches(dataset):
+        yield _step(matrices.add_batch, sources, dataset, batch)
+    yield across_criteria
+
+
+def _add_record(rows: Rows, sources: Sources, dataset: Dataset) -> None:
+    if dataset.responses:
+        rating_tables.add_self_agreement(rows, sources)
+        record_tables.add_gaps(rows, sources, dataset)
+    dropout.add_dropout(rows, sources)

@@ -1,19 +1,22 @@
 """A report's content in no particular format. HTML, PDF and LaTeX all print from it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 from math import ceil
 from typing import Any, Literal
 
 import pandas as pd
 
+from qgeval.parallel import Advance, run_in_parallel
 from qgeval.reports.wording import UNDEFINED, number
 
 # Lists of pairs and of raters that are longer than this stay out of the PDF.
 MOST_PRINTED_ROWS = 60
 _NOTES = " For some figures: "
+
+FigureFormat = Literal["svg", "pdf"]
 
 
 @dataclass(frozen=True)
@@ -100,12 +103,14 @@ class Table:
 class Figure:
     name: str
     caption: str
-    # Draws and saves the figure in the given format.
-    render: Callable[[Literal["svg", "pdf"]], bytes]
+    # Draws the figure, and gives its file in each of the given formats.
+    render: Callable[[Sequence[FigureFormat]], dict[FigureFormat, bytes]]
+    # Filled by `Document.draw_figures`.
+    files: dict[FigureFormat, bytes] = field(default_factory=dict)
 
-    @cached_property
+    @property
     def svg(self) -> bytes:
-        return self.render("svg")
+        return self.files["svg"]
 
 
 @dataclass(frozen=True)
@@ -142,6 +147,22 @@ class Document:
     @property
     def blocks(self) -> list[Block]:
         return [*self.opening, *(block for section in self.sections for block in section.blocks)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        galleries = [block for block in self.blocks if isinstance(block, Gallery)]
+        return [figure for gallery in galleries for figure in gallery.figures]
+
+    def draw_figures(self, formats: Sequence[FigureFormat]) -> None:
+        def draw(figure: Figure, advance: Advance) -> dict[FigureFormat, bytes]:
+            files = figure.render(formats)
+            advance()
+            return files
+
+        undrawn = [figure for figure in self.figures if not figure.files.keys() >= set(formats)]
+        drawn = run_in_parallel([partial(draw, figure) for figure in undrawn])
+        for figure, files in zip(undrawn, drawn, strict=True):
+            figure.files.update(files)
 
 
 def _plain(cell: Cell) -> str | dict[str, Any]:

@@ -1,7 +1,7 @@
 """The sentences that open a report, computed from its tables."""
 
 from qgeval.reports.kind_topics import topics_in
-from qgeval.reports.results import Results
+from qgeval.reports.results import Results, derived_once
 from qgeval.reports.topics.judges.findings import judge_findings
 from qgeval.reports.topics.metrics.findings import metric_findings
 from qgeval.reports.topics.ratings.findings import rating_findings
@@ -12,6 +12,7 @@ from qgeval.reports.topics.systems.findings import system_findings
 from qgeval.reports.wording import plural
 
 
+@derived_once
 def findings(results: Results) -> dict[str, list[str]]:
     """Sentences by topic."""
     is_rated = bool(results.criteria)

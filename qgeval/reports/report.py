@@ -12,7 +12,7 @@ import pandas as pd
 from qgeval.errors import QgevalError
 from qgeval.reports.datasheet.from_results import facts_of
 from qgeval.reports.datasheet.render import render_datasheet
-from qgeval.reports.document import Document, Gallery
+from qgeval.reports.document import Document
 from qgeval.reports.findings import findings, overview
 from qgeval.reports.folder import clear_other_report, list_files, make_folder
 from qgeval.reports.formats.bundle import write_bundle
@@ -92,7 +92,7 @@ class Report:
         # Here and below, only the formats that need Jinja, Matplotlib or Typst wait for them.
         from qgeval.reports.formats.html import render_html
 
-        return render_html(self._document)
+        return render_html(self._illustrated())
 
     def write(self, out: str | Path, formats: Iterable[Format] | None = None) -> None:
         """Write the given formats, or else those of the settings, into a folder.
@@ -131,6 +131,12 @@ class Report:
 
         return compose(self._results)
 
+    def _illustrated(self) -> Document:
+        # If the figures' PDFs will be wanted too, one drawing serves both.
+        is_pdf_wanted = "figures" in self.settings.formats
+        self._document.draw_figures(["svg", "pdf"] if is_pdf_wanted else ["svg"])
+        return self._document
+
     @cached_property
     def _opening(self) -> Opening:
         return opening_tables(self._results)
@@ -160,7 +166,7 @@ class Report:
     def _write_pdf(self, folder: Path) -> Iterator[Path]:
         from qgeval.reports.formats.pdf import render_pdf
 
-        yield _save(folder / "report.pdf", render_pdf(self._document))
+        yield _save(folder / "report.pdf", render_pdf(self._illustrated()))
 
     def _write_latex(self, folder: Path) -> Iterator[Path]:
         folder = make_folder(folder / "latex")
@@ -171,10 +177,10 @@ class Report:
         if not self._results.criteria:
             return
         folder = make_folder(folder / "figures")
-        for block in self._document.blocks:
-            for figure in block.figures if isinstance(block, Gallery) else ():
-                yield _save(folder / f"{figure.name}.svg", figure.svg)
-                yield _save(folder / f"{figure.name}.pdf", figure.render("pdf"))
+        self._document.draw_figures(["svg", "pdf"])
+        for figure in self._document.figures:
+            for suffix, content in figure.files.items():
+                yield _save(folder / f"{figure.name}.{suffix}", content)
 
     def _write_xlsx(self, folder: Path) -> Iterator[Path]:
         lines = [self.overview, *self.findings, self.methods, *self.notes]

@@ -9,6 +9,7 @@ import pandas as pd
 from qgeval.analysis.data import Estimate
 
 ESTIMATE = "estimate low high n note"
+_ESTIMATE_COLUMNS = ESTIMATE.split()
 
 
 class Rows:
@@ -17,8 +18,12 @@ class Rows:
 
     def add(self, table: str, found: Estimate | None = None, /, **cells: Any) -> None:
         if found is not None:
-            cells = {name: getattr(found, name) for name in ESTIMATE.split()} | cells
+            cells = {name: getattr(found, name) for name in _ESTIMATE_COLUMNS} | cells
         self._rows[table].append(cells)
+
+    def extend(self, other: "Rows") -> None:
+        for table, rows in other._rows.items():
+            self._rows[table] += rows
 
     def frames(self, columns: Mapping[str, str]) -> dict[str, pd.DataFrame]:
         """`columns` gives each table's column names, with spaces between them."""

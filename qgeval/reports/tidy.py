@@ -8,9 +8,14 @@ from qgeval.reports.wording import UNDEFINED, listed
 
 # Columns that only say how much data a row has.
 _COUNTS = {"n", "Questions", "Raters"}
+# Nobody reads a longer list, and it would make the page slow to open.
+_MOST_ROWS = 2000
 
 
 def tidy(results: Results, block: Block) -> Block:
+    if isinstance(block, Table) and block.detail and len(block.rows) > _MOST_ROWS:
+        too_long = f"its {len(block.rows):,} rows are too many to show here"
+        block = Text(f"{block.title}: {too_long}. The CSV files and the workbook have them.")
     if isinstance(block, Table) and not block.prose:
         block = without_dashes(block)
     if isinstance(block, Text):

@@ -55,7 +55,9 @@ def run_analyses(
             rows.add("metric_accuracy", accuracy, criterion=criterion, metric=metric)
         advance()
     if scored:
-        score_tables.add_scores(rows, sources, scored, advance)
+        for metric in sources.manifest.metrics:
+            score_tables.add_scores(rows, sources, scored, metric)
+            advance()
     _add_left_out(rows, judged)
     source = sources.manifest.source
     frames = rows.frames(_COLUMNS)

@@ -21,7 +21,7 @@ from qgeval.reports.document import (
     with_notes,
 )
 from qgeval.reports.layout import figure, file_name
-from qgeval.reports.results import Results
+from qgeval.reports.results import Results, derived_once
 from qgeval.reports.topics.metrics.findings import GUIDE, STAND_IN, best_metric
 from qgeval.reports.topics.metrics.references import (
     AS_GIVEN,
@@ -35,6 +35,8 @@ from qgeval.reports.wording import listed, number, p_value, with_interval
 from qgeval.specs.manifest import RatingSource
 from qgeval.specs.report import COEFFICIENTS
 
+# A figure of more metrics than this cannot be read.
+_MOST_DRAWN = 24
 _LEVELS = {
     "item": "over all questions",
     "input": "within each input",
@@ -66,6 +68,8 @@ def against_ratings(results: Results) -> Iterator[Block]:
                 f"Unlike other metrics, {listed(trained)} learned from {source} ratings. Each "
                 "score comes from a fit that did not see the question's passage."
             )
+    if len(results.dataset.scores) > _MOST_DRAWN:
+        yield Text(f"Each figure shows only the best {_MOST_DRAWN} metrics. The tables have all.")
     yield _heat_maps(results)
     leaders = {name: best for name in results.criteria if (best := best_metric(results, name))}
     if leaders:
@@ -92,6 +96,9 @@ def matrices(results: Results) -> Iterator[Block]:
     coefficient, figures = results.settings.coefficient, []
     for matrix, title in (("criterion", "Criteria"), ("reward", "Rewards"), ("metric", "Metrics")):
         rows = results.select("matrices", matrix=matrix, coefficient=coefficient)
+        if matrix != "criterion":
+            drawn = _drawn_metrics(results)
+            rows = rows[rows["first"].isin(drawn) & rows["second"].isin(drawn)]
         if len(rows):
             values = _spread(rows, "second", "first", "estimate")
             if matrix == "criterion":
@@ -100,7 +107,18 @@ def matrices(results: Results) -> Iterator[Block]:
             figures.append(figure(results, f"matrix-{matrix}", f"{title} against each other", draw))
     if figures:
         caption = f"{coefficient.title()} correlation over all questions.{_caveats(results)}"
+        if len(results.dataset.scores) > _MOST_DRAWN:
+            caption += f" Only the best {_MOST_DRAWN} metrics are drawn."
         yield Gallery(caption, figures, wide=True)
+
+
+@derived_once
+def _drawn_metrics(results: Results) -> list[str]:
+    """Those that correlate best with some criterion."""
+    rows = judged_correlations(results, level="item", coefficient=results.settings.coefficient)
+    places = rows.groupby("criterion")["estimate"].rank(ascending=False)
+    best_places = places.groupby(rows["metric"]).min().sort_values(kind="stable")
+    return list(best_places.index[:_MOST_DRAWN])
 
 
 def _caveats(results: Results) -> str:
@@ -124,6 +142,7 @@ def _heat_maps(results: Results) -> Gallery:
     coefficient, figures, notes = results.settings.coefficient, [], []
     for level in LEVELS:
         rows = judged_correlations(results, level=level, coefficient=coefficient)
+        rows = rows[rows["metric"].isin(_drawn_metrics(results))]
         values = _spread(rows, "metric", "criterion", "estimate").rename(columns=results.spoken)
         notes += list(rows.loc[rows["estimate"].isna() | (level == "system"), "note"])
         if level == "item" or values.notna().any(axis=None):
@@ -174,6 +193,7 @@ def _intervals(results: Results, criterion: str) -> Figure:
     coefficient = results.settings.coefficient
     cell = {"criterion": criterion, "level": "item"}
     ranked = results.select("best_metrics", coefficient=coefficient, **cell)
+    ranked = ranked.head(_MOST_DRAWN)
     rows = judged_correlations(results, coefficient=coefficient, **cell).set_index("metric")
     ceiling = results.select("ceilings", **cell)["estimate"].iloc[0]
     draw = partial(

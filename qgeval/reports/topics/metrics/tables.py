@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import combinations
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from qgeval.analysis.accuracy import soft_pairwise_accuracy, tie_calibrated_accuracy
-from qgeval.analysis.coefficients import Paired, correlate
+from qgeval.analysis.coefficients import Paired
 from qgeval.analysis.comparison import Metrics
 from qgeval.analysis.correlations import correlations, partial_correlation
 from qgeval.analysis.data import LEVELS, Estimate, Floats, Level, midranks, varies
-from qgeval.analysis.resampling import no_resamples
 from qgeval.reports.dataset import Dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.rows import ESTIMATE, Rows
@@ -102,23 +102,6 @@ class MetricTables:
             )
             advance()
 
-    def add_matrices(self) -> None:
-        scores, design = self.dataset.scores, self.dataset.design
-        matrices = {
-            "metric": scores,
-            "reward": {name: scores[name] for name in scores if self.manifest.metrics[name].reward},
-            "criterion": {name: rated.item_means for name, rated in self.dataset.ratings.items()},
-        }
-        for matrix, columns in matrices.items():
-            for first, second in combinations(columns, 2):
-                paired = Paired.complete(columns[first], columns[second], design)
-                found = correlate(paired, "item", no_resamples(design))[:, 0]
-                for coefficient, value in zip(COEFFICIENTS, found, strict=True):
-                    note = "One of the two does not vary." if np.isnan(value) else ""
-                    estimate = Estimate(value, n=len(paired.x), note=note)
-                    cells = {"first": first, "second": second, "coefficient": coefficient}
-                    self.rows.add("matrices", estimate, matrix=matrix, **cells)
-
     def _correlations(
         self, table: str, metric: str, criterion: str, paired: Paired, level: Level
     ) -> tuple[Estimate, ...]:
@@ -165,6 +148,13 @@ class MetricTables:
         soft = soft_pairwise_accuracy(paired, self.draws.swaps)
         self.rows.add("accuracy", soft, statistic="soft_pairwise", **names)
 
+    @cached_property
+    def _quoted(self) -> dict[str, Any]:
+        """The columns of the items that a disagreement repeats."""
+        names = ["input_id", "rank", "question", "answer"]
+        columns = self.dataset.items.reindex(columns=names, fill_value="")
+        return {name: columns[name].array for name in names}
+
     def _disagreements(self, metric: str, criterion: str, human: Floats) -> None:
         """The items whose percentile by the metric lies furthest from that by people."""
         scores = self.dataset.scores[metric]
@@ -173,7 +163,6 @@ class MetricTables:
             return
         gaps = midranks(scores[both]) - midranks(human[both])
         direction = -1 if self.manifest.metrics[metric].lower_is_better else 1
-        items = self.dataset.items
         for side, signed in (("metric", gaps), ("people", -gaps)):
             worst = np.argsort(-signed, kind="stable")[:_DISAGREEMENTS]
             worst = worst[signed[worst] > 0]
@@ -187,6 +176,5 @@ class MetricTables:
                     rating=self.as_rated[criterion].item_means[item],
                     gap=gap,
                     system=self.dataset.systems[self.dataset.design.system[item]],
-                    **{name: items.at[item, name] for name in ("input_id", "rank")},
-                    **{n: items.at[item, n] if n in items else "" for n in ("question", "answer")},
+                    **{name: column[item] for name, column in self._quoted.items()},
                 )

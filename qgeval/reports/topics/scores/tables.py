@@ -1,6 +1,5 @@
 """Tables that compare the systems on the metrics, over all scored items, rated or not."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,24 +26,24 @@ _UNPAIRED = Estimate(note="No test: the two systems share too few inputs.")
 _NO_TEXTS = "Corpus-level figures get intervals and tests once the items are given (--items)."
 
 
-def add_scores(rows: Rows, sources: Sources, scored: Dataset, advance: Callable[[], None]) -> None:
-    """Calls `advance` once for each metric."""
-    has_texts = "question" in scored.items
-    pooled = set(scored.scores)
-    for name, info in sources.manifest.metrics.items():
-        # The dataset's scores are negated where lower is better, and these tables' are not.
-        scores = -scored.scores[name] if info.lower_is_better else scored.scores[name]
-        _add_means(_Metric(rows, scored, name, MEAN, info.lower_is_better), scores)
-        own = corpus_metric(name)
-        if own and PREFIX + own not in pooled:
-            pooled.add(PREFIX + own)
-            metric = _Metric(rows, scored, PREFIX + own, CORPUS)
-            if has_texts:
-                language = language_of(sources.manifest, name)
-                _add_corpus(metric, Corpus(own, scored.items, np.isfinite(scores), language))
-            elif sources.system_figures is not None:
-                _add_given_corpus(metric, scores, sources.system_figures)
-        advance()
+def add_scores(rows: Rows, sources: Sources, scored: Dataset, name: str) -> None:
+    """For one metric, with its corpus-level figure if it has one."""
+    info = sources.manifest.metrics[name]
+    # The dataset's scores are negated where lower is better, and these tables' are not.
+    scores = -scored.scores[name] if info.lower_is_better else scored.scores[name]
+    _add_means(_Metric(rows, scored, name, MEAN, info.lower_is_better), scores)
+    own = corpus_metric(name)
+    if own is None or PREFIX + own in scored.scores:
+        return
+    first_of_its_kind = next(one for one in sources.manifest.metrics if corpus_metric(one) == own)
+    if name != first_of_its_kind:
+        return
+    metric = _Metric(rows, scored, PREFIX + own, CORPUS)
+    if "question" in scored.items:
+        language = language_of(sources.manifest, name)
+        _add_corpus(metric, Corpus(own, scored.items, np.isfinite(scores), language))
+    elif sources.system_figures is not None:
+        _add_given_corpus(metric, scores, sources.system_figures)
 
 
 @dataclass(frozen=True)

@@ -62,9 +62,10 @@ def general_claims(dataset: Dataset, ratings: Ratings, leading: list[Difference]
     if _can_widen(dataset, ratings):
         regrouped = _clustered_by(dataset, ratings, dataset.fixed_unit)
         pairs = system_differences(regrouped, dataset.interim_analyses)
+    has_several_raters = distinct(ratings.rater) > 1
     claims = []
     for lead, pair in zip(leading, pairs, strict=True):
-        claim = pair.other_raters if distinct(ratings.rater) > 1 else pair.these_raters
+        claim = pair.other_raters if has_several_raters else pair.these_raters
         low = np.minimum(claim.low, lead.difference.low)
         high = np.maximum(claim.high, lead.difference.high)
         p, p_adjusted = np.maximum([claim.p, claim.p_adjusted], [lead.p, lead.p_adjusted])
