@@ -67,7 +67,7 @@ def _in_small_groups(inputs: Codes) -> Codes:
     if sizes.max(initial=0) <= _MOST_ITEMS_PAIRED:
         return inputs
     groups = np.ceil(sizes / _MOST_ITEMS_PAIRED).astype(np.intp)
-    return cross(inputs, np.random.default_rng(0).integers(groups[inputs]))
+    return cross(inputs, np.random.default_rng(len(inputs)).integers(groups[inputs]))
 
 
 def soft_pairwise_accuracy(paired: Paired, swaps: Counts) -> Estimate:
