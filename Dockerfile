@@ -11,7 +11,8 @@ RUN apt-get update \
 ARG TORCH_INDEX=https://pypi.org/simple
 WORKDIR /source
 COPY requirements.lock .
-RUN pip install --no-cache-dir --constraint requirements.lock --index-url "$TORCH_INDEX" torch
+# That index lacks the locked versions of what torch needs, so those come with the rest.
+RUN pip install --no-cache-dir --no-deps --constraint requirements.lock --index-url "$TORCH_INDEX" torch
 COPY . .
 RUN pip install --no-cache-dir --constraint requirements.lock '.[models]' \
     && useradd --create-home qgeval \

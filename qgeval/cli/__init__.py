@@ -1,6 +1,8 @@
 """The `qgeval` command. Commands import their heavy parts when they run, to keep --help quick."""
 
 import gc
+import io
+import sys
 from typing import Any
 
 import click
@@ -50,3 +52,6 @@ def main() -> None:
     """Generate questions, score them, have people rate them, and compare."""
     # Otherwise the collector walks through the large libraries again and again while they load.
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows writes a redirected output in its code page, which may lack a system's name.
+        sys.stdout.reconfigure(errors="backslashreplace")

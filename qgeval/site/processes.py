@@ -2,13 +2,14 @@
 
 import gc
 import os
-import signal
+import sys
 import threading
 import time
 import warnings
 from copy import deepcopy
 from typing import Any
 
+import psutil
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connections
@@ -41,7 +42,7 @@ def run_web(host: str, port: int) -> None:
 
 def run_worker(queue: str) -> None:
     # Raters on the same machine come first.
-    os.nice(10)
+    _lower_priority()
     # The warning is about running pickled messages as root; these workers accept only JSON.
     warnings.simplefilter("ignore", SecurityWarning)
     # Solo, since forking a process that holds a model breaks CUDA; start more for more speed.
@@ -51,14 +52,22 @@ def run_worker(queue: str) -> None:
 
 def exit_with_parent() -> None:
     """If the parent is killed outright, do not live on holding its port or its jobs."""
-    parent = os.getppid()
+    process = psutil.Process()
+    parent = process.parent()
 
     def watch() -> None:
-        while os.getppid() == parent:
+        while process.parent() == parent:
             time.sleep(0.2)
-        os.kill(os.getpid(), signal.SIGKILL)
+        process.kill()
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _lower_priority() -> None:
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)
 
 
 def _load_application() -> Any:

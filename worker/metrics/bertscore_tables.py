@@ -43,7 +43,7 @@ def baseline_f1(model: str, layer: int, language: Language) -> float | None:
     path = files("bert_score") / "rescale_baseline" / folder / f"{_listed_name(model)}.tsv"
     if not path.is_file():
         return None
-    with path.open() as table:
+    with path.open(encoding="utf-8") as table:
         return float(pd.read_csv(table)["F"][layer])
 
 

@@ -2,13 +2,17 @@
 
 import _thread
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-_SIGNAL = signal.SIGUSR2
+if sys.platform == "win32":
+    _SIGNAL = signal.SIGBREAK
+else:
+    _SIGNAL = signal.SIGUSR2
 
 
 class Interrupted(KeyboardInterrupt):
