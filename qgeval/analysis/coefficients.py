@@ -9,7 +9,7 @@ import numpy as np
 
 from qgeval.analysis.data import Codes, Design, Floats, Level, divide, group_sums, quantile, recode
 from qgeval.analysis.kernels import correlate_columns, sweep_ranks
-from qgeval.analysis.resampling import Resamples, no_resamples, resample_sums
+from qgeval.analysis.resampling import Resamples, no_resamples
 
 _Others = TypeVarTuple("_Others")
 _Result = TypeVar("_Result")
@@ -97,7 +97,7 @@ def pooled_pearson(paired: Paired, resamples: Resamples) -> Floats:
     x, y = paired.centred
     terms = (np.ones_like(x), x, y, x * x, y * y, x * y)
     table = np.array([group_sums(rows, term, len(counts)) for term in terms])
-    n, sx, sy, xx, yy, xy = resample_sums(table, counts)
+    n, sx, sy, xx, yy, xy = resamples.sums(table, counts)
     x_spread, y_spread = n * xx - sx * sx, n * yy - sy * sy
     defined = (x_spread > _ROUNDING * n * xx) & (y_spread > _ROUNDING * n * yy)
     return divide(n * xy - sx * sy, np.sqrt(np.where(defined, x_spread * y_spread, 0)))
@@ -127,7 +127,7 @@ def system_means(paired: Paired, resamples: Resamples) -> tuple[Floats, Floats, 
     table = np.vstack(
         [group_sums(cell, term, shape[0] * shape[1]).reshape(shape) for term in terms]
     )
-    n, x, y = np.split(resample_sums(table, resamples.clusters), 3)
+    n, x, y = np.split(resamples.sums(table, resamples.clusters), 3)
     weights = (n > 0).astype(np.float64)
     if resamples.systems is not None:
         weights *= resamples.systems[systems]
@@ -163,7 +163,7 @@ def _within_inputs(paired: Paired, resamples: Resamples) -> Floats:
         cluster, found = paired.by_input
         terms = (*np.nan_to_num(found), np.isfinite(found[0]).astype(np.float64))
         table = np.array([group_sums(cluster, term, len(resamples.clusters)) for term in terms])
-        sums = resample_sums(table, resamples.clusters)
+        sums = resamples.sums(table, resamples.clusters)
         return divide(sums[:3], sums[3])
 
     width = resamples.clusters.shape[1]

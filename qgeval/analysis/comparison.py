@@ -19,7 +19,7 @@ from qgeval.analysis.correlations import effective_clusters
 from qgeval.analysis.data import Design, Floats, Level, midranks, varies
 from qgeval.analysis.intervals import stretch
 from qgeval.analysis.metric_family import ROUNDING, adjust_for_all_pairs
-from qgeval.analysis.resampling import Counts, Resamples, no_resamples
+from qgeval.analysis.resampling import Counts, Exchanges, Resamples, no_resamples
 
 Pair = tuple[str, str]
 
@@ -65,7 +65,8 @@ def compare_metrics(
     step-down max-T, so metrics that are much alike cost little more than one of them would.
     """
     tested = {pair: metrics.on_shared_items(*pair) for pair in pairs}
-    found = {pair: _compare_two(*sides, level, swaps, resamples) for pair, sides in tested.items()}
+    exchanges = Exchanges.of(swaps)
+    found = {pair: _compare_two(*tested[pair], level, exchanges, resamples) for pair in pairs}
     names = sorted({name for pair in pairs for name in pair})
     if len(names) <= 2:
         return found
@@ -111,7 +112,7 @@ class _Difference:
 
 
 def _compare_two(
-    first: Paired, second: Paired, level: Level, swaps: Counts, resamples: Resamples
+    first: Paired, second: Paired, level: Level, exchanges: Exchanges, resamples: Resamples
 ) -> list[Comparison]:
     """`p` is the larger of a permutation test's p-value and a bootstrap's.
 
@@ -122,7 +123,7 @@ def _compare_two(
     if not (varies(first.x) and varies(second.x)):
         return [Comparison(n=n, note="Too few items have both scores.")] * 3
     difference = _Difference(first, second, level, resamples)
-    permuted = swapped_differences(first, second, level, swaps)[:, 1:]
+    permuted = swapped_differences(first, second, level, exchanges)[:, 1:]
     williams = _williams(first, second, level)
     found = []
     for row in range(3):
@@ -149,7 +150,7 @@ def _compare_two(
     return found
 
 
-def swapped_differences(first: Paired, second: Paired, level: Level, swaps: Counts) -> Floats:
+def swapped_differences(first: Paired, second: Paired, level: Level, taken: Exchanges) -> Floats:
     """The difference in each coefficient when whole clusters swap their two standardised scores.
 
     Both metrics' items are laid side by side, so that a permutation is a resample which takes
@@ -157,26 +158,23 @@ def swapped_differences(first: Paired, second: Paired, level: Level, swaps: Coun
     """
     design = first.design
     both = Design(
-        np.r_[design.cluster, design.cluster + len(swaps)],
+        np.r_[design.cluster, design.cluster + len(taken.clusters) // 2],
         np.r_[design.input, design.input + design.input.max() + 1],
         np.tile(design.system, 2),
     )
-    kept = 1 - swaps
 
     def side_by_side(standardise: Callable[[Floats], Floats]) -> Paired:
         return Paired(np.r_[standardise(first.x), standardise(second.x)], np.tile(first.y, 2), both)
 
     scores = side_by_side(_z_scores)
-
-    # The first metric's permutations, then the second's.
-    taken = Resamples(np.block([[kept, swaps], [swaps, kept]]))
     if level == "item":
         found = np.vstack(
             [pooled_pearson(scores, taken), pooled_ranks(side_by_side(midranks), taken)]
         )
     else:
         found = correlate(scores, level, taken)
-    return found[:, : swaps.shape[1]] - found[:, swaps.shape[1] :]
+    of_first, of_second = np.hsplit(found, 2)
+    return np.asarray(of_first - of_second)
 
 
 def williams_p(first: float, second: float, between: float, n: int) -> float:

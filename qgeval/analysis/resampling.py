@@ -30,10 +30,35 @@ class Resamples:
             return design.cluster, self.clusters
         return design.cluster * len(self.systems) + design.system, self._crossed
 
+    def sums(self, table: Floats, counts: Counts) -> Floats:
+        """As `resample_sums`, for the `clusters` or for the counts that `of_items` gave."""
+        return resample_sums(table, counts)
+
     @cached_property
     def _crossed(self) -> Counts:
         assert self.systems is not None
         return (self.clusters[:, None] * self.systems).reshape(-1, self.clusters.shape[1])
+
+
+class Exchanges(Resamples):
+    """Permutations of two sides whose clusters are listed one after the other.
+
+    Each takes every cluster from one side or the other. The first side's permutations come first,
+    and then the second's, which take what those left.
+    """
+
+    @classmethod
+    def of(cls, swaps: Counts) -> "Exchanges":
+        kept = 1 - swaps
+        return cls(np.block([[kept, swaps], [swaps, kept]]))
+
+    def sums(self, table: Floats, counts: Counts) -> Floats:
+        """What a swap adds to one side it takes from the other, which saves most of the work."""
+        first, second = np.hsplit(table, 2)
+        swaps = counts[: first.shape[1], counts.shape[1] // 2 :]
+        moved = resample_sums(second - first, swaps)
+        first_total, second_total = (side.sum(axis=1, keepdims=True) for side in (first, second))
+        return np.hstack([first_total + moved, second_total - moved])
 
 
 def draw_counts(size: int, resamples: int, rng: np.random.Generator) -> Counts:

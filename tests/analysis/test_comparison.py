@@ -5,7 +5,7 @@ from scipy import stats
 from qgeval.analysis.coefficients import Paired, correlate
 from qgeval.analysis.comparison import Metrics, compare_metrics, swapped_differences, williams_p
 from qgeval.analysis.data import LEVELS
-from qgeval.analysis.resampling import Resamples, draw_counts, draw_swaps, no_resamples
+from qgeval.analysis.resampling import Exchanges, Resamples, draw_counts, draw_swaps, no_resamples
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_a_permutation_swaps_whole_clusters(metrics, level):
         metrics[0].design,
         metrics[0].y,
     )
-    found = swapped_differences(*metrics, level, swaps)
+    found = swapped_differences(*metrics, level, Exchanges.of(swaps))
     for row, column in np.ndindex(found.shape):
         standardise = stats.rankdata if level == "item" and row else stats.zscore
         sides = np.array([standardise(metric.x) for metric in metrics])
