@@ -15,10 +15,11 @@ from qgeval.specs.manifest import Manifest
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.final_responses import FINAL_REASONS
 
-# Besides these, every table with "agreement" or "alphas" as a word of its name is about raters.
+# So is every table that has a row for each rater, or that is named for agreement.
 _ABOUT_RATERS = {
-    *("rater_profiles", "distribution", "exclusions", "judgements", "position_bias"),
-    *("ceilings", "corrected_correlations", "judges", "judge_raters"),
+    *("distribution", "exclusions", "judgements", "position_bias"),
+    *("ceilings", "corrected_correlations", "judges"),
+    *("answer_items", "answer_options", "answer_tests"),
 }
 _PLAIN_REASONS = {final: plain for plain, final in FINAL_REASONS.items()}
 
@@ -56,7 +57,8 @@ def with_final_placings(placings: pd.DataFrame) -> Adjudicated | None:
 def joined(of_final: Results, of_originals: Results) -> Results:
     tables = dict(of_final.tables)
     for name, original in of_originals.tables.items():
-        if name in _ABOUT_RATERS or {"agreement", "alphas"} & set(name.split("_")):
+        is_agreement = name.endswith(("agreement", "alphas"))
+        if name in _ABOUT_RATERS or "rater" in original or is_agreement:
             tables[name] = original
     if "slices" in tables:
         means = tables["slices"].query("statistic != 'alpha_ordinal'")

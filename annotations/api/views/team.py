@@ -79,7 +79,7 @@ class StudyAdjudicationViewSet(ObjectViewSet[Study]):
         """The disagreements that wait for an editor, or else the flagged or adjudicated tasks."""
         study = _team_study(self)
         selection = Shown.parse({"show": request.query_params.get("show", "unsettled")}).show
-        page = self.get_page(adjudication.tasks_to_review(self.user, study, selection).only("pk"))
+        page = self.get_page(adjudication.tasks_to_review(self.user, study, selection))
         reviews = adjudication.reviews_of(study, [one.pk for one in page])
         return self.get_paginated_response([describe_review(review) for review in reviews])
 

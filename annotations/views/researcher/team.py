@@ -58,7 +58,7 @@ def adjudication_list(request: HttpRequest, pk: int) -> HttpResponse:
     user, study = user_of(request), find_team_study(user_of(request), pk)
     lists = {one: adjudication.tasks_to_review(user, study, one) for one in adjudication.SELECTIONS}
     chosen = next((name for name in lists if name == request.GET.get("show")), "unsettled")
-    page = paged(request, lists[chosen].only("pk"))
+    page = paged(request, lists[chosen].only("study"))
     others = {name: tasks.count() for name, tasks in lists.items() if name != chosen}
     return show(
         request,
