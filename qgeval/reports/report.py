@@ -23,7 +23,7 @@ from qgeval.reports.results import Results
 from qgeval.reports.topics.summary.section import Opening, opening_tables
 from qgeval.specs.report import Format, ReportSettings
 from qgeval.tables.ratings.coded import with_cells
-from qgeval.tables.writing import write_csv
+from qgeval.tables.writing import write_chunks, write_csv
 
 
 class Report:
@@ -220,5 +220,5 @@ class Report:
 
 
 def _save(path: Path, content: bytes) -> Path:
-    path.write_bytes(content)
+    write_chunks([content], path)
     return path

@@ -1,5 +1,6 @@
 """Reports on a study: exported to files, analysed like any files, and kept in Django's storage."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,6 +30,7 @@ from qgeval.specs.report import ReportSettings
 if TYPE_CHECKING:
     from qgeval.reports.report import Report as AnalysisReport
 
+_OUT, _PAGE = "report", "report.html"
 _ITEMS_SAMPLED = 1000
 _MOST_RATERS_LISTED = 100
 _MOST_RATINGS_SEARCHED = 100_000
@@ -99,7 +101,7 @@ def run_report(chunk: Chunk) -> None:
     _require_ratings(report.study)
     with workspace(Path(default_storage.path(report.folder))) as work:
         export_for(report, report.study, work)
-        out = work / "report"
+        out = work / _OUT
         _analyze(report.study, settings, work, out, partial(chunks.report_progress, chunk))
         (out / LISTING).unlink()
         files = [path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file()]
@@ -121,8 +123,19 @@ def _analyze(
     )
 
 
+def early_page(report: Report) -> Path | None:
+    """The page of a report whose job is still writing the other formats."""
+    if report.job.state != Job.State.RUNNING or not report.folder:
+        return None
+    return next(Path(default_storage.path(report.folder)).glob(f"*/{_OUT}/{_PAGE}"), None)
+
+
 def open_file(user: User, report: Report, name: str) -> IO[bytes]:
     require(user, report.study.project, Role.VIEWER)
+    if name == _PAGE and (page := early_page(report)):
+        # The job may have moved it since.
+        with suppress(FileNotFoundError):
+            return page.open("rb")
     if name not in report.files:
         raise NotFound(f"This report has no file {name}.")
     return default_storage.open(f"{report.folder}/{name}")

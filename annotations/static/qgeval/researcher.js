@@ -58,6 +58,9 @@ async function refresh() {
     const shown = document.querySelector("#live");
     // A button that is replaced while it is held down loses the click.
     if (fresh && !shown.matches(":active")) replaceKeepingFocus(shown, fresh);
+    // A report is replaced only when it changes, so that the reader keeps their place in it.
+    const [result, latest] = [document, page].map((one) => one.querySelector("#result"));
+    if (result && latest && !result.isEqualNode(latest)) result.replaceWith(latest);
   } catch {
     // The server is away; the next turn tries again.
   } finally {

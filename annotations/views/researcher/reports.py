@@ -94,8 +94,15 @@ def report_list(request: HttpRequest, pk: int) -> HttpResponse:
 
 def report_detail(request: HttpRequest, pk: int) -> HttpResponse:
     report = find(user_of(request), Report, pk)
-    choices, served = _choices_of(report), job_control.served_queues()
-    return show(request, "report", report.study, report=report, choices=choices, served=served)
+    return show(
+        request,
+        "report",
+        report.study,
+        report=report,
+        choices=_choices_of(report),
+        served=job_control.served_queues(),
+        has_page="report.html" in report.files or reports.early_page(report) is not None,
+    )
 
 
 def _choices_of(report: Report) -> list[str]:

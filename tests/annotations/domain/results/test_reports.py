@@ -120,6 +120,18 @@ def test_a_withdrawal_reaches_what_a_killed_worker_left(report, owner, monkeypat
     assert not stored(made)
 
 
+def test_the_page_can_be_read_before_the_job_ends_but_not_after_a_withdrawal(
+    report, owner, signed_in, monkeypatch
+):
+    monkeypatch.setitem(QUICK, "formats", ["html"])
+    made, _ = killed_while_storing(owner, report.study, monkeypatch)
+    page = reverse("report-file", args=[made.pk, "report.html"])
+    assert page in signed_in.get(reverse("report", args=[made.pk])).text
+    assert b"Main results" in b"".join(signed_in.get(page).streaming_content)
+    leaving.withdraw(report.study.raters.get(number=1))
+    assert signed_in.get(page).status_code == 404
+
+
 def test_the_next_attempt_keeps_nothing_of_a_killed_one(report, owner, monkeypatch):
     made, chunk = killed_while_storing(owner, report.study, monkeypatch)
     reports.run_report(chunk)
