@@ -50,7 +50,7 @@ def metric_field(
 ) -> forms.Field:
     groups: dict[str, list[tuple[str, str]]] = {}
     for name, spec in available_metrics().items():
-        if project.language in spec.languages and offered(name):
+        if spec.is_defined_for(project.language) and offered(name):
             label = format_html("<b>{}</b> <small>{}</small>", spec.title, spec.description)
             groups.setdefault(spec.group, []).append((name, label))
     return checkboxes("Metrics", groups.items(), **options)
