@@ -18,6 +18,7 @@ def read_quiz_design(data: Path) -> pd.DataFrame:
             "answer": group["answer_span"],
             "question": question["question"],
             "accepted": question["label"],
+            "verdict": question["reason"],
         }
         for group in map(json.loads, lines)
         for question in group["questions"]
