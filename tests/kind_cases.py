@@ -133,7 +133,7 @@ CASES = {
     "text": Case(
         criterion={"kind": "text"},
         entries=lambda way, bot: {NAME: ("N/A", '=1+1, "as" <b>typed</b>\r\nغامض 🙂', "007")[way]},
-        keys=("1 is too few?", "+ vague", "غامض"),
+        keys=("1 is too few?", "+ vague", "2: غامض"),
         table="texts",
     ),
 }

@@ -77,3 +77,29 @@ rewrite:
   kind: edit
   title: Rewrite
   definition: Change as little as you can to make this a correct and clear question about the passage.
+question_errors:
+  kind: multiple
+  title: Errors
+  definition: What is wrong with the question? Tick all that apply.
+  labels: [Language, Not a question, Vague, Wordy, Off topic, False claim, Unanswerable, Gives it away]
+  descriptions:
+    - Its grammar, spelling or choice of words is faulty.
+    - It is a statement or a fragment, and asks nothing.
+    - It could mean several things, or it is unclear what it refers to.
+    - It repeats itself, or has words that it does not need.
+    - It is not about the passage.
+    - It states or assumes something that the passage contradicts.
+    - It is about the passage, but the answer is not there.
+    - Its own words reveal the answer.
+bloom_level:
+  kind: choice
+  title: Bloom's level
+  definition: What is the most demanding thing that a reader must do to answer the question?
+  labels: [Remember, Understand, Apply, Analyse, Evaluate, Create]
+  descriptions:
+    - Recall or find a stated fact.
+    - Explain, summarise or compare ideas in their own words.
+    - Use a rule or method in a new case.
+    - Work out how parts, causes or assumptions relate.
+    - Make a judgement, and defend it with reasons.
+    - Propose something new, such as a plan or a hypothesis.

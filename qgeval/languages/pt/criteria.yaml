@@ -77,3 +77,29 @@ rewrite:
   kind: edit
   title: Reescrita
   definition: Mude o mínimo possível para que esta seja uma pergunta correta e clara sobre o texto.
+question_errors:
+  kind: multiple
+  title: Erros
+  definition: O que há de errado com a pergunta? Marque tudo o que se aplica.
+  labels: [Linguagem, Não é pergunta, Vaga, Prolixa, Fora do tema, Afirmação falsa, Sem resposta, Entrega a resposta]
+  descriptions:
+    - Tem erros de gramática, de ortografia ou de escolha de palavras.
+    - É uma afirmação ou um fragmento, e não pergunta nada.
+    - Pode ter vários sentidos, ou não fica claro a que se refere.
+    - Repete-se, ou tem palavras desnecessárias.
+    - Não trata do texto.
+    - Afirma ou pressupõe algo que o texto contradiz.
+    - Trata do texto, mas a resposta não está nele.
+    - As próprias palavras revelam a resposta.
+bloom_level:
+  kind: choice
+  title: Nível de Bloom
+  definition: Qual é a coisa mais exigente que o leitor precisa fazer para responder à pergunta?
+  labels: [Lembrar, Compreender, Aplicar, Analisar, Avaliar, Criar]
+  descriptions:
+    - Recordar ou localizar um fato mencionado.
+    - Explicar, resumir ou comparar ideias com as próprias palavras.
+    - Usar uma regra ou um método num caso novo.
+    - Descobrir como partes, causas ou pressupostos se relacionam.
+    - Fazer um julgamento e defendê-lo com razões.
+    - Propor algo novo, como um plano ou uma hipótese.

@@ -40,7 +40,11 @@ def test_the_design_page_adds_presets_and_gold_that_survive_a_change_of_language
     add_items()
     draft = lifecycle.create_study(owner, project, {"name": "D", "criteria": ["bloom_level", TEXT]})
     design = f"/studies/{draft.pk}/design/"
-    submit(signed_in, design + "criteria/new/?kind=multiple", **MULTIPLE | {"labels": "A\r\nB"})
+    submit(
+        signed_in,
+        design + "criteria/new/?kind=multiple",
+        **MULTIPLE | {"title": "E", "labels": "A\r\nB"},
+    )
     form = signed_in.get(design + "gold/new/").text
     assert ("Remember" in form, "expected_why" in form) == (True, False)
     submit(signed_in, design + "gold/new/", expected_bloom_level="2", **EXAMPLE)
