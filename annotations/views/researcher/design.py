@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotations.domain.rating.wording import default_wording, wording_of
+from annotations.domain.rating.wording import standard_wording, wording_of
 from annotations.domain.studies import lifecycle
 from annotations.domain.studies.estimates import estimate_study
 from annotations.models import Role, Study
@@ -125,7 +125,7 @@ def edit_recruiting(request: HttpRequest, pk: int) -> HttpResponse:
 
 def edit_wording(request: HttpRequest, pk: int) -> HttpResponse:
     study = _designed(request, pk)
-    defaults = default_wording(study.spec.language, study.spec.task)
+    defaults = standard_wording(study.spec)
     fields = {
         key: forms.CharField(
             label=key.replace("_", " ").capitalize(),
