@@ -39,6 +39,7 @@ RUNS: dict[str, dict[str, Any]] = {
         "reward_models": {"reader": "distilbert/distilbert-base-cased-distilled-squad"},
         "learning_rate": 1e-4,
         "max_steps": 80,
+        "kl_weight": 0,
     },
     "ca_rel": {
         "data": "xquad.en.json",

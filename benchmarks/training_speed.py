@@ -78,6 +78,7 @@ def main(data: Path, steps: int, batch_size: int) -> None:
         model="google/flan-t5-small",
         objective="self_critical",
         reward="qa_loss",
+        kl_weight=0,
         batch_size=batch_size,
     )
     inputs = shuffled(list(read_inputs(data / "squad-format" / "xquad.en.json")), 0)

@@ -1,7 +1,6 @@
 """The settings of a training run. Forms and the API are built from these."""
 
-from collections.abc import Mapping
-from math import isfinite
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, cast, get_args
 
 from pydantic import Field, field_validator, model_validator
@@ -11,15 +10,17 @@ from qgeval.specs.formats import FormatName
 from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.metrics import Role, find_metric
 from qgeval.specs.operator import is_endpoint
+from qgeval.specs.reward_mix import weights_of
 from qgeval.specs.scoring import ScoringSettings, split_names
 from qgeval.specs.training_presets import PRESETS, Preset
 
-GeneratorObjective = Literal["teacher_forcing", "self_critical", "biswas", "shared_bert"]
+GeneratorObjective = Literal["teacher_forcing", "self_critical", "dpo", "biswas", "shared_bert"]
 ClassifierObjective = Literal["c_rel", "ca_rel", "caq_rel", "qpp"]
 
 OBJECTIVE_TITLES = {
     "teacher_forcing": "Teacher forcing",
     "self_critical": "Self-critical training",
+    "dpo": "Direct preference optimisation (DPO)",
     "biswas": "Biswas et al.'s mixed objective",
     "shared_bert": "Shared BERT",
     "c_rel": "C-Rel classifier",
@@ -28,9 +29,18 @@ OBJECTIVE_TITLES = {
     "qpp": "QPP paraphrase classifier",
 }
 
-_RATES = {"teacher_forcing": 1e-4, "self_critical": 1e-5, "biswas": 1e-4, "shared_bert": 5e-5}
+_RATES = {
+    "teacher_forcing": 1e-4,
+    "self_critical": 1e-5,
+    "dpo": 1e-5,
+    "biswas": 1e-4,
+    "shared_bert": 5e-5,
+}
 _CLASSIFIER_RATE = 2e-5
+_LORA_RATE_FACTOR = 10
 _GAMMA = 0.3
+_BETA = 0.1
+_KL_WEIGHT = 0.1
 _PROMPT_SETTINGS = {"format", "template", "normalize_arabic", "remove_stop_words"}
 
 
@@ -38,8 +48,8 @@ class TrainingSettings(Spec):
     model: str = Field(
         min_length=1,
         title="Model to start from",
-        description="A Hugging Face name or a model folder: the T5 family or BART, or a BERT for "
-        "shared BERT and the classifiers.",
+        description="A Hugging Face name or a model folder: the T5 family, BART, or a causal or "
+        "chat model. Shared BERT and the classifiers start from a BERT.",
     )
     preset: Preset | None = Field(
         default=None,
@@ -50,8 +60,8 @@ class TrainingSettings(Spec):
         default="teacher_forcing",
         title="Objective",
         description="Teacher forcing imitates the references, self-critical training optimises a "
-        "reward, Biswas et al. do both, and shared BERT makes a generator of a BERT. The others "
-        "train a classifier that then serves as a metric.",
+        "reward, and Biswas et al. do both. DPO learns from pairs of a chosen and a rejected "
+        "question. Shared BERT makes a generator of a BERT. A classifier serves as a metric.",
     )
     reward: str | None = Field(
         default=None,
@@ -59,6 +69,12 @@ class TrainingSettings(Spec):
         description="For self-critical training: a metric such as qa_loss, or a mix such as "
         "qa_loss=0.7,bertscore=0.3. For a calibrated metric: calibrated, or one criterion as in "
         "calibrated_answerability.",
+    )
+    metrics: str | None = Field(
+        default=None,
+        title="Metrics to track",
+        description="Measured on the validation inputs at each epoch, such as bleu4,rouge_l,"
+        "qa_loss. They take no part in training.",
     )
     reward_models: dict[Role, str] = Field(
         default={},
@@ -68,14 +84,30 @@ class TrainingSettings(Spec):
     judge: str | None = Field(
         default=None,
         title="Judge",
-        description="For the reward judge: a model or endpoint:NAME. Its criteria are averaged.",
+        description="For the metric judge: a model or endpoint:NAME. Its criteria are averaged.",
     )
     cross_entropy_weight: float = Field(
         default=0.0,
         ge=0,
         lt=1,
         title="Share of cross-entropy",
-        description="For self-critical training: this share of the loss imitates the references.",
+        description="For self-critical training and DPO: this share of the loss imitates the "
+        "references, or the chosen questions.",
+    )
+    kl_weight: float | None = Field(
+        default=None,
+        ge=0,
+        le=100,
+        title="KL penalty",
+        description="For self-critical training: how firmly the model is held near the one that "
+        "it started from. By default 0.1, and 0 with a paper's preset.",
+    )
+    beta: float = Field(
+        default=_BETA,
+        gt=0,
+        le=100,
+        title="Beta",
+        description="For DPO: a higher value holds the model nearer to the one it started from.",
     )
     gamma: float = Field(
         default=_GAMMA,
@@ -118,6 +150,13 @@ class TrainingSettings(Spec):
         title="Longest question, in tokens",
         description="References are cut, and generation stops, here.",
     )
+    lora: int | None = Field(
+        default=None,
+        ge=1,
+        le=1024,
+        title="LoRA rank",
+        description="Train only small adapters of this rank, such as 16, which takes less memory.",
+    )
     epochs: int = Field(
         default=3,
         ge=1,
@@ -150,8 +189,8 @@ class TrainingSettings(Spec):
         gt=0,
         le=1,
         title="Learning rate",
-        description="AdamW's. By default 1e-4; 1e-5 for self-critical training, 5e-5 for shared "
-        "BERT and 2e-5 for classifiers.",
+        description="AdamW's. By default 1e-4; 1e-5 for self-critical training and DPO, 5e-5 for "
+        "shared BERT and 2e-5 for classifiers. With LoRA, ten times as much.",
     )
     adam_epsilon: float = Field(
         default=1e-8,
@@ -203,18 +242,41 @@ class TrainingSettings(Spec):
 
     @property
     def rate(self) -> float:
-        return self.learning_rate or _RATES.get(self.objective, _CLASSIFIER_RATE)
+        usual = _RATES.get(self.objective, _CLASSIFIER_RATE)
+        return self.learning_rate or (_LORA_RATE_FACTOR * usual if self.lora else usual)
+
+    @property
+    def kl_penalty(self) -> float:
+        if self.kl_weight is not None:
+            return self.kl_weight
+        return _KL_WEIGHT if self.objective == "self_critical" and not self.preset else 0.0
+
+    @property
+    def teaches_format(self) -> bool:
+        """The others must start from the very model that they will be compared with."""
+        return self.objective not in ("self_critical", "dpo")
+
+    @property
+    def tracked_metrics(self) -> list[str]:
+        """Without the reward's metrics, which are measured anyway."""
+        return [name for name in split_names(self.metrics or "") if name not in self.reward_weights]
+
+    @property
+    def measured_metrics(self) -> list[str]:
+        return [*self.reward_weights, *self.tracked_metrics]
 
     @property
     def reward_weights(self) -> dict[str, float]:
         """The metrics that are optimised. A positive weight favours a metric's better end."""
         if self.objective == "biswas":
             return {"qss": self.gamma, "anss": self.gamma}
-        return _weights(self.reward) if self.reward else {}
+        return weights_of(self.reward) if self.reward else {}
 
     @property
     def imitation_weight(self) -> float:
         """The weight of the references' cross-entropy in a generator's loss."""
+        if self.objective == "dpo":
+            return 0.0
         return self.cross_entropy_weight if self.objective == "self_critical" else 1.0
 
     def on_split(self, seed: int) -> Self:
@@ -230,13 +292,18 @@ class TrainingSettings(Spec):
 
     def scoring(self, language: Language, *also: str) -> ScoringSettings:
         """The settings that score the rewards, and the metrics in `also`."""
+        return self.scoring_of((*self.reward_weights, *also), language)
+
+    def scoring_of(self, metrics: Sequence[str], language: Language) -> ScoringSettings:
         values = {"language": language, "models": self.reward_models, "judge": self.judge or ""}
-        return ScoringSettings.parse({"metrics": (*self.reward_weights, *also), **values})
+        return ScoringSettings.parse({"metrics": tuple(metrics), **values})
 
     def model_names(self, language: Language = "en") -> list[str]:
         """Every model that this run loads."""
-        roles = filter(None, (find_metric(name).role for name in self.reward_weights))
-        names = [self.model, self.judge, *(self.scoring(language).model(role) for role in roles)]
+        names = [self.model, self.judge]
+        for metric in self.measured_metrics:
+            if role := find_metric(metric).role:
+                names.append(self.scoring_of([metric], language).model(role))
         return list(dict.fromkeys(filter(None, names)))
 
     @model_validator(mode="before")
@@ -251,7 +318,15 @@ class TrainingSettings(Spec):
     @field_validator("reward")
     @classmethod
     def _readable_reward(cls, reward: str | None) -> str | None:
-        return reward if reward and _weights(reward) else None
+        return reward if reward and weights_of(reward) else None
+
+    @field_validator("metrics")
+    @classmethod
+    def _known_metrics(cls, metrics: str | None) -> str | None:
+        names = split_names(metrics or "")
+        for name in names:
+            find_metric(name)
+        return ",".join(names) or None
 
     @model_validator(mode="after")
     def _can_work(self) -> Self:
@@ -265,13 +340,22 @@ class TrainingSettings(Spec):
             and not self.reward,
             "A reward needs the objective self_critical. Choose it, or give no reward.": self.reward
             and not critical,
-            "cross_entropy_weight is for self_critical only. Choose that, or leave it unset.": (
-                self.cross_entropy_weight and not critical
+            "cross_entropy_weight is for dpo and self_critical only. Choose one, or unset it.": (
+                self.cross_entropy_weight and self.teaches_format
             ),
+            "kl_weight is for self_critical only. Choose that, or unset kl_weight.": (
+                self.kl_weight and not critical
+            ),
+            "beta is for dpo only. Choose that, or unset beta.": self.beta != _BETA
+            and self.objective != "dpo",
+            "This objective trains new layers, which LoRA cannot. Unset lora.": self.lora
+            and (self.objective == "shared_bert" or not self.trains_generator),
+            "A classifier writes no questions for metrics to score. Unset metrics.": self.metrics
+            and not self.trains_generator,
             "gamma is for biswas only. Choose that, or unset gamma.": self.gamma != _GAMMA
             and self.objective != "biswas",
-            "The reward judge and a judge go together. Give both or neither.": (
-                bool(self.judge) != ("judge" in self.reward_weights)
+            "The metric judge and a judge go together. Give both or neither.": (
+                bool(self.judge) != ("judge" in self.measured_metrics)
             ),
             "A classifier reads the text as it is, in no input format. Unset the prompt.": (
                 prompted and not self.trains_generator
@@ -284,22 +368,3 @@ class TrainingSettings(Spec):
         except SpecError as error:
             raise ValueError(str(error)) from None
         return self
-
-
-def _weights(reward: str) -> dict[str, float]:
-    weights: dict[str, float] = {}
-    for part in split_names(reward):
-        name, equals, number = map(str.strip, part.partition("="))
-        try:
-            weight = float(number) if equals else 1.0
-        except ValueError:
-            raise ValueError(
-                f"the weight of {name} is {number!r}, not a number. Give one"
-            ) from None
-        if not weight or not isfinite(weight):
-            raise ValueError(f"give {name} a weight that is finite and not 0")
-        if name in weights:
-            raise ValueError(f"{name} is named twice. Name it once")
-        find_metric(name)
-        weights[name] = weight
-    return weights

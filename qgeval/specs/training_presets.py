@@ -1,4 +1,4 @@
-"""Each paper's training settings. docs/training.md says which values the papers leave open."""
+"""Each paper's training settings. docs/methods/training.md says what the papers leave open."""
 
 from typing import Any, Literal
 

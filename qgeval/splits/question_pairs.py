@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from qgeval.errors import QgevalError
-from qgeval.splits.inputs import plain, split_linked
+from qgeval.splits.groups import split_linked
+from qgeval.splits.inputs import plain
 from qgeval.tables.cells import CellError, to_truth
 from qgeval.tables.columns import Layout
 from qgeval.tables.records import Input

@@ -14,13 +14,20 @@ from qgeval.tables.records import Input
 def check_training(settings: TrainingSettings, splits: Splits, language: Language) -> None:
     """Raise QgevalError if these settings cannot work on this data."""
     check_language(language)
-    for name in settings.reward_weights:
+    for name in settings.measured_metrics:
         if not find_metric(name).is_defined_for(language):
-            raise QgevalError(f"The reward {name} is not defined for {profile(language).name}.")
-    # A reward that has no default model raises here.
+            use = "reward" if name in settings.reward_weights else "metric"
+            raise QgevalError(f"The {use} {name} is not defined for {profile(language).name}.")
+    # A metric that has no default model raises here.
     settings.model_names(language)
-    if any(map(is_calibrated, settings.reward_weights)):
-        read_record(settings.reward_models[CALIBRATED]).check_use(settings.reward_weights, language)
+    if any(map(is_calibrated, settings.measured_metrics)):
+        record = read_record(settings.reward_models[CALIBRATED])
+        record.check_use(settings.measured_metrics, language)
+    if settings.objective == "dpo" and splits.unit == "input":
+        raise QgevalError(
+            "DPO is validated and tested on other passages than it learns from. Give preferences "
+            "on at least 3 passages."
+        )
     needs = needs_of(settings)
     parts = {"training": splits.train, "validation": splits.validation, "test": splits.test}
     for name, inputs in parts.items():

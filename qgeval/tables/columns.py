@@ -75,6 +75,11 @@ INPUTS = Layout(
         "is_impossible": (),
     },
 )
+PREFERENCES = Layout(
+    "preferences",
+    ("context", "chosen", "rejected"),
+    {**INPUTS.synonyms, "chosen": (), "rejected": ()},
+)
 ITEMS = Layout(
     "items", ("context", "question"), {**_ITEMS, "is_impossible": ()}, can_be_made=("context",)
 )
@@ -131,7 +136,7 @@ RANKINGS = Layout(
     {**_JUDGEMENTS, "system": _KEYS["system"], "task_id": (), "place": (), "rank": ()},
 )
 
-_LAYOUTS = (INPUTS, RATINGS, SCORES, COMPARISONS, RANKINGS)
+_LAYOUTS = (INPUTS, PREFERENCES, RATINGS, SCORES, COMPARISONS, RANKINGS)
 OUR_NAMES = {name for layout in _LAYOUTS for name in layout.synonyms}
 _FURTHER_REFERENCE = re.compile(r"(?:ref|references?|referencequestion)(\d{1,3})")
 _FURTHER_QUESTION = re.compile(r"questions?(\d{1,3})")

@@ -10,7 +10,7 @@ from typing import TextIO
 from qgeval.specs.reading import ReadOptions
 from qgeval.tables.adapters.recognition import adapted_records, adapted_sheet
 from qgeval.tables.cells import Row, as_typed
-from qgeval.tables.columns import INPUTS, RATINGS, Layout, fold
+from qgeval.tables.columns import INPUTS, PREFERENCES, RATINGS, Layout, fold
 from qgeval.tables.delimited import delimited_rows, find_separator
 from qgeval.tables.encoding import open_text
 from qgeval.tables.file_kinds import file_kind
@@ -72,7 +72,7 @@ def _record_sheets(
     empty = Sheet(name, PurePath(name).stem, (), None, iter(()))
     if layout is RATINGS and (adapted := adapted_records(records(), empty, options.columns)):
         return [adapted]
-    rows = record_rows(records, name, unnest=layout is not INPUTS)
+    rows = record_rows(records, name, unnest=layout not in (INPUTS, PREFERENCES))
     _, header = next(rows)
     return [replace(empty, header=header, rows=rows)] if header else []
 

@@ -29,6 +29,17 @@ def test_settings_survive_being_stored(preset):
     assert TrainingSettings.parse(spec.model_dump(mode="json")) == spec
 
 
+def test_the_kl_penalty_is_on_outside_the_papers_presets():
+    assert parse(**CRITICAL, reward="bleu4").kl_penalty > 0
+    assert parse(**CRITICAL, reward="bleu4", kl_weight=0).kl_penalty == 0
+    assert parse(preset="galhoz_self_critical", reward="bleu4").kl_penalty == 0
+    assert parse(preset="galhoz_self_critical", reward="bleu4", kl_weight=0.2).kl_penalty == 0.2
+
+
+def test_a_tracked_metrics_model_is_among_those_that_a_run_loads():
+    assert parse(metrics="bleu4,qa_loss", reward_models={"reader": "r"}).model_names() == ["m", "r"]
+
+
 def test_a_mix_names_its_metrics_and_models():
     spec = parse(**CRITICAL, reward="qa_loss=0.7, bertscore = 0.3", reward_models={"reader": "r"})
     assert spec.reward_weights == {"qa_loss": 0.7, "bertscore": 0.3}
@@ -47,6 +58,11 @@ def test_a_mix_names_its_metrics_and_models():
         (CRITICAL | {"reward": "bleu4=nan"}, "finite and not 0"),
         (CRITICAL | {"reward": "bleu4,bleu4"}, "twice"),
         (CRITICAL | {"reward": "judge"}, "go together"),
+        ({"kl_weight": 0.1}, "kl_weight is for self_critical"),
+        ({"beta": 0.5}, "dpo only"),
+        ({"objective": "shared_bert", "lora": 4}, "LoRA cannot"),
+        ({"objective": "qpp", "metrics": "bleu4"}, "writes no questions"),
+        ({"metrics": "bleu4,blue"}, "no metric 'blue'"),
         ({"gamma": 0.1}, "biswas only"),
         ({"cross_entropy_weight": 0.1}, "self_critical only"),
         ({"objective": "qpp", "format": "tokens"}, "no input format"),

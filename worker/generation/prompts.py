@@ -32,6 +32,8 @@ class Prompter:
     separator: str
     normalize_arabic: bool
     remove_stop_words: bool
+    # What a plain language model was taught to expect between a format and the question.
+    cue: str = ""
 
     @property
     def output_label(self) -> str:
@@ -74,8 +76,15 @@ class Prompter:
         return self.normalized(passage)
 
 
-def choose_prompter(settings: GenerationSettings, model: Prompted, language: Language) -> Prompter:
-    """The user's choice; else what the model was trained on; else an instruction."""
+def choose_prompter(
+    settings: GenerationSettings, model: Prompted, language: Language, *, cue: str | None = None
+) -> Prompter:
+    """The user's choice; else what the model was trained on; else an instruction.
+
+    `cue` replaces the model's own. A template gets none, since it ends as its writer chose.
+    """
+    if cue is None:
+        cue = str(model.config.get(CONFIG_KEY, {}).get("cue", ""))
     chosen = settings
     if settings.format == "auto" and not settings.template:
         chosen = _trained_settings(settings.model, model)
@@ -84,16 +93,16 @@ def choose_prompter(settings: GenerationSettings, model: Prompted, language: Lan
         name = _lmqg_format(model) or formats.known_format(settings.model) or "instruction"
     answerless: str | None = None
     if chosen.template:
-        template = chosen.template
+        template, cue = chosen.template, ""
         if "answer" not in formats.placeholders(template) and not _marks_answer(template):
             answerless = template
     elif name == "instruction":
         prompts = profile(language).prompts
         ending = f" {prompts.reply_briefly}" if model.chat and settings.reply == "question" else ""
-        template = prompts.with_answer + ending
-        answerless = prompts.without_answer + ending
+        template = prompts.with_answer + ending + cue
+        answerless = prompts.without_answer + ending + cue
     else:
-        template = formats.TEMPLATES[name]
+        template = formats.TEMPLATES[name] + cue
     return Prompter(
         name="template" if chosen.template else name,
         template=template,
@@ -102,6 +111,7 @@ def choose_prompter(settings: GenerationSettings, model: Prompted, language: Lan
         separator=model.separator,
         normalize_arabic=settings.normalize_arabic or chosen.normalize_arabic,
         remove_stop_words=settings.remove_stop_words or chosen.remove_stop_words,
+        cue=cue,
     )
 
 

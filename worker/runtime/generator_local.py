@@ -142,7 +142,7 @@ class LocalModel(ABC):
     def _attempt(self, rows: list[Ids], decoding: Decoding, seeds: list[int]) -> list[Outcome]:
         try:
             outputs = self.run(rows, decoding, seeds)
-            return [[self._reply(ids, decoding) for ids in found] for found in outputs]
+            return [[self.reply(ids, decoding) for ids in found] for found in outputs]
         except (RuntimeError, ValueError, IndexError) as error:
             if len(rows) == 1:
                 return [PromptError(f"the model failed on it: {str(error).strip()[:200]}")]
@@ -151,7 +151,7 @@ class LocalModel(ABC):
         first = self._attempt(rows[:half], decoding, seeds[:half])
         return first + self._attempt(rows[half:], decoding, seeds[half:])
 
-    def _reply(self, ids: Ids, decoding: Decoding) -> Reply:
+    def reply(self, ids: Ids, decoding: Decoding) -> Reply:
         end = next((place for place, token in enumerate(ids) if token in self.end_ids), len(ids))
         truncated = end >= decoding.max_tokens
         if self.chat:

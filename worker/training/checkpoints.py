@@ -32,6 +32,7 @@ class Checkpoints:
         self._root, self._accelerator = folder / CHECKPOINTS, accelerator
         # The last checkpoint's best weights must outlive any better ones found since.
         self._needed: set[str] = set()
+        accelerator.register_save_state_pre_hook(_leave_out_frozen)
 
     def resume(self, signature: str) -> TrainingState:
         """Load the last whole checkpoint, if there is one."""
@@ -41,7 +42,7 @@ class Checkpoints:
         path = last / "progress.json"
         progress = parse_json(path.read_bytes(), str(path), TrainingState)
         check_same_run(self._root.parent, progress.signature, signature)
-        self._accelerator.load_state(str(last))
+        self._accelerator.load_state(str(last), strict=False)
         self._needed = {last.name, _name("best", progress.best_step)}
         return progress
 
@@ -55,12 +56,13 @@ class Checkpoints:
 
     def save_best(self, network: Any, step: int) -> None:
         partial = self.scratch()
-        torch.save(network.state_dict(), partial / "weights.pt")
+        torch.save(_trained_weights(network), partial / "weights.pt")
         self._publish(partial, _name("best", step))
 
     def load_best(self, network: Any, step: int) -> None:
         path = self._root / _name("best", step) / "weights.pt"
-        network.load_state_dict(torch.load(path, map_location="cpu", weights_only=True))
+        weights = torch.load(path, map_location="cpu", weights_only=True)
+        network.load_state_dict(weights, strict=False)
 
     def scratch(self) -> Path:
         partial = self._root / "partial"
@@ -82,6 +84,17 @@ def check_same_run(folder: Path, found: str, signature: str) -> None:
             f"{folder} holds a run with other settings, models or data. Repeat that run as it "
             "was, or choose another folder."
         )
+
+
+def _trained_weights(network: Any) -> dict[str, torch.Tensor]:
+    """With LoRA, the rest are those of the starting model, which is loaded anyway."""
+    parameters = network.named_parameters(remove_duplicate=False)
+    frozen = {name for name, parameter in parameters if not parameter.requires_grad}
+    return {name: value for name, value in network.state_dict().items() if name not in frozen}
+
+
+def _leave_out_frozen(networks: list[Any], weights: list[Any], folder: str) -> None:
+    weights[:] = map(_trained_weights, networks)
 
 
 def _name(kind: str, step: int) -> str:

@@ -89,6 +89,9 @@ class ClassifierTask:
     def merit(self, figures: Figures) -> float:
         return -figures["loss"]
 
+    def sample_questions(self) -> list[tuple[Input, str]]:
+        return []
+
     def save(self, folder: Path) -> None:
         setattr(self.network.config, CONFIG_KEY, {"role": self._role})
         # Scoring then reads windows of the length that was trained on.

@@ -14,6 +14,7 @@ from accelerate.state import AcceleratorState
 from qgeval.errors import QgevalError
 from qgeval.progress import Progress
 from qgeval.specs.training import TrainingSettings
+from qgeval.specs.training_figures import VALIDATION
 from worker.runtime.devices import device
 from worker.training.checkpoints import Checkpoints, TrainingState
 from worker.training.task import Figures, Point, Task, chunks, shuffled
@@ -37,7 +38,7 @@ class Loop:
         precision = "no" if settings.precision == "float32" else settings.precision
         self._accelerator = Accelerator(cpu=device() == "cpu", mixed_precision=precision)
         optimizer = torch.optim.AdamW(
-            task.network.parameters(),
+            [parameter for parameter in task.network.parameters() if parameter.requires_grad],
             lr=settings.rate,
             eps=settings.adam_epsilon,
             weight_decay=0,
@@ -78,7 +79,7 @@ class Loop:
         torch.manual_seed(random.Random(f"{self._settings.seed} {step}").getrandbits(63))
         totals: Figures = defaultdict(float)
         losses = self._task.losses(chunks(examples, self._settings.batch_size))
-        # Only the decoder's passes go through `forward`, which accelerate wraps.
+        # An encoder's passes do not go through `forward`, which accelerate wraps.
         while True:
             with self._accelerator.autocast():
                 share = next(losses, None)
@@ -108,7 +109,7 @@ class Loop:
 
     def _validate(self, progress: TrainingState) -> Figures:
         figures = self.evaluate(self._task.examples[1], progress.step)
-        self._record(progress, {f"validation_{name}": value for name, value in figures.items()})
+        self._record(progress, {VALIDATION + name: value for name, value in figures.items()})
         return figures
 
     def _keep_if_best(self, progress: TrainingState, figures: Figures) -> None:

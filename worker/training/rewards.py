@@ -4,29 +4,22 @@ from collections.abc import Sequence
 from math import isfinite
 from statistics import fmean
 
-import torch
-
-from qgeval.errors import QgevalError
-from qgeval.languages import profile
 from qgeval.specs.base import Language
 from qgeval.specs.judge import judge_column
 from qgeval.specs.metrics import find_metric
 from qgeval.specs.training import TrainingSettings
-from qgeval.tables.records import Input, Item
-from worker.metrics.scoring import Scorer
-from worker.runtime.devices import device
+from qgeval.tables.records import Input
+from worker.training.tracking import QuestionScorer
 
 
-class Reward:
+class Reward(QuestionScorer):
     """`also` names metrics that are measured beside the reward."""
 
     def __init__(
         self, settings: TrainingSettings, language: Language, corpus: Sequence[Input], *also: str
     ) -> None:
         scoring = settings.scoring(language, *also)
-        # Sampled questions seldom come again, so they would only swell the cache.
-        self._scorer = Scorer(scoring, lambda: corpus, cache=False)
-        self._language = language
+        super().__init__(scoring, corpus)
         self._columns = {name: [name] for name in scoring.metrics}
         if "judge" in self._columns:
             self._columns["judge"] = [judge_column(criterion) for criterion in scoring.criteria]
@@ -34,21 +27,13 @@ class Reward:
             name: -weight if find_metric(name).lower_is_better else weight
             for name, weight in settings.reward_weights.items()
         }
-        self.signature = "|".join(f"({info.signature})" for info in self._scorer.infos.values())
 
     def check(self, inputs: Sequence[Input]) -> None:
-        """Refuse a metric that scores nothing, such as one whose model lacks the language."""
-        stand_in = profile(self._language).samples.shortest_question
-        probes = [next(iter(source.references), stand_in) for source in inputs]
-        for column, scores in self._scorer.score(as_items(inputs, probes)).items():
-            if all(score.value is None for score in scores):
-                raise QgevalError(f"{column} cannot serve as a reward here: {scores[0].note}.")
+        self._check(inputs, "serve as a reward")
 
     def measure(self, inputs: Sequence[Input], questions: Sequence[str]) -> dict[str, list[float]]:
         """Each metric's values, and their mix as `reward`. Repeated questions are scored once."""
-        # The reward is the metric as it is reported, whatever the precision of training.
-        with torch.autocast(device(), enabled=False):
-            scores = self._scorer.score(as_items(inputs, questions))
+        scores = self._score(inputs, questions)
         values = {}
         for name, columns in self._columns.items():
             filled = [self._filled(name, [s.value for s in scores[column]]) for column in columns]
@@ -66,7 +51,3 @@ class Reward:
         if not isfinite(floor):
             floor = worst((value for value in values if value is not None), default=0.0)
         return [floor if value is None else value for value in values]
-
-
-def as_items(inputs: Sequence[Input], questions: Sequence[str]) -> list[Item]:
-    return [Item(source, "trained", text) for source, text in zip(inputs, questions, strict=True)]

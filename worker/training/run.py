@@ -10,22 +10,27 @@ from pydantic import TypeAdapter
 
 from qgeval.errors import QgevalError
 from qgeval.progress import Progress
+from qgeval.reports.training_curves import draw_curves
 from qgeval.signatures import versions
 from qgeval.specs.base import Language, parse_json
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import Splits
+from qgeval.splits.memory import read_memory, write_memory
 from qgeval.splits.training_checks import check_training
+from qgeval.tables.records import Input
 from qgeval.tables.writing import write_csv
+from worker.generation.window import window_passage
 from worker.runtime.devices import device
 from worker.runtime.generator_memory import reuse_freed_memory
-from worker.runtime.hub import require_models
+from worker.runtime.hub import fetch, require_models
 from worker.training.pairs import Pair
-from worker.training.task import Point, Task, Trained
+from worker.training.task import Point, Sample, Task, Trained
 
 __all__ = ["Point", "Trained", "train_model"]
 
 RECORD = "training.json"
-_SIGNED = {"objective", "reward", "precision", "seed"}
+_SIGNED = {"objective", "reward", "lora", "precision", "seed"}
+_SAMPLE_CHARACTERS = 240
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ def train_model(
 
     from worker.training.checkpoints import CHECKPOINTS, check_same_run
     from worker.training.loop import Loop
+    from worker.training.preference_task import PreferenceTask
 
     if settings.precision == "fp16" and device() != "cuda":
         raise QgevalError("fp16 needs CUDA. Without it, choose float32 or bf16.")
@@ -74,24 +80,37 @@ def train_model(
             shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
             return result
     try:
+        # Before a checkpoint is loaded, while the network is still the starting model.
+        before = task.sample_questions()
         loop = Loop(task, settings, folder, on_point, on_step)
         progress = loop.run(signature)
         test = loop.evaluate(task.examples[2], loop.total)
+        after = task.sample_questions()
     except torch.OutOfMemoryError:
         raise QgevalError(
             "The GPU ran out of memory. Lower batch_size, and raise accumulation to match."
         ) from None
     result = Trained(
-        signature, loop.total, progress.best_step, progress.start, progress.best, test, task.notes
+        signature=signature,
+        steps=loop.total,
+        best_step=progress.best_step,
+        start=progress.start,
+        validation=progress.best,
+        test=test,
+        notes=task.notes,
+        samples=_samples(before, after),
+        preference=task.rates if isinstance(task, PreferenceTask) else None,
     )
     on_step(loop.total, loop.total)
     staged = loop.checkpoints.scratch()
     task.save(staged)
-    write_csv(map(asdict, progress.points), staged / "curves.csv")
+    _write_curves(progress.points, progress.best_step, staged)
+    write_memory(read_memory(fetch(settings.model).folder) | splits.memory, staged)
     record = TypeAdapter(Record).dump_json(Record(settings, language, result), indent=2)
     (staged / RECORD).write_bytes(record)
-    # Without config.json a folder is no model, so that comes last.
-    for path in sorted(staged.iterdir(), key=lambda path: path.name == "config.json"):
+    # The record marks the folder as a run's, and without config.json a folder is no model.
+    places = {RECORD: -1, "config.json": 1}
+    for path in sorted(staged.iterdir(), key=lambda path: places.get(path.name, 0)):
         path.replace(folder / path.name)
     shutil.rmtree(folder / CHECKPOINTS)
     return result
@@ -102,10 +121,30 @@ def _task(
 ) -> Task:
     from worker.training.classifier_task import ClassifierTask
     from worker.training.generator_task import GeneratorTask
+    from worker.training.preference_task import PreferenceTask
 
+    if settings.objective == "dpo":
+        return PreferenceTask(splits, settings, language)
     if settings.trains_generator:
         return GeneratorTask(splits, settings, language)
     return ClassifierTask(splits, settings, pairs)
+
+
+def _write_curves(points: Sequence[Point], best_step: int, folder: Path) -> None:
+    write_csv(map(asdict, points), folder / "curves.csv")
+    (folder / "curves.pdf").write_bytes(draw_curves(points, best_step))
+
+
+def _samples(before: list[tuple[Input, str]], after: list[tuple[Input, str]]) -> list[Sample]:
+    return [
+        Sample(_excerpt(source), source.answer, old, new)
+        for (source, old), (_, new) in zip(before, after, strict=True)
+    ]
+
+
+def _excerpt(source: Input) -> str:
+    longest = len(source.answer) + _SAMPLE_CHARACTERS
+    return window_passage(source, lambda text: len(text) <= longest)
 
 
 def _signature(

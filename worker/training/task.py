@@ -3,9 +3,12 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
+
+from qgeval.tables.records import Input
+from worker.training.preference_rates import PreferenceRates
 
 T = TypeVar("T")
 Figures = dict[str, float]
@@ -22,6 +25,17 @@ class Point:
 
 
 @dataclass(frozen=True)
+class Sample:
+    """The questions on one validation input, by the starting model and by the one that was kept."""
+
+    # The part of the passage around the answer.
+    context: str
+    answer: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
 class Trained:
     signature: str
     steps: int
@@ -32,6 +46,9 @@ class Trained:
     test: Figures
     # The inputs that were left out, by reason.
     notes: dict[str, int]
+    samples: list[Sample] = field(default_factory=list)
+    # For DPO, on the test pairs.
+    preference: PreferenceRates | None = None
 
 
 class Task(Protocol):
@@ -50,6 +67,9 @@ class Task(Protocol):
 
     def merit(self, figures: Figures) -> float:
         """The model with the highest is kept."""
+
+    def sample_questions(self) -> list[tuple[Input, str]]:
+        """A generator's questions, as it is now, for the same few validation inputs each time."""
 
     def save(self, folder: Path) -> None: ...
 

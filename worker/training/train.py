@@ -12,18 +12,22 @@ from qgeval.languages import check_language
 from qgeval.progress import Progress
 from qgeval.specs.base import Language, parse_json
 from qgeval.specs.calibration import folder_as_metric
-from qgeval.specs.metrics import is_calibrated
 from qgeval.specs.reading import pop_reading
 from qgeval.specs.scoring import split_names
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import Splits, split_inputs
+from qgeval.splits.memory import MEMORY_FILE, read_memory
 from qgeval.tables.inputs import read_inputs
+from qgeval.tables.preferences import read_preferences
 from qgeval.tables.records import Input
 from qgeval.tables.source import Source
 from qgeval.tables.writing import write_csv
+from worker.runtime.hub import fetch
 from worker.training.pairs import read_pairs
 from worker.training.run import RECORD, Record, train_model
 from worker.training.task import Point, Trained
+
+_WRITTEN = ("test.csv", "curves.csv", "curves.pdf", MEMORY_FILE)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ def train(
     model: str | Path,
     out: str | Path,
     language: Language = "en",
+    validation: Source | None = None,
+    test: Source | None = None,
     pairs: Source | None = None,
     progress: Progress = lambda done, total: None,
     on_point: Callable[[Point], None] = lambda point: None,
@@ -48,25 +54,42 @@ def train(
 ) -> Run:
     """Train on one or more tables of inputs, merged. `settings` are those of `TrainingSettings`.
 
-    `out` gets the best model, curves.csv, training.json and the held-out inputs as test.csv.
-    Called again after a stop, it resumes. For QPP, `pairs` may take the place of `data`.
+    For DPO the tables hold preferences. `validation` and `test` are official splits; one that is
+    not given is taken from `data`. For QPP, `pairs` may take the place of all three.
+
+    `out` gets the best model, its curves, training.json and the held-out inputs as test.csv.
+    Called again after a stop, it resumes.
     """
     check_language(language)
     reading = pop_reading(settings, language)
-    spec = TrainingSettings.parse({"model": str(model), **settings, **_rewards(settings)})
+    spec = TrainingSettings.parse({"model": str(model), **settings, **_with_calibration(settings)})
     if (earlier := Path(model).expanduser() / RECORD).is_file():
         record = parse_json(earlier.read_bytes(), str(earlier), Record)
         spec = spec.on_split(record.settings.split_seed)
     sources = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
-    if pairs is not None and (sources or spec.objective != "qpp"):
+    official = validation is not None or test is not None
+    if pairs is not None and (sources or official or spec.objective != "qpp"):
         raise QgevalError("Question pairs are for the objective qpp, in place of inputs.")
     if pairs is None and not sources:
         raise QgevalError("Give at least one table of inputs.")
     folder = Path(out)
     _check_writable(folder, spec)
     notes: Counter[str] = Counter()
-    inputs = (row for file in sources for row in read_inputs(file, notes=notes, **reading))
-    splits = split_inputs(inputs, spec.split_seed) if sources else None
+    reader = read_preferences if spec.objective == "dpo" else read_inputs
+
+    def read(*files: Source | None) -> list[Input]:
+        given = (file for file in files if file is not None)
+        return [row for file in given for row in reader(file, notes=notes, **reading)]
+
+    splits = None
+    if sources:
+        splits = split_inputs(
+            read(*sources),
+            spec.split_seed,
+            validation=None if validation is None else read(validation),
+            test=None if test is None else read(test),
+            earlier=read_memory(fetch(spec.model).folder),
+        )
     trained = train_model(
         splits or Splits((), (), ()),
         spec,
@@ -81,14 +104,18 @@ def train(
     return Run(trained, splits, notes)
 
 
-def _rewards(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The reward and its models, where a calibration's folder stands in it for a metric."""
+def _with_calibration(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that change where a calibration's folder stands for a metric."""
     models = {role: str(name) for role, name in (settings.get("reward_models") or {}).items()}
-    parts = [part.partition("=") for part in split_names(str(settings.get("reward") or ""))]
-    named = [folder_as_metric(name.strip(), models) + "".join(rest) for name, *rest in parts]
-    if not any(map(is_calibrated, (part.partition("=")[0] for part in named))):
-        return {}
-    return {"reward": ",".join(named), "reward_models": models}
+    changed: dict[str, Any] = {}
+    for setting in ("reward", "metrics"):
+        given = settings.get(setting) or ""
+        listed = map(str, given) if isinstance(given, list | tuple) else split_names(str(given))
+        parts = [part.partition("=") for part in listed]
+        named = [folder_as_metric(name.strip(), models) + "".join(rest) for name, *rest in parts]
+        if named:
+            changed |= {setting: ",".join(named), "reward_models": models}
+    return changed
 
 
 def _check_writable(folder: Path, spec: TrainingSettings) -> None:
@@ -99,11 +126,11 @@ def _check_writable(folder: Path, spec: TrainingSettings) -> None:
         raise QgevalError(f"{nearest} is not a folder that can be written.")
     if (folder / RECORD).exists() or not folder.exists():
         return
-    # Training replaces test.csv and clears checkpoints/, which must not be the user's own.
+    # Training replaces these files and clears checkpoints/, which must not be the user's own.
     ours = (
         path.name.startswith(("step-", "best-", "partial")) for path in folder.glob("checkpoints/*")
     )
-    if (folder / "test.csv").exists() or not all(ours):
+    if any((folder / name).exists() for name in _WRITTEN) or not all(ours):
         raise QgevalError(f"{folder} holds files that training would replace. Choose another.")
 
 

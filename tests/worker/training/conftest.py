@@ -12,6 +12,10 @@ from worker.training.run import train_model
 NAMES = ["Ana", "Omar", "Rui", "Lena", "Sami", "Ines"]
 PLACES = ["Porto", "Cairo", "Lima", "Oslo", "Rabat", "Faro"]
 WORDS = [*NAMES, *PLACES, "Who", "Where", "does", "live", "lives", "in", "?", ".", "question", ":"]
+CHAT = (
+    "{% for message in messages %}<s> {{ message.content }} </s> {% endfor %}"
+    "{% if add_generation_prompt %}<s>{% endif %}"
+)
 SPECIAL = ["<pad>", "</s>", "<unk>", "<s>"]
 
 
@@ -60,6 +64,18 @@ def tiny(tmp_path_factory):
         ),
     }
     made["reader"] = (transformers.BertForQuestionAnswering(bert), *made["bert"][1:])
+    ends = {"bos_token_id": 3, "eos_token_id": 1, "vocab_size": size, "initializer_range": 0.1}
+    gpt2 = transformers.GPT2Config(n_embd=32, n_layer=2, n_head=4, n_positions=64, **ends)
+    llama = transformers.LlamaConfig(
+        hidden_size=32, intermediate_size=64, num_hidden_layers=2, num_attention_heads=4,
+        num_key_value_heads=2, max_position_embeddings=64, **ends,
+    )  # fmt: skip
+    made["gpt2"] = (transformers.GPT2LMHeadModel(gpt2), "$A", {"eos_token": "</s>"})
+    made["chat"] = (
+        transformers.LlamaForCausalLM(llama),
+        "$A",
+        {"eos_token": "</s>", "bos_token": "<s>", "chat_template": CHAT},
+    )
     folders = {}
     for name, (network, single, tokens) in made.items():
         folders[name] = str(tmp_path_factory.mktemp(name))

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -11,6 +12,7 @@ from qgeval.splits.inputs import split_inputs
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.writing import write_csv
 from tests.worker.calibration.simulated import study
+from tests.worker.training.conftest import NAMES, PLACES
 from worker.calibration.calibrate import calibrate
 from worker.training.train import train
 
@@ -66,7 +68,7 @@ def test_a_later_stage_keeps_the_split_of_the_model_that_it_starts_from(table, t
     first = train(table, model=tiny["t5"], out=tmp_path / "one", split_seed=3, **small)
     assert first.splits != split_inputs(read_inputs(table))
     second = train(table, model=tmp_path / "one", out=tmp_path / "two", **small)
-    assert second.splits == first.splits
+    assert replace(second.splits, earlier=first.splits.earlier) == first.splits
     with pytest.raises(QgevalError, match="trained with split_seed 3"):
         train(table, model=tmp_path / "one", out=tmp_path / "three", split_seed=0, **small)
 
@@ -80,3 +82,41 @@ def test_a_calibrations_folder_serves_as_a_reward(table, tiny, tmp_path):
     test = run.trained.test
     assert test["reward"] == pytest.approx(2 * test["calibrated"] - 0.1 * test["length"])
     assert "trained-on:human-ratings" in run.trained.signature
+
+
+def places_table(path, places, **columns):
+    rows = [
+        {"context": f"{name} lives in {place} .", "answer": name, "question": "Who lives ?"}
+        | {column: text.format(place=place) for column, text in columns.items()}
+        for name in NAMES
+        for place in places
+    ]
+    write_csv(rows, path)
+    return str(path)
+
+
+def test_no_later_stage_tests_on_a_passage_that_any_earlier_one_saw(tiny, tmp_path):
+    small = {"max_steps": 1, "format": "tokens", "max_question_tokens": 4}
+    titled = places_table(tmp_path / "titled.csv", PLACES[:3], title="{place}")
+    first = train(titled, model=tiny["t5"], out=tmp_path / "one", **small)
+    others = places_table(tmp_path / "others.csv", PLACES[3:])
+    train(others, model=tmp_path / "one", out=tmp_path / "two", **small)
+    bare = places_table(tmp_path / "bare.csv", PLACES[:3])
+    third = train(bare, model=tmp_path / "two", out=tmp_path / "three", **small)
+    assert {one.context for one in third.splits.test} < {one.context for one in first.splits.test}
+    learned = places_table(tmp_path / "learned.csv", [first.splits.train[0].document_id])
+    with pytest.raises(QgevalError, match="trained or validated on the passages of 6 of these 6"):
+        train(learned, model=tmp_path / "three", out=tmp_path / "four", **small)
+
+
+def test_the_command_takes_official_splits(tiny, tmp_path):
+    data = places_table(tmp_path / "train.csv", PLACES[:3])
+    validation = places_table(tmp_path / "dev.csv", PLACES[3:5])
+    test = places_table(tmp_path / "held.csv", PLACES[5:])
+    options = ["--model", tiny["t5"], "--out", str(tmp_path / "out"), "--max-steps", "1"]
+    options += ["--format", "tokens", "--max-question-tokens", "4", "--validation", validation]
+    result = CliRunner().invoke(train_command, [data, *options, "--test", test])
+    assert "18 inputs for training, 12 for validation and 6 for the test" in result.output
+    assert list(read_inputs(tmp_path / "out" / "test.csv")) == list(read_inputs(test))
+    with pytest.raises(QgevalError, match="test file has passages that the training data"):
+        train([data, test], test=test, model=tiny["t5"], out=tmp_path / "leaking")

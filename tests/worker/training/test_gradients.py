@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import pytest
 import torch
+from torch.distributions import Categorical, kl_divergence
 
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.records import Item
 from worker.metrics.scoring import Scorer
-from worker.training import generator_task, passes
+from worker.training import decoding, generator_task
 from worker.training.generator_task import GeneratorTask
 
 
@@ -53,7 +54,7 @@ def written(monkeypatch):
     found = []
 
     def decode(*args, **options):
-        found[:] = passes.decode(*args, **options)
+        found[:] = decoding.decode(*args, **options)
         return found
 
     monkeypatch.setattr(generator_task, "decode", decode)
@@ -74,7 +75,11 @@ def test_teacher_forcing_is_cross_entropy_however_it_is_accumulated(seen, settin
 @pytest.mark.parametrize("share", [0, 0.25])
 def test_self_critical_follows_the_formula(seen, settings, taught, written, share):
     spec = settings(
-        taught, objective="self_critical", reward="chrf=0.7,rouge_l=0.3", cross_entropy_weight=share
+        taught,
+        objective="self_critical",
+        reward="chrf=0.7,rouge_l=0.3",
+        cross_entropy_weight=share,
+        kl_weight=0,
     )
     task = GeneratorTask(seen, spec, "en")
     batch = task.examples[0]
@@ -108,7 +113,9 @@ def test_an_input_is_encoded_once_and_a_repeated_question_scored_once(
     seen, settings, taught, own_metric, written
 ):
     scored = own_metric(lambda case: len(case.question) / 100)
-    task = GeneratorTask(seen, settings(taught, objective="self_critical", reward="own"), "en")
+    task = GeneratorTask(
+        seen, settings(taught, objective="self_critical", reward="own", kl_weight=0), "en"
+    )
     encoded = []
     task.network.encoder.register_forward_hook(lambda _, __, out: encoded.extend(out[0]))
     scored.clear()
@@ -120,7 +127,8 @@ def test_an_input_is_encoded_once_and_a_repeated_question_scored_once(
 def test_greedy_questions_are_those_of_transformers_beside_samples(seen, settings, taught):
     task = GeneratorTask(seen, settings(taught), "en")
     prompts = [example.prompt for example in task.examples[0]]
-    ours = passes.decode(task.writer, passes.encode(task.writer, prompts), 8, sample=True)
+    batch = task.writer.continuation(task.writer.read(prompts))
+    ours = decoding.decode(batch, task.writer.end_ids, 8, sample=True)
     theirs = [task.network.generate(torch.tensor([ids]), max_new_tokens=8) for ids in prompts]
     assert ours[:12] == [row[0, 1:].tolist() for row in theirs]
 
@@ -129,8 +137,35 @@ def test_samples_come_as_often_as_their_probability_says(seen, settings, taught)
     task = GeneratorTask(seen, settings(taught), "en")
     example = task.examples[0][0]
     torch.manual_seed(0)
-    states = passes.encode(task.writer, [example.prompt]) * 1000
-    samples = passes.decode(task.writer, states, 8, sample=True)[1000:]
+    states = task.writer.read([example.prompt]) * 1000
+    samples = decoding.decode(
+        task.writer.continuation(states), task.writer.end_ids, 8, sample=True
+    )[1000:]
     commonest = max(samples, key=samples.count)
     expected = log_probability(task, example, commonest).exp().item()
     assert samples.count(commonest) / 1000 == pytest.approx(expected, abs=0.04)
+
+
+@pytest.mark.parametrize("lora", [None, 2])
+def test_the_kl_penalty_is_the_divergence_from_the_starting_model(
+    seen, settings, taught, own_metric, written, lora
+):
+    own_metric(lambda case: 0.5)
+    spec = settings(taught, objective="self_critical", reward="own", kl_weight=0.3, lora=lora)
+    task, start = GeneratorTask(seen, spec, "en"), GeneratorTask(seen, settings(taught), "en")
+    batch = task.examples[0]
+    assert next(task.losses([batch]))[1]["kl"] == pytest.approx(0, abs=1e-6)
+    for parameter in filter(lambda one: one.requires_grad, task.network.parameters()):
+        parameter.data += 0.05 * torch.randn_like(parameter)
+    ours = gradient(task.network, (loss for loss, _ in task.losses([batch])))
+
+    def predictions(network, example, ids):
+        output = network(input_ids=torch.tensor([example.prompt]), labels=torch.tensor([ids]))
+        return Categorical(logits=output.logits)
+
+    divergences = [
+        kl_divergence(predictions(task.network, *sample), predictions(start.network, *sample)).sum()
+        for sample in zip(batch, written[len(batch) :], strict=True)
+    ]
+    assert sum(divergences) > 0.1
+    torch.testing.assert_close(ours, gradient(task.network, [0.3 * sum(divergences) / len(batch)]))

@@ -16,7 +16,7 @@ from worker.metrics.scoring import Scorer
 from worker.runtime.hub import fetch
 from worker.runtime.networks import load_network
 from worker.training.run import train_model
-from worker.training.writer import Writer
+from worker.training.seq2seq_writer import Seq2SeqWriter
 
 
 class Stop(BaseException):
@@ -52,6 +52,8 @@ def stop_at(step):
         ("t5", {"format": "tokens", "max_steps": 300}),
         ("bart", {"format": "highlight_plain"}),
         ("bert", {"objective": "shared_bert"}),
+        ("gpt2", {}),
+        ("chat", {"max_steps": 60}),
     ],
 )
 def test_a_tiny_model_overfits_and_then_generates(inputs, settings, tmp_path, model, values):
@@ -79,7 +81,7 @@ def test_bert_is_shared_after_building_training_and_reloading(seen, settings, ti
         assert any("crossattention" in name for name in own)
         return [name for name in own if "crossattention" not in name and "cls." not in name]
 
-    assert unshared(Writer(fetch(tiny["bert"]), from_bert=True).network) == []
+    assert unshared(Seq2SeqWriter(fetch(tiny["bert"]), from_bert=True).network) == []
     first, second = tmp_path / "first", tmp_path / "second"
     train_model(seen, settings("bert", objective="shared_bert", max_steps=2), first, language="en")
     assert unshared(load_network(fetch(str(first)), "AutoModelForSeq2SeqLM")) == []
@@ -109,7 +111,9 @@ def test_self_critical_training_improves_its_reward(
 
 def test_a_constant_reward_changes_nothing(seen, settings, taught, own_metric, tmp_path):
     own_metric(lambda case: 0.7)
-    spec = settings(taught, objective="self_critical", reward="own", epochs=3, learning_rate=0.1)
+    spec = settings(
+        taught, objective="self_critical", reward="own", epochs=3, learning_rate=0.1, kl_weight=0
+    )
     train_model(seen, spec, tmp_path, language="en")
     assert_same_weights(tmp_path, taught)
 
@@ -121,6 +125,7 @@ def test_a_constant_reward_changes_nothing(seen, settings, taught, own_metric, t
         {"objective": "self_critical", "reward": "chrf", "precision": "bf16"},
         {"model": "bert", "objective": "shared_bert"},
         {"model": "bert", "objective": "ca_rel"},
+        {"model": "chat", "lora": 2, "format": "answer_context"},
     ],
 )
 def test_a_resumed_run_equals_an_unbroken_one(seen, settings, taught, tmp_path, values):
@@ -177,6 +182,8 @@ def test_another_run_never_takes_over_a_folder(seen, settings, taught, tiny, tmp
         ({"objective": "shared_bert"}, "starts from a BERT"),
         ({"objective": "c_rel"}, "starts from a BERT-like"),
         ({"model": "bart", "max_input_tokens": 512}, "at most 64 tokens"),
+        ({"model": "gpt2", "max_input_tokens": 60}, "at most 64 tokens, the prompt and"),
+        ({"metrics": "own"}, "own cannot be tracked"),
         ({"format": "instruction"}, "does not cover this script"),
         (
             {"objective": "self_critical", "reward": "own", "format": "answer_context"},
@@ -228,3 +235,28 @@ def test_mixed_precision_trains_the_decoder_and_leaves_the_reward_exact(
     items = map(Item, seen.test, "s" * 12, questions(tmp_path, seen.test))
     scores = Scorer(spec.scoring("en")).score(list(items))["qa_loss"]
     assert trained.test["qa_loss"] == pytest.approx(sum(s.value for s in scores) / 12, rel=1e-4)
+
+
+def test_tracked_metrics_and_samples_are_those_of_generating_and_scoring(
+    seen, settings, taught, tmp_path
+):
+    validation = [*seen.validation, replace(seen.validation[0], input_id="bare", references=())]
+    rewarded = {"objective": "self_critical", "reward": "length", "learning_rate": 1e-2}
+    spec, points = settings(taught, **rewarded, metrics="rouge_l, length", epochs=2), []
+    splits = replace(seen, validation=validation)
+    trained = train_model(splits, spec, tmp_path, language="en", on_point=points.append)
+    assert [point.epoch for point in points if point.name == "validation_rouge_l"] == [0, 1, 2]
+    assert (tmp_path / "curves.pdf").read_bytes().startswith(b"%PDF")
+    for folder, figures, side in [
+        (taught, trained.start, "before"),
+        (tmp_path, trained.validation, "after"),
+    ]:
+        asked = questions(folder, seen.validation)
+        items = list(map(Item, seen.validation, "s" * 12, asked))
+        scores = Scorer(spec.scoring_of(["rouge_l"], "en")).score(items)["rouge_l"]
+        assert figures["rouge_l"] == pytest.approx(sum(score.value for score in scores) / 12)
+        assert figures["rouge_l_unscored"] == 1
+        by_answer = {item.input.answer: item.question for item in items}
+        shown = [getattr(sample, side) for sample in trained.samples]
+        assert shown == [by_answer[sample.answer] for sample in trained.samples]
+        assert len(shown) == 6
