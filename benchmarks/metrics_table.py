@@ -1,4 +1,4 @@
-"""The table of docs/metrics.md: each metric's needs, cost and correlation with QGEval's ratings.
+"""The table of docs/methods/metrics.md: each metric's cost and its correlation with ratings.
 
     OMP_NUM_THREADS=1 python -m benchmarks.metrics_table [DATA]
 

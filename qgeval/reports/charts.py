@@ -15,9 +15,11 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 
 from qgeval.analysis.data import Floats
 from qgeval.reports.document import FigureFormat
+from qgeval.reports.fonts import FONT, fallback_for
 from qgeval.reports.wording import number
 from qgeval.text.scripts import is_right_to_left
 
@@ -53,13 +55,14 @@ def render(
     draw: Callable[[], Figure], title: str, warning: str, formats: Sequence[FigureFormat]
 ) -> dict[FigureFormat, bytes]:
     with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
-        # A name in a script that the font lacks shows as boxes here, and in full in the tables.
+        # A name in a script that no font has shows as boxes here, and in full in the tables.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = draw()
         top = 1 - _EDGE / figure.get_figheight()
         figure.suptitle(textwrap.fill(title, 50), x=0.01, y=top, ha="left", weight="bold", size=10)
         if warning:
             figure.supxlabel(warning, x=0.01, ha="left", size=8, color="#8a5a00")
+        _add_fonts(figure)
         # Laid out once, since a figure that has a layout engine is drawn twice for each file.
         TightLayoutEngine(pad=0.5).execute(figure)
         return {format: _saved(figure, format) for format in formats}
@@ -70,6 +73,13 @@ def _saved(figure: Figure, format: FigureFormat) -> bytes:
     undated = {"Date" if format == "svg" else "CreationDate": None}
     figure.savefig(file, format=format, dpi=150, metadata=undated)
     return file.getvalue()
+
+
+def _add_fonts(figure: Figure) -> None:
+    texts = figure.findobj(Text)
+    if families := fallback_for("".join(text.get_text() for text in texts)).families:
+        for text in texts:
+            text.set_fontfamily([FONT, *families])
 
 
 def heat_map(

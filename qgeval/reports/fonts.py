@@ -57,4 +57,9 @@ def _installed() -> list[font_manager.FontEntry]:
         # That one has a box for every letter.
         if "lastresort" not in entry.name.replace(" ", "").lower() and Path(entry.fname).is_file()
     ]
-    return sorted(usable, key=lambda entry: (not entry.name.startswith("Noto Sans"), entry.name))
+    return sorted(usable, key=_preference)
+
+
+def _preference(entry: font_manager.FontEntry) -> tuple[bool, bool, str]:
+    """Of the regional forms of Chinese characters, those of Simplified Chinese."""
+    return not entry.name.startswith("Noto Sans"), not entry.name.endswith(" SC"), entry.name

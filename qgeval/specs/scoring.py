@@ -21,6 +21,8 @@ from qgeval.specs.judge import (
 from qgeval.specs.metrics import CALIBRATED, Role, find_metric
 from qgeval.specs.study_tasks import converted, expand_for_comparing
 
+_TRAINED = ("c_rel", "ca_rel", "caq_rel", "qpp")
+
 
 class ScoringSettings(JudgeSettings):
     metrics: tuple[str, ...]
@@ -106,10 +108,12 @@ class ScoringSettings(JudgeSettings):
                     f"{name} needs a calibration. Learn one from ratings, and give it as the "
                     f"model for {role}"
                 )
-            if role and not (self.models.get(role) or role in profile(self.language).models):
+            language = profile(self.language)
+            if role and not (self.models.get(role) or role in language.models):
+                way = f"Train one with the objective {role}" if role in _TRAINED else "Choose one"
                 raise ValueError(
-                    f"{name} has no default model. Train one with the objective {role}, and give "
-                    f"it as the model for {role}"
+                    f"{name} has no default model for {language.name}. {way}, and give it as the "
+                    f"model for {role}"
                 )
         return self
 

@@ -54,7 +54,7 @@ def _refuse_another(found: dict[str, Language | None], stated: Language, advice:
     kind, tag = next(iter(foreign.items()))
     name = profile(tag).name
     raise QgevalError(
-        f"The {kind} are in {name}, but the language is {profile(stated).name}. "
+        f"The {kind} seem to be in {name}, but the language is {profile(stated).name}. "
         f"{advice.format(tag=tag, name=name)}. For a mixture of languages, the tag is mul."
     )
 

@@ -48,3 +48,4 @@ def test_names_in_any_script_reach_the_pdf_and_the_figures(tmp_path):
         text = subprocess.run(["pdftotext", file, "-"], capture_output=True, text=True).stdout
         assert "基线模型" in text
         assert "show as boxes" not in text
+    assert b"LastResort" not in figure.read_bytes()

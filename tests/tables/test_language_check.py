@@ -38,7 +38,7 @@ def test_only_another_language_is_refused(items, written, stated):
 
 def test_chinese_questions_are_refused_as_english():
     asked = questions("谁建造了灯塔？", "看守人什么时候离开的？", "灯塔是哪一年建成的？")
-    with pytest.raises(QgevalError, match="questions are in Chinese, but the language is English"):
+    with pytest.raises(QgevalError, match="in Chinese, but the language is English"):
         check_text_language(asked, "en")
 
 
@@ -64,7 +64,7 @@ def test_a_system_that_writes_another_language_passes(items):
     pairs = zip(items["pt"], items["en"], strict=True)
     in_english = [replace(item, question=other.question) for item, other in pairs]
     check_text_language(in_english, "pt")
-    with pytest.raises(QgevalError, match="passages are in Portuguese"):
+    with pytest.raises(QgevalError, match="passages seem to be in Portuguese"):
         check_text_language(in_english, "en")
 
 

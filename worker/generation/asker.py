@@ -12,6 +12,7 @@ from qgeval.specs.base import Language
 from qgeval.specs.generation import GenerationSettings
 from qgeval.tables.answers import locate_answer
 from qgeval.tables.records import CHARACTERS_CUT, Input, Item
+from qgeval.text.question_types import why_no_types
 from worker.generation import json_replies
 from worker.generation.conversation import Conversation, Prepared
 from worker.generation.prompts import choose_prompter
@@ -147,7 +148,9 @@ class Asker:
             tokens = max(tokens, _OWN_PROMPT_TOKENS)
         elif settings.reply == "json":
             schema = json_replies.SCHEMA
-        style = settings.style
+        style, language = settings.style, profile(self._language)
+        if style and style not in language.prompts.question_words:
+            raise QgevalError(f"{why_no_types(self._language)}, so leave style empty.")
         return Decoding(
             max_tokens=settings.max_question_tokens or tokens,
             beams=settings.beams,
@@ -155,7 +158,7 @@ class Asker:
             top_k=settings.top_k,
             top_p=settings.top_p,
             temperature=settings.temperature,
-            prefix=profile(self._language).prompts.question_words[style] if style else "",
+            prefix=language.prompts.question_words[style] if style else "",
             thinking_tokens=settings.max_thinking_tokens,
             schema=schema,
         )

@@ -21,6 +21,7 @@ from qgeval.tables.documents import holds_text, read_documents
 from qgeval.tables.examples import read_examples
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.items import items_frame, write_items
+from qgeval.tables.language_check import checking_language
 from qgeval.tables.records import CUT_NOTE, Input, Item, count_cut
 from qgeval.tables.source import Source
 from worker.generation.generator import Generator
@@ -62,7 +63,7 @@ def generate(
     stream to that file in flat memory; without, they come back in `Run.items`. A run that was
     interrupted goes on where it stopped.
     """
-    check_language(language)
+    language = check_language(language)
     reading = pop_reading(settings, language)
     sources = [inputs] if isinstance(inputs, Source) else list(inputs)
     if settings.get("pipeline") is None and any(map(holds_text, sources)):
@@ -81,7 +82,7 @@ def generate(
     # A first pass finds a faulty row before hours are spent on those above it.
     notes: Counter[str] = Counter()
     total, columns = 0, set[str]()
-    for source in read(notes):
+    for source in checking_language(read(notes), language):
         total += 1
         columns.update(source.columns)
     spec.check_columns(columns)

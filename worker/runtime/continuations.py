@@ -29,7 +29,7 @@ def reply_probabilities(model: TorchModel, asked: Sequence[Branches]) -> list[li
     with torch.inference_mode():
         for place, logits in _logits(model, list(wanted)):
             tokens = list(wanted[place])
-            chosen = logits.double().log_softmax(dim=-1)[tokens].tolist()
+            chosen = logits.cpu().double().log_softmax(dim=-1)[tokens].tolist()
             found[place] = dict(zip(tokens, chosen, strict=True))
     return [_probabilities(branches, found) for branches in asked]
 

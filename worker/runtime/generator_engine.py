@@ -7,7 +7,7 @@ from typing import Any
 
 import ctranslate2
 
-from worker.runtime.devices import device, threads
+from worker.runtime.devices import engine_device, threads
 from worker.runtime.generator_local import Ids, LocalModel
 from worker.runtime.generator_memory import reuse_freed_memory
 from worker.runtime.generator_types import Decoding
@@ -20,7 +20,9 @@ class EngineModel(LocalModel):
         reuse_freed_memory()
         self._folder = folder
         kind = ctranslate2.Translator if self.encoder_decoder else ctranslate2.Generator
-        self._engine = kind(str(folder), device(), compute_type=precision, intra_threads=threads())
+        self._engine = kind(
+            str(folder), engine_device(), compute_type=precision, intra_threads=threads()
+        )
 
     def starts_as_trained(self) -> bool:
         """The converter guesses the decoder's first token, wrongly for some mBART checkpoints."""

@@ -71,10 +71,12 @@ def _fonts(text: str) -> str:
     return "".join(f"  {line}\n" for line in lines)
 
 
-def escape(text: str) -> str:
+def escape(text: str, *, boxed: bool = False) -> str:
+    """With `boxed`, each run of foreign letters gets a box of its own."""
+    foreign = _boxed_foreign if boxed else _foreign
     parts = _FOREIGN.split(unicodedata.normalize("NFC", " ".join(text.split())))
     return "".join(
-        _foreign(part) if place % 2 else "".join(_SPECIAL.get(letter, letter) for letter in part)
+        foreign(part) if place % 2 else "".join(_SPECIAL.get(letter, letter) for letter in part)
         for place, part in enumerate(parts)
     )
 
@@ -86,13 +88,19 @@ def _foreign(text: str) -> str:
     return f"{{\\ifdefined\\Uchar {printable}\\else {points}\\fi}}"
 
 
+def _boxed_foreign(text: str) -> str:
+    return rf"\mbox{_foreign(text)}"
+
+
 def _cell(cell: Cell) -> str:
     if isinstance(cell, Result):
         figure = rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
         # The marks hang outside the column, so that its digits stay aligned.
         return rf"{figure}\rlap{{{escape(cell.marks)}}}" if cell.marks else figure
-    # Outside a box, babel reverses the Latin words of a cell that starts in Arabic.
-    return rf"\mbox{{{escape(cell)}}}" if _FOREIGN.search(cell) else escape(cell)
+    if not _FOREIGN.search(cell):
+        return escape(cell)
+    # Without boxes, babel reverses the Latin words of a cell that also holds Arabic.
+    return rf"\mbox{{{escape(cell, boxed=cell[0].isascii())}}}"
 
 
 def _table(table: Table, warning: str) -> str:
