@@ -3,10 +3,10 @@
 Each function takes answers as ratings of 1 for right and 0 for wrong, one for a rater and question.
 """
 
+from math import sqrt, tanh
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from qgeval.analysis.data import (
     Estimate,
@@ -20,6 +20,7 @@ from qgeval.analysis.data import (
     recode,
     varies,
 )
+from qgeval.analysis.intervals import Z
 
 FEWEST_ANSWERS = 30
 # A distractor that fewer choose does no work (Haladyna and Downing, 1993).
@@ -52,9 +53,11 @@ def rest_scores(answers: Ratings) -> Floats:
 
 def difficulty(is_right: Mask) -> Estimate:
     """The share of right answers to one question, with Wilson's interval."""
-    share = stats.binomtest(int(is_right.sum()), len(is_right))
-    low, high = share.proportion_ci(method="wilson")
-    return Estimate(share.statistic, low, high, len(is_right))
+    count, share = len(is_right), float(is_right.mean())
+    pull = Z**2 / count
+    centre = (share + pull / 2) / (1 + pull)
+    margin = Z * sqrt((share * (1 - share) + pull / 4) / count) / (1 + pull)
+    return Estimate(share, max(centre - margin, 0), min(centre + margin, 1), count)
 
 
 def discrimination(chose: Mask, rest: Floats) -> Estimate:
@@ -65,9 +68,12 @@ def discrimination(chose: Mask, rest: Floats) -> Estimate:
         return Estimate(n=len(scores), note="The raters do not differ on other questions.")
     if not varies(choices):
         return Estimate(n=len(scores), note="All raters chose it, or none did.")
-    correlation = stats.pearsonr(choices, scores)
-    low, high = correlation.confidence_interval()
-    return Estimate(float(correlation.statistic), float(low), float(high), len(scores))
+    correlation = float(np.corrcoef(choices, scores)[0, 1])
+    margin = tanh(Z / sqrt(len(scores) - 3))
+    # The ends of tanh(artanh(r) ± z/√(n − 3)), in a form that also holds for r = 1.
+    low = (correlation - margin) / (1 - correlation * margin)
+    high = (correlation + margin) / (1 + correlation * margin)
+    return Estimate(correlation, low, high, len(scores))
 
 
 def whole_test(answers: Ratings) -> WholeTest | None:

@@ -35,6 +35,14 @@ def _scale(_context: click.Context, _option: click.Parameter, text: str | None) 
     return int(found[1]), int(found[2])
 
 
+def _key(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    if text is None or not Path(text).is_file():
+        return text and [text]
+    from qgeval.tables.ratings.answer_sheets import read_key
+
+    return read_key(text)
+
+
 def _list(*declarations: str, help: str) -> Callable[[_Command], _Command]:
     return click.option(*declarations, multiple=True, metavar="A,B", callback=_names, help=help)
 
@@ -55,6 +63,12 @@ _RATING_COLUMN_OPTIONS = (
     ),
     _list("--categories", help="Criteria whose values are categories, not amounts."),
     _list("--lower-is-better", help="Criteria and metrics for which lower is better."),
+    click.option(
+        "--key",
+        metavar="FILE|COLUMN|ANSWER",
+        callback=_key,
+        help="The right answers, where the table holds answers to multiple-choice questions.",
+    ),
 )
 scale_option = click.option(
     "--scale", metavar="LOW-HIGH", callback=_scale, help="The scale, as in 1-5."

@@ -24,7 +24,8 @@ from qgeval.reports.topics.scores.dataset import scored_dataset
 from qgeval.specs.reading import Reading, pop_reading
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.judgements.reader import judgement_layout
-from qgeval.tables.source import Source, as_files
+from qgeval.tables.ratings.answer_sheets import read_key
+from qgeval.tables.source import Frame, Source, as_files
 
 
 class _Analyses(NamedTuple):
@@ -46,11 +47,14 @@ def analyze(
     """Analyse ratings, and metrics' scores of the same items. Tables are files or data frames.
 
     Comparisons and rankings may stand in place of the ratings, and are known by their columns.
+    So may answers to multiple-choice questions, whose `key` may be a table.
     With scores and no ratings, the report compares the systems on the metrics.
     `settings` are the fields of `ReportSettings` and of `ReadSettings`.
     The report is written to the folder `out`, if given. `progress(done, total)` is called often.
     """
     reading = pop_reading(settings, settings.get("language"))
+    if _is_a_table(settings.get("key")):
+        settings["key"] = read_key(settings["key"])
     chosen = ReportSettings.parse(settings)
     files = as_files(ratings)
     if not files and not as_files(scores):
@@ -75,6 +79,11 @@ def analyze(
             report.write(folder, [name])
             advance()
     return report
+
+
+def _is_a_table(key: object) -> bool:
+    """A study's own report gives a tuple, so no request can name a file here."""
+    return isinstance(key, Path | Frame) or (isinstance(key, str) and Path(key).is_file())
 
 
 def _on_ratings(

@@ -41,6 +41,7 @@ _IN_WORDS = {
     "categories": "Categories in {}",
     "missing": "No value where {}",
     "labels": "Scale of {}",
+    "key": "Scored by a key",
     "slice_by": "Sliced by {}",
     "exclude_raters": "Without the raters {}",
     "scale": "Scale {}",

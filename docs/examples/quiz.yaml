@@ -1,0 +1,3 @@
+name: Two ways of writing a quiz
+items: quiz.csv
+protocol: multiple_choice
