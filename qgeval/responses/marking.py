@@ -6,6 +6,7 @@ Offsets count code points from 0, and a mark's end is the offset after its last 
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from qgeval.responses.criterion import Entries, InvalidEntry
@@ -69,8 +70,7 @@ def find_words(words: str, text: str) -> list[Span]:
     Whole words come before parts of words, and the same accents before others.
     """
     wanted = _letters(words)
-    offsets = [offset for offset, character in enumerate(text) for _ in _letters(character)]
-    letters = _letters(text)
+    letters, offsets = _located_letters(text)
     found = []
     at = letters.find(wanted) if wanted else -1
     while at >= 0:
@@ -129,6 +129,14 @@ def _number(entry: str) -> int:
     """-1 for anything but a whole number."""
     entry = entry.strip()
     return int(entry) if entry.isdecimal() and len(entry) < 10 else -1
+
+
+@lru_cache(maxsize=2)
+def _located_letters(text: str) -> tuple[str, list[int]]:
+    """With each letter's offset in the text. Every row of a form searches the same text."""
+    by_character = [_letters(character) for character in text]
+    offsets = [offset for offset, letters in enumerate(by_character) for _ in letters]
+    return "".join(by_character), offsets
 
 
 def _letters(text: str) -> str:

@@ -11,6 +11,7 @@ from qgeval.reports.draws import Draws
 from qgeval.reports.kind_topic import KindTopic, Summary, measure_amounts
 from qgeval.reports.results import Results
 from qgeval.reports.rows import ESTIMATE, Rows
+from qgeval.reports.titles import spoken_criterion
 from qgeval.reports.wording import listed, percent, with_interval
 
 
@@ -28,17 +29,18 @@ def _findings(results: Results) -> Iterator[str]:
         responses = results.dataset.coded[criterion].once.responses
         rates = [response["rate"] for response in responses if response["changed"]]
         unchanged = percent(1 - len(rates) / len(responses))
-        opening = f"On {results.title(criterion).lower()}, {unchanged} of responses"
+        opening = f"On {spoken_criterion(results.manifest, criterion)}, {unchanged} of responses"
         yield f"{opening} leave the question as it was." + (
             f" The others have a mean edit rate of {np.mean(rates):.2f}." if rates else ""
         )
 
 
 def _methods(results: Results) -> Iterator[str]:
+    names = listed(spoken_criterion(results.manifest, name) for name in results.of_kinds("edit"))
     yield (
-        f"For {listed(map(results.spoken, results.of_kinds('edit')))}, we took the translation "
-        "edit rate of each question against its rewrite (HTER; Snover et al., 2006), as sacreBLEU "
-        "computes it on words between spaces with case ignored, capped at 1."
+        f"For {names}, we took the translation edit rate of each question against its rewrite "
+        "(HTER; Snover et al., 2006), as sacreBLEU computes it on words between spaces with case "
+        "ignored, capped at 1."
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from qgeval.reports.kind_topic import Summary
 from qgeval.reports.results import Results
+from qgeval.reports.titles import spoken_criterion
 from qgeval.reports.topics.spans.tables import spans_criterion
 from qgeval.reports.wording import percent, plural, with_interval
 from qgeval.responses.spans import SEVERITY_WEIGHTS
@@ -26,7 +27,8 @@ def span_findings(results: Results) -> Iterator[str]:
 
 def span_methods(results: Results) -> Iterator[str]:
     for criterion in results.of_kinds("spans"):
-        asked, name = spans_criterion(results.dataset, criterion), results.spoken(criterion)
+        asked = spans_criterion(results.dataset, criterion)
+        name = spoken_criterion(results.manifest, criterion)
         if "severity" in asked.tags:
             weights = " and ".join(f"{n} for a {one} error" for one, n in SEVERITY_WEIGHTS.items())
             yield f"For {name}, a response scored {weights}, as in MQM (Freitag et al., 2021)."
@@ -56,7 +58,7 @@ def _agreement(results: Results, criterion: str) -> "tuple[pd.Series[Any], pd.Se
 def _marked(results: Results, criterion: str) -> str:
     responses = results.dataset.coded[criterion].once.responses
     spans = pd.DataFrame([span for response in responses for span in response["spans"]])
-    opening = f"On {results.title(criterion).lower()}, raters marked"
+    opening = f"On {spoken_criterion(results.manifest, criterion)}, raters marked"
     if spans.empty:
         return f"{opening} nothing."
     noun = "error" if spans_criterion(results.dataset, criterion).marks_errors else "span"
