@@ -195,7 +195,8 @@ class StudySpec(Spec):
         if not self.compares:
             if self.comparing:
                 raise ValueError("to compare questions, set the study's `task`, and not a `kind`")
-            if self.degraded_questions and not self.numeric:
+            has_amounts = any(criterion.amount for criterion in self.criteria)
+            if self.degraded_questions and not self.numeric and not has_amounts:
                 raise ValueError(
                     "a degraded question is judged by its lower ratings, so it needs a scale or a "
                     "slider. Add one, or ask for no degraded questions"

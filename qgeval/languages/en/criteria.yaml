@@ -65,7 +65,7 @@ answer:
   definition: What is the right answer to the question?
 error_spans:
   kind: spans
-  title: Marked errors
+  title: Error spans
   definition: Mark each error in the question, with as few words as show it. If a word is missing, mark its neighbour.
   labels: [Grammar or spelling, Vague, Needless words, Contradicts the passage, Not in the passage, Gives the answer away, Other]
 evidence:
