@@ -100,9 +100,11 @@ def _on_tasks_of(study: Study, assignment_ids: list[int]) -> Iterator[Response]:
     task_ids = set(own.exclude(answered_at=None).values_list("task", flat=True))
     if study.spec.compares:
         task_ids = tasks_sharing_items(study, task_ids)
-    counting = places.holders(study.pk).filter(rater__finished_at__isnull=False)
-    others = Step.objects.filter(task__in=listed(task_ids), assignment__in=counting)
-    raters = set(assignment_ids).union(others.values_list("assignment", flat=True).distinct())
+    # In two queries, since in one the database goes through the steps of all the study's raters.
+    on_tasks = Step.objects.filter(task__in=listed(task_ids, alone=True))
+    others = set(on_tasks.values_list("assignment", flat=True))
+    counting = places.counting(study.pk).filter(pk__in=listed(others))
+    raters = set(assignment_ids).union(counting.values_list("pk", flat=True))
     return read_responses(study, assignment_ids=raters, task_ids=task_ids)
 
 

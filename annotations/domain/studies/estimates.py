@@ -65,6 +65,9 @@ def estimate_study(project: Project, spec: StudySpec) -> Estimate:
 
 
 def _most_read(spec: StudySpec) -> int:
+    if spec.is_team:
+        # It has no workloads to fill.
+        return MOST_PAIRED_ITEMS_READ
     # With fewer comparisons for each input, so few items would not fill several workloads.
     has_many_pairs = spec.task == "pairwise" and spec.most_comparisons >= USUAL_PAIRS_PER_INPUT
     return MOST_PAIRED_ITEMS_READ if has_many_pairs else MOST_ITEMS_READ

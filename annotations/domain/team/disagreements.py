@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import F, Max, Min, QuerySet
 from django.utils import timezone
 
 from annotations.domain.rating import places
@@ -88,8 +88,9 @@ def disagreements(study: Study) -> QuerySet[TeamTask]:
         return found
     # Worked out here, so that excluding someone need not rewrite all their tasks.
     grouped = Step.objects.filter(assignment__in=counting, response_group__isnull=False)
-    counted = grouped.values("team_task").annotate(groups=Count("response_group", distinct=True))
-    return found.filter(pk__in=counted.filter(groups__gt=1).values("team_task"))
+    spread = grouped.values("team_task").annotate(low=Min("response_group"))
+    divided = spread.annotate(high=Max("response_group")).filter(low__lt=F("high"))
+    return found.filter(pk__in=divided.values("team_task"))
 
 
 def _reordered(

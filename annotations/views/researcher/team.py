@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
@@ -20,7 +21,7 @@ from annotations.domain.team.progress import annotators_progress
 from annotations.models import TeamTask
 from annotations.views.rater.base import entries_of
 from annotations.views.researcher import handover
-from annotations.views.researcher.base import act, errors_on, paged, show, user_of
+from annotations.views.researcher.base import ROWS_PER_PAGE, act, errors_on, show, user_of
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
 from annotations.views.routes import each
 from qgeval.errors import QgevalError
@@ -58,16 +59,17 @@ def adjudication_list(request: HttpRequest, pk: int) -> HttpResponse:
     user, study = user_of(request), find_team_study(user_of(request), pk)
     lists = {one: adjudication.tasks_to_review(user, study, one) for one in adjudication.SELECTIONS}
     chosen = next((name for name in lists if name == request.GET.get("show")), "unsettled")
-    page = paged(request, lists[chosen].only("study"))
-    others = {name: tasks.count() for name, tasks in lists.items() if name != chosen}
+    # Listed once, since finding them is the slow part once an annotator is excluded.
+    ids = {name: list(tasks.values_list("pk", flat=True)) for name, tasks in lists.items()}
+    page = Paginator(ids[chosen], ROWS_PER_PAGE).get_page(request.GET.get("page"))
     return show(
         request,
         "adjudication",
         study,
         chosen=chosen,
-        counts={name: others.get(name, page.paginator.count) for name in lists},
+        counts={name: len(own) for name, own in ids.items()},
         page=page,
-        reviews=adjudication.reviews_of(study, [one.pk for one in page]),
+        reviews=adjudication.reviews_of(study, list(page)),
     )
 
 
