@@ -140,7 +140,7 @@ function onKey(event) {
   if (event.key === "Enter" && event.target.matches(".mark [type=button]")) return event.stopPropagation();
   if ((event.repeat && !event.key.startsWith("Arrow")) || !press(event, marking)) return;
   event.preventDefault();
-  event.stopPropagation();
+  event.stopImmediatePropagation();
 }
 
 function onInput({ target }) {

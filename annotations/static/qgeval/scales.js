@@ -96,7 +96,8 @@ export function onKey(selector, press) {
     if (event.repeat && !event.target.matches("textarea")) return;
     if (!press(event, scale)) return;
     event.preventDefault();
-    event.stopPropagation();
+    // Or the next criterion's kind, which listens here too, would take the same key.
+    event.stopImmediatePropagation();
   };
   addEventListener("keydown", listener, true);
 }

@@ -77,7 +77,7 @@ addEventListener(
     if (!scale?.querySelector(".slider") || isHeld || hasModifier || event.target.matches("textarea")) return;
     if (!press(event, scale)) return;
     event.preventDefault();
-    event.stopPropagation();
+    event.stopImmediatePropagation();
   },
   true,
 );
