@@ -24,6 +24,7 @@ from annotations.domain.archives import moving
 from annotations.domain.items import item_storage, scores, systems
 from annotations.domain.items.held_out import splits_of
 from annotations.domain.items.importing.staging import run_upload_job
+from annotations.domain.items.judge_answers import store_answers
 from annotations.domain.jobs import chunks, job_control
 from annotations.domain.jobs.interrupts import Interrupted, interruptible
 from annotations.domain.large_actions import run_action
@@ -32,6 +33,7 @@ from annotations.domain.results import calibrations, comparisons, reports
 from annotations.domain.training import trainings
 from annotations.models import Chunk, Job, System
 from qgeval.errors import QgevalError
+from qgeval.judging.requests import Rivals
 from qgeval.specs.base import Language
 from qgeval.splits.inputs import Splits
 from qgeval.tables.language_check import IN_PROJECTS, check_text_language
@@ -114,12 +116,18 @@ def _score(chunk: Chunk) -> None:
                 project.systems.filter(name=name).update(figures=own)
         return
     items = dict(item_storage.item_records(everything.filter(pk__in=chunk.ids)))
-    scorer = Scorer(settings, partial(_corpus, chunk.job), reference_systems=references)
-    results = scorer.score(list(items.values()))
+    rivals = Rivals(items.values(), chunk.job.settings.get("systems", ()))
+    scorer = Scorer(
+        settings, partial(_corpus, chunk.job), reference_systems=references, rivals=rivals
+    )
+    results, answers = scorer.scores_and_answers(list(items.values()))
     with chunks.finishing(chunk):
         for name, values in results.items():
             cells = {pk: (cell.value, cell.note) for pk, cell in zip(items, values, strict=True)}
             scores.store_scores(project, name, scorer.infos[name], cells)
+        by_item = dict(zip(items, answers, strict=True))
+        for name, info in scorer.judge.infos.items() if scorer.judge else ():
+            store_answers(project, name, info, by_item, is_choice=name not in results)
 
 
 @lru_cache(maxsize=1)

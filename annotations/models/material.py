@@ -94,6 +94,8 @@ class Metric(models.Model):
     digest = models.CharField(max_length=32)
     # A `MetricInfo`.
     info = models.JSONField()
+    # A judge's choices are answers only, and have no scores.
+    is_choice = models.BooleanField(default=False)
     used_at = models.DateTimeField(auto_now=True)
 
     class Meta:
@@ -111,3 +113,22 @@ class Score(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["metric", "item"], name="one_score")]
+
+
+class JudgeAnswer(models.Model):
+    """What a model judge said. A comparison belongs to the item that was shown first."""
+
+    metric = models.ForeignKey(Metric, models.CASCADE, related_name="answers", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="judge_answers")
+    criterion = models.TextField()
+    # In a comparison: the system that was shown second.
+    other_system = models.ForeignKey(System, models.CASCADE, null=True, related_name="+")
+    response = models.TextField()
+    value = models.FloatField(null=True)
+    rationale = models.TextField()
+    passage_cut = models.BooleanField()
+    # Why there is no response.
+    note = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["metric", "item"], name="answers_by_metric")]

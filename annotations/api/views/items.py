@@ -15,6 +15,7 @@ from annotations.domain.results import item_lists
 from annotations.domain.results.item_details import ItemScore, StudyRatings, item_details
 from annotations.models import Input, Project
 from qgeval.tables import records
+from qgeval.tables.judge_answers import JudgeAnswer
 
 _NEW_REFERENCE = OpenApiExample(
     "A new reference", {"references": ["Who wrote the letter?"]}, request_only=True
@@ -31,6 +32,7 @@ class RatedItem:
     item: records.Item
     scores: list[ItemScore]
     studies: list[StudyRatings]
+    judge_answers: list[JudgeAnswer]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +101,10 @@ def _describe(row: Input) -> InputDetail:
     _, record = next(item_storage.input_records(Input.objects.filter(pk=row.pk)))
     details = item_details(row)
     item_records = dict(item_storage.item_records(row.items.all()))
-    items = [RatedItem(item_records[one.item.pk], one.scores, one.studies) for one in details]
+    items = [
+        RatedItem(item_records[one.item.pk], one.scores, one.studies, one.judge_answers)
+        for one in details
+    ]
     return InputDetail(**_values(record), id=row.pk, items=items)
 
 

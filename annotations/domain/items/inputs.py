@@ -122,6 +122,7 @@ def _release_items(project: Project, inputs: QuerySet[Input]) -> QuerySet[Item]:
         for some in batches(item_ids):
             with tallying(metric, some):
                 metric.scores.filter(item__in=listed(some)).delete()
+            metric.answers.filter(item__in=listed(some)).delete()
     return items
 
 

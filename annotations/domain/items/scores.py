@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from itertools import count
+from itertools import count, groupby
 from math import ceil
+from operator import itemgetter
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -20,9 +21,9 @@ from annotations.domain.jobs.job_control import create_job
 from annotations.models import Item, Job, Metric, Project, Score, Study
 from qgeval.errors import QgevalError
 from qgeval.judging.cost import Cost, estimate_cost
-from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.base import Spec, SpecError
 from qgeval.specs.calibration import read_record
+from qgeval.specs.judge import settings_from_study
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.metrics import CALIBRATED, is_calibrated
 from qgeval.specs.scoring import ScoringSettings
@@ -54,17 +55,38 @@ def checked_settings(project: Project, values: Mapping[str, Any]) -> ScoringSett
 def start_scoring(user: User, project: Project, values: Mapping[str, Any]) -> Job:
     require(user, project)
     settings = checked_settings(project, values)
-    # An input's items lie together, so that a chunk meets their identical questions at once.
-    ids = list(_chosen(project, values).order_by("input", "pk").values_list("pk", flat=True))
-    if not ids:
+    items = _chosen(project, values)
+    chunks = _whole_inputs(items)
+    if not chunks:
         raise QgevalError("There are no questions to score. Upload or generate some first.")
+    stored = _named(project, values).model_dump(mode="json")
+    if settings.judge_pairs:
+        stored["systems"] = _compared_systems(items)
     return create_job(
         project,
         kind=Job.Kind.SCORE,
         title=f"Score with {', '.join(settings.metrics)}",
-        settings=_named(project, values).model_dump(mode="json"),
-        chunks=[*batches(ids, ITEMS_PER_CHUNK), []],
+        settings=stored,
+        chunks=[*chunks, []],
     )
+
+
+def _whole_inputs(items: QuerySet[Item]) -> list[list[int]]:
+    """Chunks that hold an input's items together: they may be identical, or be compared."""
+    chunks: list[list[int]] = []
+    rows = items.order_by("input", "pk").values_list("input", "pk")
+    for _, of_one_input in groupby(rows, itemgetter(0)):
+        if not chunks or len(chunks[-1]) >= ITEMS_PER_CHUNK:
+            chunks.append([])
+        chunks[-1] += map(itemgetter(1), of_one_input)
+    return chunks
+
+
+def _compared_systems(items: QuerySet[Item]) -> list[str]:
+    names = sorted(items.order_by().values_list("system__name", flat=True).distinct())
+    if len(names) < 2:
+        raise SpecError({"judge_pairs": "a comparison takes questions from at least two systems"})
+    return names
 
 
 def judge_cost(user: User, project: Project, values: Mapping[str, Any]) -> Cost:
@@ -72,9 +94,11 @@ def judge_cost(user: User, project: Project, values: Mapping[str, Any]) -> Cost:
     require(user, project)
     settings, items = checked_settings(project, values), _chosen(project, values)
     total = items.count()
-    if total > _ITEMS_COSTED:
+    # A compared item has two prompts for each other system.
+    most = _ITEMS_COSTED / len(_compared_systems(items)) if settings.judge_pairs else _ITEMS_COSTED
+    if total > most:
         inputs = list(items.order_by("input").values_list("input", flat=True).distinct())
-        items = items.filter(input__in=listed(inputs[:: ceil(total / _ITEMS_COSTED)]))
+        items = items.filter(input__in=listed(inputs[:: ceil(total / most)]))
     sample = [item for _, item in item_storage.item_records(items)]
     return estimate_cost(settings, sample).times(total / max(1, len(sample)))
 
@@ -93,10 +117,8 @@ def _named(project: Project, values: Mapping[str, Any]) -> ScoringSettings:
         designed = project.studies.exclude(state=Study.State.IMPORTED)
         if not (study := designed.filter(pk=study_id).first()):
             raise SpecError({"study": "the project has no such study"})
-        scales = [one for one in study.spec.criteria if isinstance(one, ScaleCriterion)]
-        if not scales and "judge" in own.get("metrics", ()):
-            raise SpecError({"study": "has no criterion of the kind scale, which a judge needs"})
-        own["criteria"] = [scale.model_dump() for scale in scales]
+        if "judge" in own.get("metrics", ()):
+            own |= settings_from_study(study.spec.model_dump())
     return ScoringSettings.parse({"language": project.language, **own})
 
 
@@ -107,12 +129,7 @@ def store_scores(
     scores: Mapping[int, tuple[float | None, str]],
 ) -> None:
     """Set items' values and notes under this signature. Call inside a transaction."""
-    locked(project)
-    if info.signature != UNSIGNED:
-        rename_uploaded(project, name)
-    metric, _ = project.metrics.update_or_create(
-        name=name, digest=digest(info.signature), defaults={"info": info.model_dump()}
-    )
+    metric = signed_metric(project, name, info)
     for ids in batches(list(scores)):
         with tallying(metric, ids):
             metric.scores.filter(item__in=listed(ids)).delete()
@@ -122,6 +139,20 @@ def store_scores(
             )
             rows = ((metric.pk, pk, *scores[pk]) for pk in present)
             insert_rows(Score, ("metric_id", "item_id", "value", "note"), rows)
+
+
+def signed_metric(
+    project: Project, name: str, info: MetricInfo, *, is_choice: bool = False
+) -> Metric:
+    """It becomes the current one of its name. Call inside a transaction."""
+    locked(project)
+    if info.signature != UNSIGNED:
+        rename_uploaded(project, name)
+    values = {"info": info.model_dump(), "is_choice": is_choice}
+    metric, _ = project.metrics.update_or_create(
+        name=name, digest=digest(info.signature), defaults=values
+    )
+    return metric
 
 
 def rename_uploaded(project: Project, name: str) -> None:
@@ -141,6 +172,11 @@ def delete_metric(user: User, project: Project, name: str) -> None:
 
 
 def current_metrics(project: Project) -> dict[str, Metric]:
+    """Those of the `latest_metrics` that have scores."""
+    return {name: one for name, one in latest_metrics(project).items() if not one.is_choice}
+
+
+def latest_metrics(project: Project) -> dict[str, Metric]:
     """Each name's most recently used signature. Scores under the others are kept, and not shown."""
     latest = {metric.name: metric for metric in project.metrics.order_by("used_at", "pk")}
     return dict(sorted(latest.items(), key=lambda entry: entry[1].pk))

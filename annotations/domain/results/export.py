@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 from annotations.domain.accounts.access import require
 from annotations.domain.database import snapshot
 from annotations.domain.items import item_storage
+from annotations.domain.items.judge_answers import answers_csv, judge_metrics
 from annotations.domain.items.scores import current_metrics, info_of
 from annotations.domain.items.systems import item_counts
 from annotations.domain.rating import places
@@ -45,6 +46,7 @@ from qgeval.errors import QgevalError
 from qgeval.specs.manifest import Manifest, MetricInfo
 from qgeval.specs.study import PRIVATE_SETTINGS
 from qgeval.specs.training import TrainingSettings
+from qgeval.tables import judge_answers
 from qgeval.tables.csv_text import csv_chunks
 from qgeval.tables.writing import write_chunks
 
@@ -151,6 +153,7 @@ def _study_files(study: Study, exported: Exported) -> Files:
         yield name, write_rows(study, exported.left_out)
         exported.counting = exported.left_out.pop("", 0)
         yield "scores.csv", scores_csv(_items(study), current_metrics(study.project))
+        yield from _judge_files(study.project, _items(study))
         if study.state != Study.State.IMPORTED:
             yield "raters.csv", csv_chunks(_rater_columns(), _rater_rows(study))
             header = ("rater", "source", "page", "question", "answer")
@@ -176,6 +179,12 @@ def _project_files(project: Project) -> Files:
             infos = {name: info_of(metric) for name, metric in metrics.items()}
             signatures = TypeAdapter(dict[str, MetricInfo]).dump_json(infos, indent=2)
             yield "scores.metrics.json", [signatures, b"\n"]
+        yield from _judge_files(project, items)
+
+
+def _judge_files(project: Project, items: QuerySet[Item]) -> Files:
+    if metrics := judge_metrics(project):
+        yield f"scores{judge_answers.SUFFIX}", answers_csv(metrics, items)
 
 
 def _adjudication(study: Study) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
+from annotations.domain.items.judge_answers import answers_by_item
 from annotations.domain.items.scores import current_metrics
 from annotations.domain.rating.comparisons import outcomes_of
 from annotations.domain.rating.responses import Response, criteria_by_name, responses_about
@@ -13,6 +14,7 @@ from annotations.domain.results.item_lists import rated_studies
 from annotations.models import Input, Item, Score, Study
 from qgeval.responses.criterion import Criterion
 from qgeval.responses.numeric import NumericCriterion
+from qgeval.tables.judge_answers import JudgeAnswer
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class ItemDetails:
     item: Item
     scores: list[ItemScore] = field(default_factory=list)
     studies: list[StudyRatings] = field(default_factory=list)
+    judge_answers: list[JudgeAnswer] = field(default_factory=list)
 
 
 def item_details(row: Input) -> list[ItemDetails]:
@@ -75,6 +78,8 @@ def item_details(row: Input) -> list[ItemDetails]:
         if score.metric_id in names and score.item_id in details:
             own = ItemScore(names[score.metric_id], score.value, score.note)
             details[score.item_id].scores.append(own)
+    for item_id, answers in answers_by_item(row.project, items).items():
+        details[item_id].judge_answers = answers
     systems = {pk: one.item.system.name for pk, one in details.items()}
     for study in rated_studies(row.project):
         responses = list(responses_about(study, list(details)))

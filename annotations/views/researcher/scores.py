@@ -7,17 +7,26 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotations.domain.items import scores
+from annotations.domain.items.judge_answers import answer_counts
 from annotations.domain.jobs import job_control
 from annotations.domain.results import comparisons
 from annotations.domain.studies.lifecycle import studies_of
 from annotations.models import Job, Role, Study
 from annotations.views.researcher import handover
 from annotations.views.researcher.base import act, errors_on, posted, project_for, show, user_of
-from annotations.views.researcher.forms import build_form
+from annotations.views.researcher.forms import build_form, spec_fields, spec_values
 from annotations.views.researcher.model_fields import chosen_models, metric_field, role_fields
 from annotations.views.transfers import comparison_download
+from qgeval.specs.judge import JudgeSettings
 
 _PRESELECTED = ("bleu4", "chrf", "rouge_l")
+_JUDGE_OPTIONS = (
+    "judge_rationale",
+    "judge_weighted",
+    "judge_together",
+    "judge_pairs",
+    "judge_prompt",
+)
 
 
 def score_list(request: HttpRequest, pk: int) -> HttpResponse:
@@ -28,6 +37,7 @@ def score_list(request: HttpRequest, pk: int) -> HttpResponse:
         "scores",
         project,
         summary=scores.score_summary(project),
+        judged=answer_counts(project),
         comparison=comparison,
         overview=comparison.overview() if comparison and comparison.files else None,
         systems=project.systems.order_by("pk"),
@@ -52,18 +62,16 @@ def start_scoring(request: HttpRequest, pk: int) -> HttpResponse:
     project = project_for(request, pk, Role.EDITOR)
     models = role_fields(project)
     designed = studies_of(project).exclude(state=Study.State.IMPORTED)
-    judge = {
-        "judge": forms.CharField(
-            label="Judge", required=False, help_text="A Hugging Face name, or endpoint:NAME."
-        ),
-        "study": forms.TypedChoiceField(
-            label="Criteria",
-            required=False,
-            coerce=int,
-            choices=[("", "The standard five"), *designed.values_list("pk", "name")],
-            help_text="The judge rates with the criteria of this study.",
-        ),
-    }
+    study = forms.TypedChoiceField(
+        label="Criteria",
+        required=False,
+        coerce=int,
+        choices=[("", "The standard five"), *designed.values_list("pk", "name")],
+        help_text="The judge is shown and asked what this study's raters are.",
+    )
+    options = spec_fields(JudgeSettings, _JUDGE_OPTIONS)
+    options["judge_prompt"].widget = forms.Textarea({"rows": 5, "dir": "auto"})
+    judge = {**spec_fields(JudgeSettings, ["judge"]), "study": study, **options}
     metrics = metric_field(project, initial=_PRESELECTED, required=True)
     form = build_form({"metrics": metrics, **models, **judge}, posted(request))
     cost = None
@@ -72,7 +80,7 @@ def start_scoring(request: HttpRequest, pk: int) -> HttpResponse:
         values: dict[str, Any] = {
             "metrics": given["metrics"],
             "models": chosen_models(form),
-            "judge": given["judge"],
+            **spec_values(form, JudgeSettings),
         }
         if given["study"]:
             values["study"] = given["study"]

@@ -3,9 +3,12 @@
 import pandas as pd
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from annotations.domain.items import scores, systems
 from annotations.domain.items.importing.imports import import_files
+from annotations.domain.items.item_storage import items_of
+from annotations.domain.items.judge_answers import store_answers
 from annotations.domain.jobs import job_control
 from annotations.domain.power_plans import start_plan
 from annotations.domain.rating import exclusions
@@ -15,6 +18,8 @@ from annotations.domain.team import adjudication
 from annotations.models import Job
 from annotations.models.prolific import Listing, ProlificToken
 from qgeval.specs.calibration import CalibrationRecord
+from qgeval.specs.manifest import MetricInfo
+from qgeval.tables.judge_answers import JudgeAnswer
 from tests.annotator import Annotator, team_of
 from tests.bot import Bot, items_table
 from worker.tasks import run_job
@@ -33,6 +38,7 @@ def fill_project(owner, project):
     )
     settings = {"kind": "ratings", "criteria": ["wording", "aim"], "lowest": 1, "highest": 5}
     import_files(owner, project, [ratings], settings)
+    _add_judge_answer(project)
     job = scores.start_scoring(owner, project, {"metrics": ["chrf"]})
     while run_job(job.pk):
         pass
@@ -48,6 +54,14 @@ def fill_project(owner, project):
     launch.preview_study(owner, study)
     _add_team(owner, project)
     _add_models(owner, project, study)
+
+
+def _add_judge_answer(project):
+    answer = JudgeAnswer("judge_level", "level", response="Recall", rationale="It is stated.")
+    answers = {items_of(project).first().pk: [answer]}
+    info = MetricInfo(signature="judge_level|model-labelled", model_labelled=True)
+    with transaction.atomic():
+        store_answers(project, answer.metric, info, answers, is_choice=True)
 
 
 def _rated_study(owner, project):

@@ -11,8 +11,8 @@ from jsonschema import validate
 
 import qgeval
 from qgeval.cli.score import score as score_command
+from qgeval.reports.judge_files import read_answers
 from qgeval.specs.scoring import ScoringSettings
-from qgeval.tables.judge_answers import read_answers
 from tests.worker.metrics.examples import FILLER, PASSAGE, item
 from worker.metrics.judge.judge import PASSAGE_CUT
 from worker.metrics.judge.remote import CUT_OFF, UNREADABLE
@@ -149,7 +149,7 @@ def test_a_service_that_ignores_the_request_for_probabilities_is_noticed(service
     service.reply = replies()
     result = scored(table("Who?"), judge_weighted=True)
     assert list(result.scores["judge_fluency"]) == [4]
-    assert "weighted" not in result.infos["judge_fluency"].signature
+    assert "|greedy|unweighted|" in result.infos["judge_fluency"].signature
     assert "not weighted" in next(iter(result.notes))
 
 

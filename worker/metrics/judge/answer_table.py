@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import astuple
 
 import pandas as pd
 
@@ -21,8 +22,9 @@ class AnswerTable:
             self._answers += [(key, answer) for answer in own]
 
     def frame(self) -> pd.DataFrame:
-        infos = self._judge.infos
-        rows = [(*key, *answer, infos[answer.metric].signature) for key, answer in self._answers]
+        rows = []
+        for key, answer in self._answers:
+            rows.append((*key, *astuple(answer), self._judge.infos[answer.metric].signature))
         return pd.DataFrame(rows, columns=ANSWER_COLUMNS).astype({"value": float})
 
     def notes(self) -> Counter[str]:

@@ -108,6 +108,7 @@ class Judge:
             self._model.signature(criterion),
             f"prompt:{_short_digest(self._wording(group))}",
             "weighted" if self._model.is_weighted(criterion) else "greedy",
+            "unweighted" * (judge_column(criterion) in self.unweighted),
             "rationale" * settings.judge_rationale,
             "together" * (len(group) > 1),
             # A share of wins depends on who the rivals were.

@@ -20,6 +20,7 @@ from qgeval.specs.base import parse_json
 from qgeval.specs.manifest import Manifest, MetricInfo
 from qgeval.specs.rating_columns import RatingColumns
 from qgeval.specs.reading import Reading, ReadSettings
+from qgeval.tables import judge_answers
 from qgeval.tables.columns import COMPARISONS, INPUTS, ITEMS, RANKINGS, RATINGS, SCORES, Layout
 from qgeval.tables.documents import ARTICLES, holds_text
 from qgeval.tables.preview import SheetPreview, preview
@@ -152,6 +153,12 @@ def _refuse_rating_settings(settings: ImportSettings) -> None:
 
 def tables_among(sources: Sequence[Source], settings: ImportSettings) -> list[Source]:
     tables = [one for one in sources if not _side_name(one)]
+    for name in map(source_name, tables):
+        if name.endswith(judge_answers.SUFFIX):
+            raise QgevalError(
+                f"{name} holds a judge's answers, which cannot be uploaded. Leave it out. Its "
+                "scores are in the file beside it."
+            )
     if not tables:
         raise QgevalError(f"Choose a file of {settings.kind}.")
     return tables
