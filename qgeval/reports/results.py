@@ -80,10 +80,21 @@ class Results:
         return criterion_heading(self.manifest, criterion)
 
     def heading(self, criterion: str) -> str:
+        if self._goes_by_its_measure(criterion):
+            return heading(self.dataset.measures[criterion])
         return self.title(criterion) + self._measure(criterion)
 
     def spoken(self, criterion: str) -> str:
+        if self._goes_by_its_measure(criterion):
+            return self.dataset.measures[criterion]
         return spoken_criterion(self.manifest, criterion) + self._measure(criterion)
+
+    def _goes_by_its_measure(self, criterion: str) -> bool:
+        """Raters' answers go by "accuracy" or "guessability", unless two criteria would."""
+        if criterion not in self.of_kinds("answer"):
+            return False
+        measures = self.dataset.measures
+        return list(measures.values()).count(measures[criterion]) == 1
 
     def _measure(self, criterion: str) -> str:
         measure = self.dataset.measures.get(criterion)

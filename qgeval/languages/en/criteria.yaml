@@ -51,7 +51,7 @@ answer_valid:
   definition: Does the given answer correctly answer the question?
   labels: ["No", In part, "Yes"]
 distractor_quality:
-  title: Distractors
+  title: Distractor quality
   definition: Are the wrong options plausible, and yet clearly wrong?
   labels: [Very poor, Poor, Fair, Good, Excellent]
 guess:

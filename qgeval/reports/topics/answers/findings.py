@@ -109,7 +109,9 @@ def _distractors(options: pd.DataFrame) -> Iterator[str]:
         f"Fewer than {percent(RARELY_CHOSEN)} of the raters chose {rare:,} of the "
         f"{plural(len(distractors), 'distractor')}."
     )
-    suspect = distractors[distractors["flaw"] == BEATS_KEY].drop_duplicates(["input_id", "system"])
+    # With 30 answers many distractors beat their key by chance, so only clear cases are named.
+    is_clear = (distractors["flaw"] == BEATS_KEY) & (distractors["discrimination_low"] > 0)
+    suspect = distractors[is_clear].drop_duplicates(["input_id", "system"])
     names = suspect["input_id"]
     if options["system"].nunique() > 1:
         names = names + " (" + suspect["system"] + ")"

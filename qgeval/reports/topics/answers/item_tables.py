@@ -26,7 +26,7 @@ COLUMNS = {
     "difficulty_high discrimination discrimination_low discrimination_high note distractors "
     "failing_distractors",
     "answer_options": "criterion input_id system rank option is_key count share discrimination "
-    "flaw",
+    "discrimination_low discrimination_high flaw",
 }
 RARE, BEATS_KEY = "rarely chosen", "discriminates better than the key"
 
@@ -100,7 +100,7 @@ def _option_rows(
     found = []
     for option in offered:
         chose = chosen == option
-        separation = discrimination(chose, rest).estimate
+        separation = discrimination(chose, rest)
         is_key = option in right_ones
         found.append(
             {
@@ -108,8 +108,10 @@ def _option_rows(
                 "is_key": is_key,
                 "count": int(chose.sum()),
                 "share": chose.mean(),
-                "discrimination": separation,
-                "flaw": "" if is_key else _flaw(chose.mean(), separation, of_the_key),
+                "discrimination": separation.estimate,
+                "discrimination_low": separation.low,
+                "discrimination_high": separation.high,
+                "flaw": "" if is_key else _flaw(chose.mean(), separation.estimate, of_the_key),
             }
         )
     return found

@@ -1,7 +1,6 @@
 """The section on raters' answers to the questions."""
 
 from collections.abc import Iterator
-from textwrap import shorten
 from typing import Any
 
 import pandas as pd
@@ -14,7 +13,7 @@ from qgeval.reports.topics.answers.tables import KIND
 from qgeval.reports.wording import heading, interval, number, percent
 from qgeval.responses.answer import ACCURACY
 
-_QUESTION_CHARACTERS = 90
+_LONGEST_TEXT = 50
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -25,7 +24,11 @@ def blocks(results: Results) -> Iterator[Block]:
         items = results.select("answer_items", criterion=criterion)
         if len(items):
             yield _by_system(items, file_name("item-analysis", criteria, criterion))
-            yield _questions(results, criterion, file_name("answer-items", criteria, criterion))
+            yield _questions(items, file_name("answer-items", criteria, criterion))
+        options = results.select("answer_options", criterion=criterion)
+        failing = options[options["flaw"] != ""]
+        if len(failing):
+            yield _failing(failing, file_name("failing-distractors", criteria, criterion))
     if results.tables["answer_items"].empty and len(results.select("answers", measure=ACCURACY)):
         yield Text(
             "Difficulty, discrimination and failing distractors are given for questions with at "
@@ -78,15 +81,12 @@ def _by_system(items: pd.DataFrame, name: str) -> Table:
     return table if items["distractors"].any() else table.only([0, 1, 2, 4])
 
 
-def _questions(results: Results, criterion: str, name: str) -> Table:
-    items = results.select("answer_items", criterion=criterion)
-    failing = _failing(results.select("answer_options", criterion=criterion))
+def _questions(items: pd.DataFrame, name: str) -> Table:
     rows: list[Any] = list(items.sort_values("discrimination", kind="stable").itertuples())
     lines = [
         [
-            shorten(f"{row.input_id} {row.question}", _QUESTION_CHARACTERS, placeholder="…"),
+            _shortened(f"{row.input_id}: {row.question}" if row.question else row.input_id),
             row.system,
-            "; ".join(failing.get((row.input_id, row.system, row.rank), ())),
             interval(row.difficulty, row.difficulty_low, row.difficulty_high),
             interval(row.discrimination, row.discrimination_low, row.discrimination_high),
             f"{row.answers:,}",
@@ -98,18 +98,35 @@ def _questions(results: Results, criterion: str, name: str) -> Table:
         name,
         "Item analysis of each question",
         with_notes(caption, items["note"]),
-        ["Question", "System", "Failing distractors", "Difficulty", "Discrimination", "n"],
+        ["Question", "System", "Difficulty", "Discrimination", "n"],
         lines,
-        word_columns=3,
+        word_columns=2,
         detail=True,
         in_print=len(lines) <= MOST_PRINTED_ROWS,
     )
 
 
-def _failing(options: pd.DataFrame) -> dict[tuple[str, str, int], list[str]]:
-    failing: dict[tuple[str, str, int], list[str]] = {}
-    rows: list[Any] = list(options[options["flaw"] != ""].itertuples())
-    for row in rows:
-        texts = failing.setdefault((row.input_id, row.system, row.rank), [])
-        texts.append(f"{row.option} ({row.flaw})")
-    return failing
+def _failing(options: pd.DataFrame, name: str) -> Table:
+    rows: list[Any] = list(options.itertuples())
+    lines = [
+        [
+            *(row.input_id, row.system, _shortened(row.option), row.flaw),
+            percent(row.share),
+            interval(row.discrimination, row.discrimination_low, row.discrimination_high),
+        ]
+        for row in rows
+    ]
+    return Table(
+        name,
+        "Failing distractors",
+        "A working distractor draws the weaker raters, so its discrimination is negative.",
+        ["Input", "System", "Distractor", "Flaw", "Chosen by", "Discrimination"],
+        lines,
+        word_columns=4,
+        detail=True,
+        in_print=len(lines) <= MOST_PRINTED_ROWS,
+    )
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…"
