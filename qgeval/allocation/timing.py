@@ -2,6 +2,7 @@
 
 from math import ceil
 
+from qgeval.languages import profile
 from qgeval.specs.study import StudySpec
 
 # The assumptions behind the estimated time, which the dashboard checks against real raters.
@@ -19,7 +20,7 @@ def workload_seconds(characters: float, tasks: float, spec: StudySpec) -> float:
     responding = sum(criterion.seconds for criterion in spec.criteria)
     each = SECONDS_TO_READ_A_QUESTION * spec.questions_per_task * len(spec.passes) + responding
     forms = 3 * SECONDS_TO_READ_A_QUESTION * (len(spec.comprehension) + len(spec.questionnaire))
-    reading = characters / CHARACTERS_READ_PER_SECOND
+    reading = characters * profile(spec.language).reading_effort / CHARACTERS_READ_PER_SECOND
     return SECONDS_TO_START + forms + reading + each * (tasks + extras)
 
 

@@ -18,14 +18,17 @@ def other_profile(tag: Tag, settings: dict[str, Any], english: Profile) -> Profi
     by_script = [name for name, users in encodings.items() if script in users]
     by_language = [name for name, users in encodings.items() if tag.language in users]
     rules = _text_rules(tag, settings)
+    is_named = script and not tag.name.startswith(tag.language)
+    write_in = settings["write_in" if is_named else "write_in_unnamed"]
     return Profile(
         name=tag.name,
         script=script,
         right_to_left=script in settings["right_to_left"],
+        reading_effort=settings["reading_efforts"].get(script, 1),
         windows_encodings=by_script or by_language,
         models=settings["models"],
         text=rules,
-        prompts=_prompts(english.prompts, settings["write_in"].format(language=tag.name)),
+        prompts=_prompts(english.prompts, write_in.format(language=tag.name)),
         samples=_samples(tag, rules, english.samples),
     )
 

@@ -10,6 +10,10 @@ models:
 
 # Added to the English prompts.
 write_in: Write in {language}.
+write_in_unnamed: Write in the language of the text.
+
+# From the characters read in a minute (Trauzettel-Klosinski and Dietz, 2012).
+reading_efforts: {Hans: 3.9, Hant: 3.9, Jpan: 2.8}
 
 right_to_left: [Adlm, Arab, Aran, Hebr, Mand, Nkoo, Rohg, Samr, Syrc, Thaa, Yezi]
 

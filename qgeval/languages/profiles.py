@@ -85,6 +85,8 @@ class Profile:
     # Its code in ISO 15924, such as "Latn". Empty if it is not known.
     script: str
     right_to_left: bool = False
+    # The time that a character takes to read, as a multiple of that in English.
+    reading_effort: float = 1
     # What Excel on Windows saves it in.
     windows_encodings: list[str]
     # Its place in the Human Evaluation Datasheet's list of languages.

@@ -50,6 +50,7 @@ def _detect_encoding(file: BinaryIO, name: str, language: Language) -> str:
     found = chardet.detect(
         start,
         include_encodings=[*_UNICODE, *windows],
+        no_match_encoding="cp1252" if "cp1252" in windows else "utf-8",
         max_bytes=limits.ENCODING_BYTES,
         prefer_superset=False,
         compat_names=False,

@@ -100,7 +100,9 @@ class Pipeline:
             ]
         for part, spans, scope in parts:
             links = self._resolver.links(part) if self._resolver else []
-            yield from sentences_of(part, spans, links, scope, original=not self._summarizer)
+            yield from sentences_of(
+                part, spans, links, scope, self._language, original=not self._summarizer
+            )
 
     def _topics(self, text: str, sentences: list[Sentence]) -> list[Topic]:
         if not self._settings.keyphrases:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from qgeval.specs.base import Language
 from qgeval.text.sentences import Span
+from qgeval.text.tokens import spaced
 from worker.generation.coreference import Link, with_names
 from worker.generation.keyphrases import occurrences
 
@@ -32,14 +34,21 @@ class Topic:
 
 
 def sentences_of(
-    text: str, spans: Sequence[Span], links: Sequence[Link], scope: Span, *, original: bool
+    text: str,
+    spans: Sequence[Span],
+    links: Sequence[Link],
+    scope: Span,
+    language: Language,
+    *,
+    original: bool,
 ) -> Iterator[Sentence]:
     """`text` is the document's `scope` itself if `original`, else a summary of it."""
     for start, end in spans:
-        if len(words := text[start:end].split()) >= _FEWEST_WORDS:
+        written = text[start:end]
+        if len(spaced(written, language).split()) >= _FEWEST_WORDS:
             resolved = " ".join(with_names(text, (start, end), links).split())
             place = (scope[0] + start, scope[0] + end) if original else None
-            yield Sentence(" ".join(words), resolved, scope, place)
+            yield Sentence(" ".join(written.split()), resolved, scope, place)
 
 
 def whole_sentences(sentences: Sequence[Sentence]) -> list[Topic]:

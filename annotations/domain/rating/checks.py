@@ -9,6 +9,8 @@ from annotations.domain.rating.launched import LaunchedStudy
 from annotations.models import Task
 from qgeval.responses.answer import RIGHT
 from qgeval.responses.shown_task import ShownTask
+from qgeval.specs.base import Language
+from qgeval.text.tokens import spaced
 
 # A question about another passage is drawn from this many tasks.
 _OTHER_TASKS = 50
@@ -93,7 +95,7 @@ def _degraded_questions(study: LaunchedStudy, real: list[Task], rng: Random) -> 
     sees_passage = any("passage" not in criterion.hides for criterion in study.spec.criteria)
     for number in range(study.spec.degraded_questions):
         original = rng.choice(real)
-        shuffled = _shuffled(original.question, rng)
+        shuffled = _shuffled(original.question, study.spec.language, rng)
         foreign = _foreign(original, rng) if sees_passage and original.passage.text else None
         # The two ways take turns, and each is used where the other is not possible.
         text = (foreign or shuffled) if number % 2 else (shuffled or foreign)
@@ -127,14 +129,15 @@ def _imitation(original: Task, kind: Task.Kind, question: str, position: int = 0
     )
 
 
-def _shuffled(text: str, rng: Random) -> str | None:
-    words = text.split()
+def _shuffled(text: str, language: Language, rng: Random) -> str | None:
+    words = spaced(text, language).split()
+    separator = " " if words == text.split() else ""
     if len(set(words)) < 4:
         return None
     shuffled = words
     while shuffled == words:
         shuffled = rng.sample(words, len(words))
-    return " ".join(shuffled)
+    return separator.join(shuffled)
 
 
 def _foreign(original: Task, rng: Random) -> str | None:

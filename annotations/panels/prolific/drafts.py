@@ -26,6 +26,7 @@ from annotations.panels.prolific.listings import (
 from annotations.panels.prolific.tokens import client_of
 from qgeval.errors import QgevalError
 from qgeval.languages import profile
+from qgeval.languages.tags import parse_tag
 
 _LANGUAGE_FILTER = "fluent-languages"
 # Longer than a client's calls can last.
@@ -120,7 +121,7 @@ def _values(client: Client, listing: Listing) -> dict[str, Any]:
 def _filters(client: Client, listing: Listing) -> dict[str, list[str]]:
     study, filters = listing.study, {}
     if options_of(listing).screen_language:
-        language = profile(study.spec.language).name
+        language = profile(parse_tag(study.spec.language).language).name
         choice = client.choices(_LANGUAGE_FILTER).get(language)
         if choice is None:
             raise QgevalError(
