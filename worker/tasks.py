@@ -22,7 +22,6 @@ from django.db.models import Model, QuerySet
 
 from annotations.domain.archives import moving
 from annotations.domain.items import item_storage, scores, systems
-from annotations.domain.items.held_out import splits_of
 from annotations.domain.items.importing.staging import run_upload_job
 from annotations.domain.items.judge_answers import store_answers
 from annotations.domain.jobs import chunks, job_control
@@ -30,7 +29,7 @@ from annotations.domain.jobs.interrupts import Interrupted, interruptible
 from annotations.domain.large_actions import run_action
 from annotations.domain.power_plans import run_plan
 from annotations.domain.results import calibrations, comparisons, reports
-from annotations.domain.training import trainings
+from annotations.domain.training import splitting, trainings
 from annotations.models import Chunk, Job, System
 from qgeval.errors import QgevalError
 from qgeval.judging.requests import Rivals
@@ -165,6 +164,7 @@ def _corpus(job: Job) -> list[Input]:
 
 
 def _train(chunk: Chunk) -> None:
+    from worker.runtime.hub import fetch
     from worker.training.pairs import read_pairs
     from worker.training.run import train_model
 
@@ -174,7 +174,7 @@ def _train(chunk: Chunk) -> None:
         splits, pairs = Splits((), (), ()), read_pairs(default_storage.path(training.pairs))
     else:
         _check_inputs(chunk.job, project.language)
-        splits, pairs = splits_of(project, training.last_input, settings.split_seed), []
+        splits, pairs = splitting.settle_splits(training, fetch(settings.model).folder), []
     result = train_model(
         splits,
         settings,

@@ -91,5 +91,6 @@ urlpatterns = [
     path(f"{_STUDY}/plan/apply/", plans.ApplyPlanView.as_view()),
     path(f"{_STUDY}/invitations/", raters.InviteRatersView.as_view()),
     path("reports/<int:pk>/<path:name>", reports.ReportFileView.as_view()),
+    path("trainings/<int:pk>/curves.pdf", trainings.TrainingCurvesView.as_view()),
     path("calibrations/<int:pk>/<path:name>", calibrations.CalibrationFileView.as_view()),
 ]

@@ -59,6 +59,7 @@ urlpatterns = [
     path("projects/<int:pk>/trainings/", trainings.training_list, name="trainings"),
     path("projects/<int:pk>/trainings/new/", trainings.new_training, name="new-training"),
     path("trainings/<int:pk>/", trainings.training_detail, name="training"),
+    path("trainings/<int:pk>/curves.pdf", trainings.training_curves, name="training-curves"),
     path("trainings/<int:pk>/delete/", trainings.delete_training, name="delete-training"),
     path("systems/<int:pk>/rename/", systems.rename_system, name="rename-system"),
     path("systems/<int:pk>/compare/", trainings.compare_variants, name="compare-variants"),

@@ -110,6 +110,7 @@ api/projects/<pk>/scores/cost/                    POST editor
 api/{inputs,systems}/<pk>/                        GET viewer  PATCH editor DELETE editor
 api/systems/<pk>/items/                           GET viewer
 api/systems/<pk>/{complete,compare}/              POST editor
+{,api/}trainings/<pk>/curves.pdf                  GET viewer
 api/trainings/<pk>/                               GET viewer  DELETE editor
 api/jobs/<pk>/                                    GET viewer
 api/jobs/<pk>/{cancel,retry}/                     POST editor

@@ -97,7 +97,7 @@ def train_model(
         start=progress.start,
         validation=progress.best,
         test=test,
-        notes=task.notes,
+        notes=dict(task.notes),
         samples=_samples(before, after),
         preference=task.rates if isinstance(task, PreferenceTask) else None,
     )

@@ -18,6 +18,7 @@ from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import Splits, split_inputs
 from qgeval.splits.memory import MEMORY_FILE, read_memory
 from qgeval.tables.inputs import read_inputs
+from qgeval.tables.language_check import checking_language
 from qgeval.tables.preferences import read_preferences
 from qgeval.tables.records import Input
 from qgeval.tables.source import Source
@@ -60,7 +61,7 @@ def train(
     `out` gets the best model, its curves, training.json and the held-out inputs as test.csv.
     Called again after a stop, it resumes.
     """
-    check_language(language)
+    language = check_language(language)
     reading = pop_reading(settings, language)
     spec = TrainingSettings.parse({"model": str(model), **settings, **_with_calibration(settings)})
     if (earlier := Path(model).expanduser() / RECORD).is_file():
@@ -79,7 +80,8 @@ def train(
 
     def read(*files: Source | None) -> list[Input]:
         given = (file for file in files if file is not None)
-        return [row for file in given for row in reader(file, notes=notes, **reading)]
+        rows = (row for file in given for row in reader(file, notes=notes, **reading))
+        return list(checking_language(rows, language))
 
     splits = None
     if sources:

@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from pydantic import Field, Json
 from rest_framework.parsers import MultiPartParser
@@ -9,13 +11,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from typing_extensions import TypedDict
 
-from annotations.api.base import ObjectViewSet
+from annotations.api.base import ObjectView, ObjectViewSet
 from annotations.api.parsers import File, JSONParser, form_values
 from annotations.domain.descriptions import Data, JobData, describe_job, shaped
 from annotations.domain.jobs import job_control
 from annotations.domain.training import deletion, trainings
 from annotations.models import Project, Training
-from annotations.views.transfers import uploads_of
+from annotations.views.training_files import curves_download, training_uploads
 from qgeval.specs.base import Spec
 from qgeval.specs.training import TrainingSettings
 
@@ -46,7 +48,11 @@ class NewTraining(Spec):
 class TrainingForm(Spec):
     name: str = ""
     settings: Json[TrainingSettings] = Field(description="The settings, as JSON text.")
-    file: tuple[File, ...] = Field((), max_length=1, description="Question pairs, for `qpp`.")
+    file: tuple[File, ...] = Field(
+        (), max_length=1, description="Preferences for `dpo`, or question pairs for `qpp`."
+    )
+    validation: tuple[File, ...] = Field((), max_length=1, description="An official split.")
+    test: tuple[File, ...] = Field((), max_length=1, description="An official split.")
 
 
 class TrainingDetail(TrainingData):
@@ -78,9 +84,12 @@ class ProjectTrainingsViewSet(ObjectViewSet[Project]):
             body = TrainingForm.parse(form_values(request, TrainingForm))
         else:
             body = NewTraining.parse(request.data)
-        pairs = next(iter(uploads_of(request.FILES)), None)
         training = trainings.start_training(
-            self.user, project, name=body.name, values=body.settings, pairs=pairs
+            self.user,
+            project,
+            name=body.name,
+            values=body.settings,
+            **training_uploads(request.FILES),
         )
         return Response(_describe(training), status=202)
 
@@ -99,6 +108,15 @@ class TrainingViewSet(ObjectViewSet[Training]):
         """Also deletes its model, and the systems that generate for its test inputs."""
         deletion.delete_training(self.user, self.get_object())
         return Response(status=204)
+
+
+class TrainingCurvesView(ObjectView[Training]):
+    model = Training
+
+    @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        """A figure of the validation figures at each epoch."""
+        return curves_download(self.user, self.get_object())
 
 
 def _describe(training: Training, served: set[str] | None = None) -> TrainingData:

@@ -75,6 +75,12 @@ def add_held_out(training: Training, name: str, settings: GenerationSettings) ->
     return system
 
 
+def generate_lacking(system: System) -> None:
+    """Start on the inputs that a model's system lacks, if any, unless it is at work already."""
+    if not system.jobs.filter(state__in=Job.ACTIVE).exists() and _inputs_to_generate_for(system):
+        _start_generating(system)
+
+
 @transaction.atomic
 def add_references(user: User, project: Project, *, name: str = "") -> System:
     """Make each input's first reference an item, so that raters judge those too."""
@@ -189,7 +195,7 @@ def _lacking(system: System) -> QuerySet[Input]:
     return system.project.inputs.exclude(pk__in=system.items.values("input")).order_by("pk")
 
 
-def _start_generating(system: System) -> Job:
+def _inputs_to_generate_for(system: System) -> list[int]:
     seen = unfit_inputs(system.held_out_from) if system.held_out_from else set()
     inputs = _lacking(system)
     from_documents = bool(system.settings["pipeline"])
@@ -197,7 +203,12 @@ def _start_generating(system: System) -> Job:
         inputs = inputs.exclude(IS_DOCUMENT)
     elif holds_documents(system.project):
         inputs = inputs.filter(IS_DOCUMENT)
-    ids = [pk for pk in inputs.values_list("pk", flat=True) if pk not in seen]
+    return [pk for pk in inputs.values_list("pk", flat=True) if pk not in seen]
+
+
+def _start_generating(system: System) -> Job:
+    ids = _inputs_to_generate_for(system)
+    from_documents = bool(system.settings["pipeline"])
     if not ids and system.items.exists():
         raise QgevalError("This system has a question for every input that it can take.")
     if not ids:

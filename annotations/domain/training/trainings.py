@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from math import isfinite
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -14,14 +14,18 @@ from django.db.models import Avg, F, Max
 from annotations.domain.accounts.access import require
 from annotations.domain.database import locked
 from annotations.domain.items import scores, systems
-from annotations.domain.items.held_out import exposure_of, splits_of
 from annotations.domain.items.model_names import resolve_models, training_named
 from annotations.domain.jobs.job_control import create_job
 from annotations.domain.studies import lifecycle
-from annotations.models import Job, Project, Study, System, Training
+from annotations.domain.training import splitting
+from annotations.domain.training.given_data import GivenData, read_given, store_given
+from annotations.models import Job, Project, Role, Study, System, Training
 from qgeval.errors import QgevalError
+from qgeval.reports.training_curves import draw_curves
 from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.training import TrainingSettings
+from qgeval.specs.training_figures import VALIDATION
+from qgeval.splits.inputs import Splits
 from qgeval.splits.question_pairs import read_pairs, split_pairs
 from qgeval.splits.training_checks import check_training
 from qgeval.tables.source import Upload
@@ -39,26 +43,64 @@ def checked_settings(project: Project, values: Any) -> TrainingSettings:
 
 @transaction.atomic
 def start_training(
-    user: User, project: Project, *, name: str, values: Any, pairs: Upload | None = None
+    user: User,
+    project: Project,
+    *,
+    name: str,
+    values: Any,
+    pairs: Upload | None = None,
+    validation: Upload | None = None,
+    test: Upload | None = None,
 ) -> Training:
+    """`pairs` are DPO's preferences, or QPP's question pairs. The other two are official splits."""
     require(user, project)
     settings = TrainingSettings.parse(values)
+    if pairs is None or settings.objective != "qpp":
+        language = systems.language_of(project)
+        given = read_given(settings, language, preferences=pairs, validation=validation, test=test)
+        return train_on(user, project, name=name, values=values, given=given)
+    if validation or test:
+        raise QgevalError("Question pairs are split 80/10/10. Give no validation or test file.")
+    checked_settings(project, values)
+    settings = _on_earlier_split(project, settings)
+    split_pairs(read_pairs(pairs), settings.split_seed)
+    training = _create(project, name, settings, splits=None)
+    path = f"{training.folder}-pairs{PurePath(pairs.name).suffix}"
+    training.pairs = default_storage.save(path, File(pairs.file))
+    training.save(update_fields=["pairs"])
+    return training
+
+
+@transaction.atomic
+def train_on(user: User, project: Project, *, name: str, values: Any, given: GivenData) -> Training:
+    """Start a training on the project's inputs, or for DPO on the given preferences."""
+    require(user, project)
     checked = checked_settings(project, values)
+    settings = _on_earlier_split(project, TrainingSettings.parse(values))
+    last_input = splitting.last_input_of(locked(project))
+    model = Path(checked.model).expanduser()
+    splits = splitting.splits_of(project, settings, given, last_input, model)
+    check_training(checked, splits, systems.language_of(project))
+    if given.preferences or given.test:
+        splitting.add_test_inputs(project, splits)
+    training = _create(project, name, settings, splits)
+    store_given(training, given)
+    return training
+
+
+def _on_earlier_split(project: Project, settings: TrainingSettings) -> TrainingSettings:
     earlier = training_named(project, settings.model)
-    if earlier:
-        settings = settings.on_split(earlier.job.settings["split_seed"])
+    return settings.on_split(earlier.job.settings["split_seed"]) if earlier else settings
+
+
+def _create(
+    project: Project, name: str, settings: TrainingSettings, splits: Splits | None
+) -> Training:
     name = name or " ".join(filter(None, (settings.model, settings.objective, settings.reward)))
     name = systems.free_name(project, name)
-    last_input = project.inputs.aggregate(last=Max("pk", default=0))["last"]
-    splits = None
-    if pairs is None:
-        splits = splits_of(project, last_input, settings.split_seed)
-        check_training(checked, splits, systems.language_of(project))
-    elif settings.objective == "qpp":
-        split_pairs(read_pairs(pairs), settings.split_seed)
-    else:
-        raise QgevalError("Question pairs are for the objective qpp.")
-    exposure = exposure_of(project, splits, earlier)
+    last_input = splitting.last_input_of(project)
+    earlier = training_named(project, settings.model)
+    exposure = splitting.exposure_of(project, splits, earlier, last_input)
     if settings.trains_generator and len(exposure.seen) == project.inputs.count():
         raise QgevalError("The model has seen all the test inputs. Upload more articles.")
     job = create_job(
@@ -68,12 +110,7 @@ def start_training(
         settings=settings.model_dump(mode="json"),
         chunks=[[]],
     )
-    training = project.trainings.create(job=job, name=name, last_input=last_input, **vars(exposure))
-    if pairs:
-        path = f"{training.folder}-pairs{PurePath(pairs.name).suffix}"
-        training.pairs = default_storage.save(path, File(pairs.file))
-        training.save(update_fields=["pairs"])
-    return training
+    return project.trainings.create(job=job, name=name, last_input=last_input, **vars(exposure))
 
 
 def store_point(training: Training, name: str, step: int, epoch: float, value: float) -> None:
@@ -105,6 +142,9 @@ def finish_training(training: Training, result: Mapping[str, Any]) -> None:
         )
         training.base = next(same, None) or systems.add_held_out(training, settings.model, base)
     training.save(update_fields=["system", "base"])
+    if training.base:
+        # A base that was there before lacks the test inputs that came with this run.
+        systems.generate_lacking(training.base)
 
 
 def _covers_test(system: System, training: Training) -> bool:
@@ -142,3 +182,10 @@ def curves_of(training: Training) -> dict[str, list[tuple[float, float]]]:
     for row in groups.annotate(at=Avg("epoch"), mean=Avg("value")).order_by("name", "group"):
         curves.setdefault(row["name"], []).append((row["at"], row["mean"]))
     return curves
+
+
+def curves_figure(user: User, training: Training) -> bytes:
+    """A PDF of the validation figures so far."""
+    require(user, training.project, Role.VIEWER)
+    points = training.points.filter(name__startswith=VALIDATION).order_by("step", "pk")
+    return draw_curves(points, training.result["best_step"] if training.result else None)

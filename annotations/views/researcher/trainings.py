@@ -22,13 +22,15 @@ from annotations.views.researcher.base import (
 from annotations.views.researcher.forms import build_form, left_blank, spec_fields
 from annotations.views.researcher.model_fields import chosen_models, offer_models, role_fields
 from annotations.views.researcher.stale_forms import require_unchanged
-from annotations.views.transfers import uploads_of
+from annotations.views.training_files import curves_download, training_uploads
 from qgeval.specs.training import OBJECTIVE_TITLES, TrainingSettings
+from qgeval.specs.training_figures import figure_title
 
 _GROUPS = {
-    "": ("model", "name", "preset", "objective", "reward"),
+    "": ("model", "name", "preset", "objective", "reward", "file"),
+    "Validation and test": ("validation", "test", "metrics", "split_seed", "evaluation_size"),
     "Prompt": ("format", "template", "normalize_arabic", "remove_stop_words"),
-    "Objective": ("cross_entropy_weight", "gamma", "judge", "file"),
+    "Objective": ("kl_weight", "beta", "cross_entropy_weight", "gamma", "judge"),
 }
 
 
@@ -45,7 +47,18 @@ def new_training(request: HttpRequest, pk: int) -> HttpResponse:
     offer_models(own["model"], project)
     others = {
         "name": forms.CharField(label="Name", required=False),
-        "file": forms.FileField(label="Question pairs", required=False, help_text="For QPP."),
+        "file": _file_field(
+            "Pairs of questions",
+            "For DPO: a table with the columns context, answer, chosen and rejected. For QPP: one "
+            "with question1, question2 and label.",
+        ),
+        "validation": _file_field(
+            "Official validation split", "Without one, a tenth of the data is held out."
+        ),
+        "test": _file_field(
+            "Official test split",
+            "Its inputs are added to the project. Without one, a tenth of the data is held out.",
+        ),
     }
     form = build_form(own | roles | others, posted(request), files=request.FILES or None)
     if form.is_valid():
@@ -56,18 +69,18 @@ def new_training(request: HttpRequest, pk: int) -> HttpResponse:
             if given[name] is not False and given[name] not in ("", None)
         }
         values["reward_models"] = chosen_models(form)
-        pairs = next(iter(uploads_of(request.FILES)), None)
+        uploads = training_uploads(request.FILES)
         with errors_on(form):
-            if pairs is None:
+            if not uploads:
                 return handover.start(request, "train", project, name=given["name"], values=values)
             training = trainings.start_training(
-                user_of(request), project, name=given["name"], values=values, pairs=pairs
+                user_of(request), project, name=given["name"], values=values, **uploads
             )
             return redirect("training", training.pk)
     placed = {name for names in _GROUPS.values() for name in names}
     rest = {
         "Optimisation": [name for name in own if name not in placed],
-        "Reward models": list(roles),
+        "Models of the metrics": list(roles),
     }
     return show(
         request,
@@ -77,9 +90,14 @@ def new_training(request: HttpRequest, pk: int) -> HttpResponse:
         groups=_GROUPS | rest,
         section="trainings",
         title="Train a model",
-        intro="It learns from this project's inputs, of which a tenth is held out for the test.",
+        intro="It learns from this project's inputs, or from pairs of questions that you give. "
+        "It is tested on passages that it has not seen.",
         submit="Train",
     )
+
+
+def _file_field(label: str, help_text: str) -> forms.Field:
+    return forms.FileField(label=label, required=False, help_text=help_text)
 
 
 def training_detail(request: HttpRequest, pk: int) -> HttpResponse:
@@ -90,9 +108,15 @@ def training_detail(request: HttpRequest, pk: int) -> HttpResponse:
         training.project,
         training=training,
         curves=trainings.curves_of(training),
+        figure_title=figure_title,
         served=job_control.served_queues(),
         own_systems=[system.name for system in deletion.systems_deleted_with(training)],
     )
+
+
+def training_curves(request: HttpRequest, pk: int) -> HttpResponseBase:
+    user = user_of(request)
+    return curves_download(user, find(user, Training, pk))
 
 
 @require_POST

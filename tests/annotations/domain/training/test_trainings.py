@@ -161,7 +161,7 @@ def test_a_trained_classifier_serves_as_a_metric(bert, owner, project, signed_in
         form["file"] = SimpleUploadedFile("pairs.csv", text.encode())
     page = signed_in.post(f"/projects/{project.pk}/trainings/new/", form).url
     work()
-    assert "accuracy" in signed_in.get(page).text
+    assert "Accuracy" in signed_in.get(page).text
     models = {role: Training.objects.get().model_name}
     scores.start_scoring(owner, project, {"metrics": [role], "models": models})
     work()
@@ -202,7 +202,7 @@ def test_a_later_stage_holds_out_no_new_input_on_a_passage_that_the_model_learne
     add_items(large.assign(input_id=names, reference=names))
     later = trainings.start_training(owner, project, name="b", values={"model": first.model_name})
     held_out = item_storage.input_records(project.inputs.exclude(pk__in=later.seen))
-    assert "The model has seen the passage of" in later.split
+    assert "The model had seen the passages of" in later.split
     assert passages.isdisjoint(record.context for _, record in held_out)
 
 

@@ -1,0 +1,24 @@
+"""A training's uploads and downloads, for the pages and the API alike."""
+
+from io import BytesIO
+from typing import Any, BinaryIO, cast
+
+from django.contrib.auth.models import User
+from django.http import FileResponse
+
+from annotations.domain.training import trainings
+from annotations.models import Training
+from qgeval.tables.source import Upload
+
+# Each field of the form, and the name that `start_training` gives its file.
+_FIELDS = {"file": "pairs", "validation": "validation", "test": "test"}
+
+
+def training_uploads(files: Any) -> dict[str, Upload]:
+    sent = {name: files[field] for field, name in _FIELDS.items() if field in files}
+    return {name: Upload(file.name, cast(BinaryIO, file.file)) for name, file in sent.items()}
+
+
+def curves_download(user: User, training: Training) -> FileResponse:
+    file = BytesIO(trainings.curves_figure(user, training))
+    return FileResponse(file, as_attachment=True, filename=f"training-{training.pk}-curves.pdf")
