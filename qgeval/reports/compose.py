@@ -10,6 +10,7 @@ from qgeval.reports.methods import methods
 from qgeval.reports.results import Results
 from qgeval.reports.tidy import tidy
 from qgeval.reports.topics import dropout
+from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.judges import section as judges
 from qgeval.reports.topics.metrics import section as metrics
 from qgeval.reports.topics.ratings import section as ratings
@@ -38,6 +39,7 @@ _LATER_TOPICS = (
     _Topic("dropout", "Dropout", dropout.blocks, needs_ratings=False),
     _Topic("metrics", "Metrics against ratings", metrics.against_ratings),
     _Topic("judges", "Judges in place of raters", judges.blocks),
+    _Topic("judge-answers", judge_answers.TITLE, judge_answers.choice_blocks, needs_ratings=False),
     _Topic("rewards", "Rewards", rewards.blocks),
     _Topic("ratings", "Agreement", ratings.blocks),
     _Topic("matrices", "Measures against each other", metrics.matrices),

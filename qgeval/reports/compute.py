@@ -13,6 +13,7 @@ from qgeval.reports.results import Results, rated_scale
 from qgeval.reports.rows import Rows
 from qgeval.reports.sources import Sources
 from qgeval.reports.topics import dropout
+from qgeval.reports.topics.judge_answers import choices as judge_choices
 from qgeval.reports.topics.judges import tables as judge_tables
 from qgeval.reports.topics.metrics import matrices
 from qgeval.reports.topics.metrics import tables as metric_tables
@@ -33,6 +34,7 @@ _COLUMNS = {
     **metric_tables.COLUMNS,
     **rating_tables.COLUMNS,
     **judge_tables.COLUMNS,
+    **judge_choices.COLUMNS,
     **reward_tables.COLUMNS,
     **search_tables.COLUMNS,
     **subset_tables.COLUMNS,
@@ -69,6 +71,8 @@ def run_analyses(
     if scored:
         for metric in sources.manifest.metrics:
             pieces.append(_step(score_tables.add_scores, sources, scored, metric))
+    if sources.judge_answers is not None:
+        pieces.append(partial(_add_judge_choices, sources, dataset, draws))
     pieces.append(_step(_add_record, sources, dataset))
     rows = Rows()
     for part in run_in_parallel([partial(_rows_of, piece) for piece in pieces], advance):
@@ -137,6 +141,12 @@ def _on_ratings(
     for batch in matrices.batches(dataset):
         yield _step(matrices.add_batch, sources, dataset, batch)
     yield across_criteria
+
+
+def _add_judge_choices(
+    sources: Sources, dataset: Dataset, draws: Draws, rows: Rows, _advance: Advance
+) -> None:
+    judge_choices.add_choices(rows, sources.judge_answers, dataset, draws)
 
 
 def _add_record(rows: Rows, sources: Sources, dataset: Dataset) -> None:

@@ -10,6 +10,7 @@ from qgeval.errors import QgevalError
 from qgeval.specs.json_files import read_json
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.reading import Reading
+from qgeval.tables import judge_answers
 from qgeval.tables.formulas import unescape
 from qgeval.tables.scores import merge_scores, metric_columns, read_scores
 from qgeval.tables.source import EmptyTableError, Source, quoted, source_name
@@ -59,6 +60,9 @@ def _read(file: Source, reading: Reading, notes: Counter[str]) -> pd.DataFrame |
     except EmptyTableError:
         # A study's export has a file of scores even when nothing was scored.
         if isinstance(file, str | Path) and (Path(file).parent / "study.json").is_file():
+            return None
+        # A judge's choices are no scores.
+        if _beside(file, judge_answers.SUFFIX):
             return None
         raise
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from qgeval.errors import QgevalError
 from qgeval.languages import signed_language
+from qgeval.reports.judge_files import holds_answers, read_judge_answers
 from qgeval.reports.own_scores import join_scores, without_ratings_files
 from qgeval.reports.references import References, find_references
 from qgeval.reports.score_files import read_score_files, system_figures_beside
@@ -56,6 +57,8 @@ class Sources:
     cells: Cells
     # Which responses are used, if an editor has recorded final ones.
     adjudication: str = ""
+    # A model judge's own answers. They never count as ratings.
+    judge_answers: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,9 @@ def read_sources(
     counted: Counter[str] = Counter()
     directions: list[str] = []
     files = without_ratings_files(as_files(scores), () if scores_as_given else ratings)
-    given, signed = read_score_files(files, reading, counted)
+    score_files = [file for file in files if not holds_answers(file)]
+    given, signed = read_score_files(score_files, reading, counted)
+    judge_answers = read_judge_answers(files, counted)
     if ratings:
         # With a file of scores, `metrics` chooses among its columns and not among the ratings'.
         of_ratings = settings if given is None else settings.model_copy(update={"metrics": ()})
@@ -117,6 +122,7 @@ def read_sources(
         direction_notes=tuple(directions),
         references=references,
         given_scores=given,
+        judge_answers=judge_answers,
         system_figures=system_figures_beside(files) if listed is None else None,
         cells=rated.files.cells if rated else {},
     )

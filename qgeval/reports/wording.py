@@ -28,6 +28,12 @@ def number(value: Any, digits: int = 2) -> str:
     return f"{value:z,.{digits}f}".replace("-", "−")
 
 
+def share_interval(estimate: float, low: float, high: float) -> str:
+    if math.isnan(low):
+        return percent(estimate)
+    return f"{percent(estimate)} [{percent(low)}, {percent(high)}]"
+
+
 def percent(value: Any) -> str:
     return UNDEFINED if math.isnan(value) else f"{value:.0%}"
 

@@ -8,6 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pandas as pd
 
 from qgeval.reports.results import Results
+from qgeval.tables import judge_answers
 from qgeval.tables.writing import write_csv
 
 # What the bundle's study.json and ratings already say.
@@ -30,6 +31,9 @@ def write_bundle(results: Results, responses: dict[str, pd.DataFrame], path: Pat
     options = "".join(
         f" --{name} {name}.csv" for name in ("scores", "items") if tables[name] is not None
     )
+    answers_name = f"scores{judge_answers.SUFFIX}"
+    if sources.judge_answers is not None and sources.given_scores is None:
+        options += f" --scores {answers_name}"
     readme = (
         f"Unpack this file, then run in its folder:\n\n"
         f"    qgeval analyze{files}{options} --settings settings.json --out report\n\n"
@@ -41,6 +45,9 @@ def write_bundle(results: Results, responses: dict[str, pd.DataFrame], path: Pat
                 file = Path(temporary, f"{name}.csv")
                 write_csv(table if name == "items" else table.drop(columns=["file", "row"]), file)
                 bundle.write(file, file.name)
+        if sources.judge_answers is not None:
+            write_csv(sources.judge_answers, Path(temporary, answers_name))
+            bundle.write(Path(temporary, answers_name), answers_name)
         if sources.system_figures is not None:
             file = Path(temporary, "scores.systems.csv")
             write_csv(sources.system_figures.reset_index(), file)

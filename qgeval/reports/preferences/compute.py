@@ -15,6 +15,8 @@ from qgeval.reports.preferences.repeats import self_agreement
 from qgeval.reports.preferences.results import PreferenceResults
 from qgeval.reports.preferences.sources import JudgedSources
 from qgeval.reports.rows import ESTIMATE, Rows
+from qgeval.reports.topics.judge_answers.choices import AGREEMENT_COLUMNS
+from qgeval.reports.topics.judge_answers.pairs import add_pairs
 from qgeval.reports.topics.scores import tables as score_tables
 from qgeval.specs.report import ReportSettings
 
@@ -24,6 +26,7 @@ _COLUMNS = {
     "position_bias": f"criterion {ESTIMATE} unweighted",
     "agreement": f"criterion statistic {ESTIMATE}",
     "metric_accuracy": f"criterion metric {ESTIMATE}",
+    **AGREEMENT_COLUMNS,
     **score_tables.COLUMNS,
     "left_out": "what reason count",
 }
@@ -50,6 +53,7 @@ def run_analyses(
         _add_agreement(rows, criterion, judgements, draws)
         if repeated := self_agreement(judged.placings, criterion):
             rows.add("agreement", repeated, criterion=criterion, statistic="self_agreement")
+        add_pairs(rows, sources.judge_answers, dataset, criterion, judgements)
         for metric, scores in dataset.scores.items():
             accuracy = metric_accuracy(judgements, scores)
             rows.add("metric_accuracy", accuracy, criterion=criterion, metric=metric)

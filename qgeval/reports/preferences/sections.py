@@ -25,6 +25,7 @@ from qgeval.reports.preferences.methods import methods
 from qgeval.reports.preferences.opening import opening_tables
 from qgeval.reports.preferences.results import PreferenceResults
 from qgeval.reports.tidy import tidy
+from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.scores import section as scores
 from qgeval.reports.wording import UNDEFINED, interval, number, p_value, percent
 
@@ -36,6 +37,7 @@ def compose(results: PreferenceResults) -> Document:
         ("systems", "Systems by preferences", _systems(results)),
         ("metrics", "Metrics against preferences", _metrics(results)),
         ("agreement", "Agreement and bias", _agreement(results)),
+        ("judge-answers", judge_answers.TITLE, judge_answers.pair_blocks(results)),
         ("scores", "Systems by automatic metrics", scores.blocks(results)),
         ("record", "Data and methods", _record(results)),
     )

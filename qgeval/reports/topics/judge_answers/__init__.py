@@ -1,0 +1,1 @@
+"""A model judge's choices and comparisons, beside the raters' and never among them."""
