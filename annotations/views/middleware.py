@@ -54,7 +54,7 @@ def rater_shortcut(get_response: Handler) -> Handler:
     """Raters have no session, account or messages, so their requests skip that middleware."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if not request.path_info.startswith("/r/"):
+        if not request.path_info.startswith(("/r/", "/t/")):
             return get_response(request)
         match = resolve(request.path_info)
         return cast(HttpResponseBase, match.func(request, **match.kwargs))

@@ -47,4 +47,5 @@ def overview(results: Results) -> str:
     if results.manifest.averaged:
         ratings = plural(count, "averaged rating")
     criteria = plural(len(dataset.responses), "criterion", "criteria")
-    return results.reword(f"{ratings} of {items}; {criteria} and {metrics}.")
+    counts = f"{ratings} of {items}; {criteria} and {metrics}."
+    return results.reword(f"{counts} {results.sources.adjudication}".strip())

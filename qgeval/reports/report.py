@@ -34,8 +34,6 @@ class Report:
         self.tables = results.tables
         self.settings = results.settings
         self.understood = list(results.sources.understood)
-        if results.sources.adjudication:
-            self.understood.append(results.sources.adjudication)
         self.notes = results.notes
         self.warning = results.warning
 

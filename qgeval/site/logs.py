@@ -16,7 +16,7 @@ _HIDDEN = (
     # Panels put their ids in the query.
     (re.compile(r"\?[^\s=]*=\S*"), "?..."),
     (re.compile(r"(?<=://)[^\s/]+@"), "...@"),
-    (re.compile(r"/(r|s|sign-in)/(?!<)\S+"), r"/\1/..."),
+    (re.compile(r"/(r|s|t|sign-in)/(?!<)\S+"), r"/\1/..."),
 )
 # These speak of the machine or the code. Others, such as a KeyError or an IntegrityError, quote
 # the value that they failed on.

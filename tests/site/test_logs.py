@@ -20,6 +20,7 @@ def logged(message, name="qgeval", error=None, **extra):
         f"GET https://api.example.org/submissions/?participant={SECRET}",
         f"Cannot connect to redis://:{SECRET}@host/0",
         f"Not found: /r/{SECRET}/3/",
+        f"Not found: /t/{SECRET}/3/",
         f"Not found: /s/{SECRET}/",
     ],
 )

@@ -1,7 +1,6 @@
 """How far a team has come, in a time that does not grow with its tasks."""
 
 from collections.abc import Collection
-from datetime import datetime
 from math import comb
 
 from django.db.models import Count, Q
@@ -29,8 +28,8 @@ class AnnotatorProgress(TypedDict):
     length: int
     skipped: int
     flagged: int
-    # When they last answered; None before their first answer.
-    active_at: datetime | None
+    # When they last answered, in ISO 8601. None before their first answer.
+    active_at: str | None
 
 
 class TeamProgress(TypedDict):
@@ -63,7 +62,7 @@ def annotators_progress(study: Study) -> list[AnnotatorProgress]:
                 length=assignment.length,
                 skipped=skipped.get(assignment.pk, 0),
                 flagged=flagged.get(assignment.pk, 0),
-                active_at=assignment.active_at if assignment.answered else None,
+                active_at=assignment.active_at.isoformat() if assignment.answered else None,
             )
         )
     return rows

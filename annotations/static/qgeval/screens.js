@@ -41,6 +41,14 @@ function keep(screens) {
   for (const screen of screens.querySelectorAll("form")) ahead.set(Number(screen.dataset.number), screen);
 }
 
+/** In a team, a screen's number does not tell how many are done, since some may be skipped. */
+function showProgress(answered) {
+  for (const screen of [form(), ...ahead.values()]) {
+    const count = screen.querySelector("[data-answered]");
+    if (count) count.textContent = screen.querySelector("progress").value = answered;
+  }
+}
+
 /** Replace a submitted screen with the next one, if that has arrived. */
 function advance() {
   // In a team, tasks that are done or reassigned leave gaps.
@@ -101,6 +109,7 @@ async function post(sent) {
     return;
   }
   keep(screens.content);
+  showProgress(response.headers.get("X-Answered"));
   carryVersion(sent, response.headers.get("X-Version"));
 }
 
@@ -158,6 +167,9 @@ main.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("click", (event) => {
+  // The second half of a double click lands on the next screen, and could skip it or lead back.
+  const isEcho = event.detail > 1 && performance.now() - shownAt < 500;
+  if (isEcho && event.target.closest(".actions")) return event.preventDefault();
   const link = event.target.closest("a");
   if (!link || !unsent().outbox.length) return;
   event.preventDefault();

@@ -47,8 +47,10 @@ def what_follows(request: HttpRequest, home: str, following: View, version: str)
     have = request.META.get(HAVE, "")
     if not have.isdecimal():
         return see(f"{home}{following.screens[0].number}/" if following.screens else home)
-    html = "".join(_screens(home, following, after=int(have[:9])))
-    return HttpResponse(html, headers={"X-Version": version})
+    position, screens = following
+    lacking = [screen for screen in screens if screen.number > int(have[:9])]
+    html = "".join(_screen(home, position, screen) for screen in lacking)
+    return HttpResponse(html, headers={"X-Version": version, "X-Answered": position.answered})
 
 
 def refusal(address: str, *, to_script: bool) -> HttpResponse:
@@ -72,19 +74,8 @@ def step_page(
         note=note,
         floor=position.floor,
         screen=_screen(home, position, screens[0], refused, problems),
-        ahead=_screens(home, view, after=screens[0].number),
+        ahead=[_screen(home, position, screen) for screen in screens[1:]],
     )
-
-
-def _screens(home: str, view: View, *, after: int) -> list[Markup]:
-    """Each shows the progress that will have been made when the rater reaches it."""
-    position, rendered = view.position, []
-    for screen in view.screens:
-        if screen.number > after:
-            rendered.append(_screen(home, position, screen))
-        if screen.responses is None:
-            position = position._replace(answered=position.answered + 1)
-    return rendered
 
 
 def _screen(

@@ -21,8 +21,8 @@ def overview(results: PreferenceResults) -> str:
         f"{plural(results.judgement_count, 'judgement')}{by} of "
         f"{plural(len(dataset.systems), 'system')} on {plural(dataset.clusters, dataset.unit)}; "
         f"{plural(len(results.criteria), 'criterion', 'criteria')} and "
-        f"{plural(len(dataset.scores), 'metric')}."
-    )
+        f"{plural(len(dataset.scores), 'metric')}. {results.sources.adjudication}"
+    ).strip()
 
 
 def findings(results: PreferenceResults) -> dict[str, list[str]]:

@@ -1,0 +1,38 @@
+import json
+
+import yaml
+
+from annotations.domain.rating.launched import launched_study
+from annotations.models import Study
+from tests.annotator import Annotator, team_of
+from tests.bot import items_table
+
+
+def test_a_team_is_run_from_a_study_file(run, tmp_path):
+    launched_study.cache_clear()
+    items_table(2).to_csv(tmp_path / "items.csv", index=False)
+    design = {"name": "S", "items": "items.csv", "criteria": ["fluency"], "attention_checks": 0}
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(design | team_of("Ana", "عمر")))
+    assert run("study", "launch", tmp_path / "study.yaml").count("/t/") == 2
+    study = Study.objects.get()
+    for value, name in enumerate(("Ana", "عمر"), 2):
+        Annotator(study, name).start().rate(value)
+
+    assert run("team", "add", study.pk, "Noor", "--no-tasks").startswith("Noor\thttp")
+    assert run("team", "reassign", study.pk, "Ana", "Noor", "--count", 2) == "Tasks moved: 2."
+    rows = json.loads(run("team", "status", study.pk, "--json"))
+    assert [(row["done"], row["length"]) for row in rows] == [(1, 2), (1, 4), (0, 2)]
+    assert "done: 2" in run("study", "status", study.pk)
+
+    Annotator(study, "Ana").finish(2)
+    Annotator(study, "عمر").finish(3)
+    first, _ = json.loads(run("team", "disagreements", study.pk, "--json"))
+    adjudicate = ("team", "adjudicate", study.pk, first["number"])
+    assert "give a final response" in run(*adjudicate, code=1)
+    run(*adjudicate, "fluency=5")
+    assert '(final)\t{"fluency": 5}' in run(
+        "team", "disagreements", study.pk, "--show", "adjudicated"
+    )
+    assert "final response: 1" in run("study", "export", study.pk, "--out", tmp_path / "out")
+    run(*adjudicate, "--remove")
+    assert run("team", "disagreements", study.pk, "--show", "adjudicated") == "There are none."
