@@ -106,6 +106,8 @@ def _from_pilot(
     pilot: Sources, settings: PlanSettings, spec: StudySpec
 ) -> tuple[Noise, str, Metric, Pilot]:
     dataset = build_dataset(pilot, pilot.ratings[pilot.ratings["counts"]])
+    if not dataset.ratings or not spec.numeric:
+        raise QgevalError("A plan needs a scale or a slider, in both the pilot and the study.")
     check_names(filter(None, [settings.criterion]), dataset.ratings, "criterion in the pilot named")
     own = spec.deciding if settings.goal == "best" else list(spec.numeric.values())
     shared = [criterion.name for criterion in own if criterion.name in dataset.ratings]

@@ -88,5 +88,6 @@ def test_an_export_imported_elsewhere_gives_the_same_report(
 
     pages = [f"/studies/{study.pk}/{page}" for page in ("", "raters/", "design/")]
     pages += [f"/inputs/{one.project.inputs.first().pk}/" for one in (study, copy)]
+    pages += [f"/raters/{study.raters.last().pk}/", f"/projects/{copy.project_id}/questions/"]
     for page in pages:
         assert signed_in.get(page, follow=True).status_code == 200, page

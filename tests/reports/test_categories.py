@@ -101,3 +101,8 @@ def test_d2t_spans_gives_the_expected_masi_alpha(public_data, export, tmp_path):
     report = qgeval.analyze(**export(tmp_path, {"ratings": ratings}, scales=scales), **QUICK)
     assert report.category_agreement["estimate"].iloc[0] == pytest.approx(0.3142, abs=5e-5)
     assert report.category_shares.query("category == '(none)'")["count"].sum() == 88
+
+
+def test_a_plan_is_refused_without_any_ratings(ticked, export, tmp_path):
+    with pytest.raises(QgevalError, match="needs a scale"):
+        qgeval.plan(pilot=export(tmp_path, ticked, scales=SCALES)["ratings"], difference=0.3)

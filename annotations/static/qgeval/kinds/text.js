@@ -32,8 +32,8 @@ function press(event, scale) {
     moveOn(scale, -1);
     return true;
   }
-  const isCharacter = event.key.length === 1 || ["Dead", "Process"].includes(event.key);
-  if (isCharacter && !event.target.matches("input, textarea, summary")) {
+  const isCharacter = event.key.trim().length === 1 || event.key === "Dead";
+  if (isCharacter && event.target !== box) {
     box.focus();
     // The key is text, so the keys of scales must not take it.
     event.stopPropagation();

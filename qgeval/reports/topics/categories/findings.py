@@ -67,11 +67,16 @@ def _closest_metric(results: Results, criterion: str) -> Iterator[str]:
     rows = results.select("category_correlations", criterion=criterion).dropna(subset="estimate")
     if rows.empty:
         return
-    row = rows.sort_values("estimate", key=abs, kind="stable").iloc[-1]
+    name = results.spoken(criterion)
+    clear = rows[(rows["low"] > 0) | (rows["high"] < 0)]
+    if clear.empty:
+        yield f"No metric is shown to follow any category of {name}."
+        return
+    row = clear.sort_values("estimate", key=abs, kind="stable").iloc[-1]
     yield (
-        f"Of {plural(len(rows), 'correlation')} between metrics and the categories of "
-        f"{results.spoken(criterion)}, the strongest is that of {row['metric']} with "
-        f'"{row["category"]}" (r = {with_interval(row)}, uncorrected).'
+        f"Of {plural(len(rows), 'correlation')} between metrics and the categories of {name}, the "
+        f'strongest whose interval excludes zero is that of {row["metric"]} with '
+        f'"{row["category"]}" (r = {with_interval(row)}, not corrected for their number).'
     )
 
 

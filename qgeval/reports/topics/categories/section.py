@@ -106,12 +106,15 @@ def _alphas(results: Results) -> Table:
 def _correlations(results: Results) -> Table:
     rows = results.tables["category_correlations"]
     metrics, lines = grid(rows, ["criterion", "category"], "metric", with_interval)
+    caption = (
+        "Pearson's r between a question's score and the share of its raters who chose the "
+        "category, with an uncorrected 95% interval. It is negative where the metric finds such "
+        "questions worse."
+    )
     return Table(
         "category-correlations",
         "Metrics against the categories",
-        "Pearson's r between a question's score and the share of its raters who chose the "
-        "category, with an uncorrected 95% interval. It is negative where the metric finds such "
-        "questions worse.",
+        with_notes(caption, rows["note"]),
         ["Criterion", "Category", *metrics],
         [[results.heading(criterion), *cells] for criterion, *cells in lines],
         word_columns=2,
