@@ -201,7 +201,7 @@ def _as_coded(responses: list[Response], criterion: Criterion) -> CodedResponses
     cells = [str(criterion.exported(response.value)) for response in responses]
     _, first, codes = np.unique(cells, return_index=True, return_inverse=True)
     distinct = [responses[row].value for row in first]
-    arrays = tasks, tasks, raters, codes + 1.0, design
+    arrays = tasks, tasks, raters, codes.astype(np.float64) + 1, design
     return CodedResponses(*arrays, 1, len(distinct), criterion, distinct)
 
 

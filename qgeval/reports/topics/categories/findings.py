@@ -75,7 +75,7 @@ def _closest_metric(results: Results, criterion: str) -> Iterator[str]:
     row = clear.sort_values("estimate", key=abs, kind="stable").iloc[-1]
     yield (
         f"Of {plural(len(rows), 'correlation')} between metrics and the categories of {name}, the "
-        f'strongest whose interval excludes zero is that of {row["metric"]} with '
+        f"strongest whose interval excludes zero is that of {row['metric']} with "
         f'"{row["category"]}" (r = {with_interval(row)}, not corrected for their number).'
     )
 
