@@ -9,7 +9,7 @@ import click
 
 from qgeval.cli import corrections, ownership
 from qgeval.cli.analyze import echo_report, rating_column_options, report_options, report_settings
-from qgeval.cli.generate import generation_settings, setting_options
+from qgeval.cli.generate import echo_losses, generation_settings, require_questions, setting_options
 from qgeval.cli.options import given_options, language_option, reading_options, table_format_option
 from qgeval.cli.platform import answer, find_as_operator, follow, json_option, start
 from qgeval.cli.preview import preview_lines
@@ -131,11 +131,18 @@ def compare(project_id: int, out: Path, **options: Any) -> None:
 def generate(project_id: int, model: str, name: str, **options: Any) -> None:
     """Add a model as a system, and generate its questions."""
     user, found = find_as_operator("Project", project_id)
-    from annotations.domain.items.systems import add_model
+    from annotations.domain.items.systems import add_model, item_counts
+    from qgeval.tables.records import CUT_NOTE
 
     job = add_model(user, found, name=name, values={"model": model, **generation_settings(options)})
     follow(job)
     click.echo(f"Generated questions for {job.total:,} inputs.")
+    system = found.systems.get(pk=job.system_id)
+    if system.passages_cut:
+        click.echo(f"  {CUT_NOTE}: {system.passages_cut:,}")
+    counts = +item_counts([system])[system.pk]
+    echo_losses(counts, ("failed", "dropped", "kept"))
+    require_questions(counts)
 
 
 @project.command("add-references")

@@ -26,7 +26,9 @@ def service(monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.answer(200, {"data": [{"id": name} for name in state.models]})
+            self.answer(
+                200, {"data": [{"id": name, "owned_by": "llamacpp"} for name in state.models]}
+            )
 
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

@@ -1,5 +1,6 @@
 """Reading questions, with their answers and options, from a reply in JSON."""
 
+import json
 import re
 from typing import Any
 
@@ -22,7 +23,7 @@ def _object(**properties: Any) -> dict[str, Any]:
 
 _QUESTION = _object(question=_TEXT, options={"type": "array", "items": _TEXT}, answer=_TEXT)
 SCHEMA = _object(questions={"type": "array", "items": _QUESTION})
-LAYOUT = '{"questions": [{"question": "...", "options": ["..."], "answer": "..."}]}'
+LAYOUT = json.dumps({"questions": [{"question": "...", "options": ["..."] * 4, "answer": "..."}]})
 
 
 def questions_in_json(reply: str, words: ReplyWords) -> list[Found] | None:

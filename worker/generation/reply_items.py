@@ -47,7 +47,9 @@ class ReplyReader:
         except PromptError as error:
             reason = Drop.CUT_OFF if reply.truncated else error
             return [self._failed(source, str(reason), reply.raw)]
-        return [self._item(source, reply, one) for one in found[: self.most]]
+        items = [self._item(source, reply, one) for one in found[: self.most]]
+        missing = self._failed(source, "the reply has fewer questions than asked for", "")
+        return items + [missing] * ((self.most or 0) - len(items))
 
     def _questions(self, text: str) -> list[Found]:
         if not _storable(text):
@@ -69,12 +71,12 @@ class ReplyReader:
             return self._failed(source, "the reply holds no question", reply.raw)
         raw = _storable(reply.raw)
         item = Item(source, self.system, question, raw="" if raw == question else raw)
-        if reply.truncated and found.is_open:
+        if reply.may_be_thoughts or (reply.truncated and found.is_open):
             item = replace(item, reason=str(Drop.CUT_OFF))
             return item if self.keep_cut_off else replace(item, status="dropped")
         if reply.garbled:
             return replace(item, status="dropped", reason=str(Drop.GARBLED))
-        options = [_storable(option) for option in found.options]
+        options = [_storable(option) for option in found.options if option]
         answer = _storable(found.answer)
         if len(options) > 1:
             return _with_options(item, options, answer)

@@ -124,7 +124,9 @@ class EndpointModel:
         words = sum(len(message.content.split()) for message in request.messages)
         if _SMALLEST_CONTEXT <= completion.prompt_tokens < words:
             raise TooLongError(f"the prompt is too long for {self.endpoint.name}")
-        return completion.reply(opened=self._recall("thinking") == "tagged")
+        thinking = self._recall("thinking")
+        reply = completion.reply(opened=thinking == "tagged")
+        return replace(reply, may_be_thoughts=reply.truncated and thinking is None)
 
     def _with_thinking(self, request: Request, budget: int) -> Completion:
         """Only a model that thinks gets the budget for it; another would use it to ramble."""
@@ -167,6 +169,7 @@ class EndpointModel:
         return completion
 
     def _note_thinking(self, completion: Completion) -> None:
+        """Remember whether the model's thoughts are `tagged` in its text, `apart`, or `none`."""
         known = self._recall("thinking")
         if completion.shows_thinking and known != "tagged":
             seen = "tagged" if completion.has_tagged_thoughts else "apart"

@@ -31,13 +31,13 @@ class Connection:
         return self._request("POST", "chat/completions", body)
 
     def sole_model(self) -> str | None:
-        """The only model that the server has. llama.cpp serves it under any name."""
+        """The model that vLLM or llama.cpp has loaded, whatever name it is asked for by."""
         try:
             listing = self._request("GET", "models")
         except Refusal:
             return None
         match listing:
-            case {"data": [{"root": str(name)}] | [{"id": str(name)}]}:
+            case {"data": [{"root": str(name)}] | [{"id": str(name), "owned_by": "llamacpp"}]}:
                 return name
         return None
 

@@ -80,6 +80,8 @@ class Reply:
     thoughts: str = ""
     # Whether it stopped at the token limit.
     truncated: bool = False
+    # Whether it may be the start of thoughts that have no opening tag.
+    may_be_thoughts: bool = False
     # Whether it has a gap where the model wanted a letter that its vocabulary lacks.
     garbled: bool = False
     # Empty unless they were asked for and the service has them.

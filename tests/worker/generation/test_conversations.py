@@ -77,6 +77,13 @@ def test_a_passage_is_cut_only_where_the_service_refuses_it(service):
     assert run.items["context"].tolist() == passages
 
 
+def test_a_question_inside_unfinished_thoughts_is_not_kept(service):
+    choice = {"message": {"content": "Maybe ask what fell?\n\nWait, no"}, "finish_reason": "length"}
+    service.reply = lambda prompt: (200, {"choices": [choice]})
+    run = qgeval.generate(INPUTS, model="endpoint:fake")
+    assert run.counts == {("dropped", "cut off at the token limit"): 2}
+
+
 def test_a_generator_that_cannot_write_the_language_is_refused(system):
     with pytest.raises(QgevalError, match=r"cannot write Portuguese: its vocabulary lacks ã"):
         system(language="pt")

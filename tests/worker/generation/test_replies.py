@@ -98,6 +98,7 @@ def test_a_list_gives_ranks(reply):
     found = [(item.rank, item.question) for item in items(reply)]
     assert found == [(1, "Who?"), (2, "Why?"), (3, "Name it.")]
     assert len(items(reply, most=2)) == 2
+    assert items(reply, most=4)[3].reason == "the reply has fewer questions than asked for"
 
 
 @pytest.mark.parametrize(
