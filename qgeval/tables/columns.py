@@ -160,6 +160,10 @@ def unmarked(header: str) -> str:
     return "".join(c for c in normalize("NFD", fold(header)) if not combining(c))
 
 
+def is_option(header: str) -> bool:
+    return fold(header).startswith(("option", "choice"))
+
+
 def is_reference(name: str) -> bool:
     return re.fullmatch(r"reference(_\d+)?", name) is not None
 

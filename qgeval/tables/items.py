@@ -10,7 +10,7 @@ from typing import Unpack, get_args
 
 from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables.cells import CellError, to_name, to_rank
-from qgeval.tables.columns import ITEMS, fold
+from qgeval.tables.columns import ITEMS, fold, is_option
 from qgeval.tables.inputs import InputReader, extra_cells
 from qgeval.tables.records import Item, ItemStatus
 from qgeval.tables.source import Frame, Source, TableError, as_files, quoted
@@ -33,7 +33,6 @@ ITEM_COLUMNS = (
     "raw",
 )
 _OWN_COLUMNS = ("system", "rank", "status", "question", "reason", "raw", "passage_id")
-_NEVER_A_PASSAGE = ("option", "choice", "history")
 _WORDS_OF_A_PASSAGE = 12
 _STATUSES: dict[str, ItemStatus] = {name: name for name in get_args(ItemStatus)}
 
@@ -109,7 +108,11 @@ def _suspects(table: Table, reading: Reading) -> dict[str, int]:
     if "context" in table.known or "context" in ReadOptions.of(reading).columns:
         return {}
     further = table.further.items()
-    return {name: at for name, at in further if not fold(name).startswith(_NEVER_A_PASSAGE)}
+    return {
+        name: at
+        for name, at in further
+        if not (is_option(name) or fold(name).startswith("history"))
+    }
 
 
 def _check_no_passage(cells: Sequence[str], suspects: Mapping[str, int]) -> None:

@@ -19,7 +19,7 @@ from annotations.domain.rating.entries import Invalid, as_entries, read_values
 from annotations.domain.team.disagreements import differing, disagreements, finished_work, steps_on
 from annotations.models import Rater, Step, Study, TeamTask
 from annotations.models.raters import REMARKED
-from qgeval.allocation.answering import with_answers_scored
+from qgeval.allocation.answering import with_answers_scored, with_options_shuffled
 from qgeval.allocation.shown import criteria_about
 from qgeval.errors import QgevalError
 from qgeval.responses.criterion import Criterion, Entries, InvalidEntry, Value
@@ -194,6 +194,11 @@ def _review(
         disputed.update(differing(spec, one, other))
     task = ShownTask(stored.passage.text, stored.answer, stored.answer_start, stored.outputs)
     names = [one.name for one in spec.criteria if stored.answer or not one.needs_answer]
+    if spec.answering:
+        task = with_options_shuffled(task, seed="adjudication")
+        # A question without a passage is not guessed.
+        answered = {name for responses in given.values() for name in responses}
+        names = [name for name in names if name in answered or name not in spec.answering]
     return Review(
         team_task=team_task,
         task=task,

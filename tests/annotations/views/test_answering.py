@@ -7,10 +7,12 @@ from collections import Counter
 import pytest
 
 from annotations.domain.results.reports import write_report
+from annotations.domain.team import adjudication
 from annotations.models import Assignment
 from qgeval.errors import QgevalError
 from qgeval.languages import LANGUAGE_TAGS, read_language_file
 from qgeval.specs.report import ReportSettings
+from tests.annotator import Annotator, team_of
 from tests.bot import Bot, exported, items_table
 
 QUICK = ReportSettings(resamples=200, formats=("csv", "html"))
@@ -142,6 +144,18 @@ def test_attention_checks_gold_and_practice(launched, is_careful, passed):
 def test_what_could_not_be_scored_is_refused(launched, items, settings, message):
     with pytest.raises(QgevalError, match=message):
         launched(items, protocol="multiple_choice", **settings)
+
+
+def test_an_adjudicated_answer_is_scored_as_the_annotators_are(launched, owner):
+    items = quiz(1).head(1).drop(columns="context")
+    study = launched(items, criteria=["guess", "answer"], **team_of("Ana", "Omar"))
+    for name, option in (("Ana", "number"), ("Omar", "red")):
+        annotator = Annotator(study, name).start()
+        annotator.rate(number_of(annotator, option))
+    (task,) = adjudication.tasks_to_review(owner, study, "unsettled")
+    adjudication.record_responses(owner, task, {}, like="Ana")
+    task.refresh_from_db()
+    assert task.final == {"answer": {"by": "option", "text": "number0", "right": True}}
 
 
 def test_a_scale_of_ones_own_may_be_named_answer(launched):

@@ -17,6 +17,7 @@ from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.reports.topics.answers import item_tables
 from qgeval.responses.answer import ACCURACY, OMITTED, OPTION, UNANSWERABLE
 from qgeval.responses.shown_task import OPTIONS
+from qgeval.tables.columns import is_option
 from qgeval.text.answer_keys import without_labels
 
 KIND = "answer"
@@ -81,7 +82,7 @@ def _by_system(coded: CodedResponses, values: Floats) -> Floats:
 
 def _options_of(items: pd.DataFrame) -> list[list[str]]:
     """Each item's distinct options. There are none without the file of items."""
-    names = [name for name in items.columns if name.lower().startswith(("option", "choice"))]
+    names = list(filter(is_option, items.columns))
     found = []
     for cells in items[names].to_numpy():
         output = output_showing("", dict(zip(names, cells, strict=True)), show=())
