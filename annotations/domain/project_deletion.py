@@ -60,7 +60,8 @@ def _require_ended(study: Study) -> None:
             f"Prolific is still sending participants to {study.name}. Sync it on its Recruiting "
             "tab, which stops it there."
         )
-    rater = _raters_at_work(study).first()
+    # Closing a study stops a team's work at once.
+    rater = None if study.spec.is_team else _raters_at_work(study).first()
     if rater:
         raise QgevalError(
             f"{rater.pseudonym} is still at work in {study.name}. Wait until they have finished, "

@@ -11,6 +11,7 @@ task_number: المهمة {number}
 tasks_done: "المنجز: {done} من {total}"
 skip: تخطَّ
 broken: ضع علامة للمحرر
+team_keys: المفتاح S (س) للتخطي، والمفتاح F (ب) لوضع علامة.
 is_flagged: عليها علامة
 more: تعليق
 list_done: المنجزة

@@ -11,6 +11,7 @@ task_number: Task {number}
 tasks_done: "{done} of {total} done"
 skip: Skip
 broken: Flag for the editor
+team_keys: S skips, and F flags.
 is_flagged: Flagged
 more: Comment
 list_done: Done

@@ -11,6 +11,7 @@ task_number: Tarefa {number}
 tasks_done: "Feitas: {done} de {total}"
 skip: Pular
 broken: Sinalizar para o editor
+team_keys: S pula e F sinaliza.
 is_flagged: Sinalizada
 more: Comentar
 list_done: Feitas
