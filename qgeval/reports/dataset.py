@@ -62,7 +62,8 @@ class Dataset:
     def keys_of(self, rows: Ratings) -> list[dict[str, Any]]:
         """Each row's item and rater, as the export names them."""
         keys = self.items[KEY].iloc[rows.item].assign(rater=np.array(self.raters)[rows.rater])
-        return [dict(zip(keys, cells, strict=True)) for cells in keys.itertuples(index=False)]
+        names = [*KEY, "rater"]
+        return [dict(zip(names, cells, strict=True)) for cells in keys.itertuples(index=False)]
 
     def with_higher_better(self) -> "Dataset":
         """With ratings mirrored on their scale where lower is better, to compare with `scores`."""

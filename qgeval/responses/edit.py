@@ -13,7 +13,7 @@ from unicodedata import normalize
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from qgeval.responses.criterion import Amount, Criterion, Entries, InvalidEntry, Told, Value
-from qgeval.responses.marking import NOTHING, check_phrases, expects_nothing
+from qgeval.responses.marking import NOTHING, check_phrases, expects_nothing, spaced
 from qgeval.responses.numeric import CANNOT_JUDGE
 
 # Two rewrites whose rates are this close count as the same.
@@ -23,9 +23,9 @@ _SAME_WITHIN = 0.2
 def edit_rate(question: str, rewrite: str) -> float:
     """HTER (Snover et al., 2006): the edits for each word of the rewrite, and at most 1."""
     # Loading it takes a tenth of a second, which only studies with this kind should pay.
-    from sacrebleu.metrics import TER
+    from sacrebleu.metrics.ter import TER
 
-    before, after = normalize("NFC", question), normalize("NFC", rewrite)
+    before, after = spaced(_tidy(question)), spaced(_tidy(rewrite))
     return round(min(TER().sentence_score(before, [after]).score / 100, 1.0), 6)
 
 
@@ -93,8 +93,8 @@ class EditCriterion(Criterion):
             return False
         if not value["changed"]:
             return True
-        patterns = (rf"(?<!\w){re.escape(_tidy(str(words)))}(?!\w)" for words in expected)
-        return not re.search("|".join(patterns), value["text"])
+        faults = "|".join(re.escape(spaced(_tidy(str(words)))) for words in expected)
+        return not re.search(rf"(?<!\w)(?:{faults})(?!\w)", spaced(value["text"]))
 
     def attention_check(self, rng: Random) -> Told:
         number = str(rng.randrange(10, 100))

@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+import regex
+
 from qgeval.responses.criterion import Entries, InvalidEntry
 from qgeval.responses.numeric import CANNOT_JUDGE
 
@@ -21,6 +23,9 @@ Span = tuple[int, int]
 # What a form holds for "nothing to mark".
 NOTHING = "0"
 MOST_MARKS = 50
+_UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]\p{M}*"
+)
 
 
 def read_marks(
@@ -81,6 +86,11 @@ def find_words(words: str, text: str) -> list[Span]:
         at = letters.find(wanted, at + 1)
     found = [span for span in found if _is_whole(span, text)] or found
     return [span for span in found if _is_spelled_as(text[slice(*span)], words)] or found
+
+
+def spaced(text: str) -> str:
+    """With single spaces between words. In a script without spaces, each character is one."""
+    return " ".join(_UNSPACED.sub(r" \g<0> ", text).split())
 
 
 def expects_nothing(expected: Sequence[object]) -> bool:

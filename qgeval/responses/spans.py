@@ -21,6 +21,7 @@ from qgeval.responses.marking import (
     expects_nothing,
     mark_entries,
     read_marks,
+    spaced,
 )
 
 # The weights of MQM (Freitag et al., 2021).
@@ -131,7 +132,7 @@ class SpansCriterion(Criterion):
             number = str(rng.randrange(10, 100))
             return Told("attention_mark", number, [number])
         # Near the start, so that it is easy to find.
-        words = self.text.split()[:8]
+        words = spaced(self.text).split()[:8]
         word = max(words, key=len, default="").strip(".,;:!?()“”«»،؛؟")
         return Told("attention_mark_passage", word, [word]) if word else None
 
@@ -169,7 +170,7 @@ class SpansCriterion(Criterion):
             )
         for tag in ("category", "severity"):
             options = self.tags.get(tag, ())
-            if span.get(tag) not in (options or [None]):
+            if span.get(tag) not in (options or (None,)):
                 wanted = f"one of: {', '.join(options)}" if options else "left out"
                 raise ValueError(f"each span's {tag} must be {wanted}")
 
@@ -179,7 +180,7 @@ class SpansCriterion(Criterion):
 
 
 def _words(texts: Iterable[str]) -> Counter[Hashable]:
-    return Counter(re.findall(r"\w+|\S", " ".join(texts).casefold()))
+    return Counter(re.findall(r"\w+|\S", spaced(" ".join(texts)).casefold()))
 
 
 def _characters(value: Value) -> Counter[Hashable]:

@@ -140,3 +140,7 @@ def test_edit_rates_match_the_published_hter(public_data):
     rates = list(map(edit_rate, outputs, edited))
     assert len(rates) == 1000
     assert rates == pytest.approx(list(map(float, published)), abs=1e-4)
+
+
+def test_without_spaces_each_character_is_a_word():
+    assert edit_rate("谁建了了桥", "谁建了桥") == 0.25
