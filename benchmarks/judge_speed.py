@@ -28,7 +28,7 @@ def chosen_items(folder: Path, count: int) -> list[list[Item]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data/qgeval"))
-    parser.add_argument("--inputs", type=int, default=6)
+    parser.add_argument("--inputs", type=int, default=3)
     arguments = parser.parse_args()
     settings = ScoringSettings.parse(
         {"metrics": "judge", "judge": CHAT_MODEL, "judge_weighted": True}

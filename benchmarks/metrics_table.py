@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from harness.plain_judge import CHAT_MODEL
 from qgeval.errors import QgevalError
 from qgeval.specs.criteria import PROTOCOLS
 from qgeval.specs.metrics import METRICS
@@ -22,7 +23,7 @@ from qgeval.tables.items import read_items
 from qgeval.tables.records import Item
 from worker.metrics.scoring import Scorer
 
-JUDGE = "google/flan-t5-base"
+JUDGE = {"judge": CHAT_MODEL, "judge_weighted": True}
 
 
 class Benchmark:
@@ -39,7 +40,7 @@ class Benchmark:
 
     def scorer(self, name: str, *, cache: bool) -> Scorer:
         criteria = PROTOCOLS["qgeval"] if name == "judge" else ()
-        settings = ScoringSettings.parse({"metrics": name, "judge": JUDGE, "criteria": criteria})
+        settings = ScoringSettings.parse({"metrics": name, "criteria": criteria, **JUDGE})
         return Scorer(settings, lambda: (item.input for item in self.items), cache=cache)
 
     def correlations(self, name: str, items: Sequence[Item]) -> list[str]:
