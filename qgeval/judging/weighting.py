@@ -1,7 +1,7 @@
 """Probability-weighted scores, as in G-Eval (Liu et al., 2023)."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import exp
 
@@ -47,7 +47,7 @@ def option_probabilities(
 
 def _by_option(alternatives: Mapping[str, float], criterion: Criterion) -> dict[int, float]:
     options = options_of(criterion)
-    probabilities: dict[int, float] = Counter()
+    probabilities: dict[int, float] = defaultdict(float)
     for text, log_probability in alternatives.items():
         digits = re.fullmatch(r"\W*(\d)\W*", text)
         if digits and int(digits[1]) in options:

@@ -2,6 +2,7 @@
 
 from qgeval.reports.kind_topics import topics_in
 from qgeval.reports.results import Results, derived_once
+from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.judges.findings import judge_findings
 from qgeval.reports.topics.metrics.findings import metric_findings
 from qgeval.reports.topics.ratings.findings import rating_findings
@@ -23,6 +24,7 @@ def findings(results: Results) -> dict[str, list[str]]:
         ("Systems by automatic metrics", score_findings, results.scored is not None),
         ("Metrics against ratings", metric_findings, is_rated),
         ("Agreement", rating_findings, is_rated),
+        (judge_answers.TITLE, judge_answers.findings, len(results.tables["judge_agreement"]) > 0),
         ("Judges", judge_findings, not results.tables["judges"].empty),
         ("Rewards", reward_findings, bool(results.manifest.variants)),
     )

@@ -53,6 +53,7 @@ def test_choices_are_compared_with_each_raters(choices, tmp_path):
     shares = report.judge_shares.set_index(["system", "category"])["estimate"]
     expected = answers.groupby("system")["response"].value_counts(normalize=True)
     assert shares.to_dict() == pytest.approx(expected.to_dict())
+    assert "the judge and a rater agree" in report.findings[-1]
     assert "Answers for which the judge saw only part of the passage: 2." in report.notes
     alone = analyze(ratings, **settings)
     assert report.category_agreement.equals(alone.category_agreement)
@@ -92,6 +93,7 @@ def test_a_win_counts_only_if_it_holds_in_both_orders(tmp_path):
     thirds = {"same_as_rater": 2, "same_winner": 3, "same_in_both_orders": 2, "first_wins": 2}
     assert (3 * found["estimate"]).to_dict() == pytest.approx(thirds)
     assert list(found["n"]) == [120, 80, 60, 120]
+    assert "same in both orders on 67%" in report.findings[-1]
     assert "both orders" in report.methods
     assert "Same in both orders" in (tmp_path / "report.html").read_text()
     assert report.strengths.equals(analyze(comparisons, resamples=200).strengths)

@@ -44,7 +44,7 @@ def _steps(reply: Ids, replies: Sequence[Ids]) -> Iterator[tuple[Ids, int]]:
 def _probabilities(
     branches: Branches, found: dict[tuple[Ids, Ids], dict[int, float]]
 ) -> list[float]:
-    shares = {}
+    shares: dict[Ids, float] = {}
     # A reply that starts with "1" may be "10", so longer replies take their share first.
     for reply in sorted(branches.replies, key=len, reverse=True):
         steps = _steps(reply, branches.replies)

@@ -10,8 +10,9 @@ from qgeval.analysis.preferences.strengths import MOST_SYSTEMS
 from qgeval.reports.preferences.lead import Lead
 from qgeval.reports.preferences.results import PreferenceResults
 from qgeval.reports.preferences.system_tables import NEVER_LOSES, NEVER_WINS, ONE_SIDED
+from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.scores.findings import score_findings
-from qgeval.reports.wording import RATERS, interval, listed, number, percent, plural
+from qgeval.reports.wording import RATERS, interval, listed, number, percent, plural, share_interval
 
 
 def overview(results: PreferenceResults) -> str:
@@ -39,18 +40,14 @@ def findings(results: PreferenceResults) -> dict[str, list[str]]:
             for tell in parts:
                 if text := " ".join(tell(results, criterion)):
                     topics.setdefault(topic, []).append(named + text)
+    if of_the_judge := list(judge_answers.findings(results)):
+        topics[judge_answers.TITLE] = of_the_judge
     if results.scored:
         topics["Systems by automatic metrics"] = list(score_findings(results))
     return {
         topic: [results.isolate(results.reword(sentence)) for sentence in sentences]
         for topic, sentences in topics.items()
     }
-
-
-def share_interval(estimate: float, low: float, high: float) -> str:
-    if np.isnan(low):
-        return percent(estimate)
-    return f"{percent(estimate)} [{percent(low)}, {percent(high)}]"
 
 
 def best_metric(results: PreferenceResults, criterion: str) -> Any:

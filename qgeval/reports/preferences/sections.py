@@ -19,7 +19,7 @@ from qgeval.reports.document import (
     with_notes,
 )
 from qgeval.reports.layout import figure, file_name
-from qgeval.reports.preferences.findings import findings, overview, share_interval
+from qgeval.reports.preferences.findings import findings, overview
 from qgeval.reports.preferences.lead import Lead
 from qgeval.reports.preferences.methods import methods
 from qgeval.reports.preferences.opening import opening_tables
@@ -27,7 +27,7 @@ from qgeval.reports.preferences.results import PreferenceResults
 from qgeval.reports.tidy import tidy
 from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.scores import section as scores
-from qgeval.reports.wording import UNDEFINED, interval, number, p_value, percent
+from qgeval.reports.wording import UNDEFINED, interval, number, p_value, percent, share_interval
 
 _MOST_PAIRS = 300
 

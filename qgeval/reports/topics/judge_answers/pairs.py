@@ -62,7 +62,7 @@ def _outcomes(answers: pd.DataFrame, dataset: Dataset, first: Codes, second: Cod
     shown = dataset.items[KEY].iloc[first]
     shown = shown.assign(other_system=dataset.items["system"].to_numpy()[second])
     responses = shown.merge(answers, on=[*KEY, "other_system"], how="left")["response"]
-    return responses.map(_OUTCOMES).to_numpy(np.float64)
+    return np.asarray(responses.map(_OUTCOMES), dtype=np.float64)
 
 
 def _share(judgements: Judgements, rows: Codes, values: Floats) -> Estimate:
