@@ -9,7 +9,7 @@ from typing import Any
 
 from qgeval.errors import QgevalError
 
-_LIBRARIES = ("torch", "transformers", "ctranslate2", "bert_score")
+_LIBRARIES = ("torch", "transformers", "ctranslate2", "bert_score", "peft")
 # No Python files: a repository's own code is never fetched, let alone run.
 _SETTINGS = ("*.json", "*.txt", "*.model", "*.spm", "*.jinja")
 _WEIGHTS = ("*.safetensors", "pytorch_model*.bin")

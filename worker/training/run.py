@@ -144,7 +144,10 @@ def _samples(before: list[tuple[Input, str]], after: list[tuple[Input, str]]) ->
 
 def _excerpt(source: Input) -> str:
     longest = len(source.answer) + _SAMPLE_CHARACTERS
-    return window_passage(source, lambda text: len(text) <= longest)
+    excerpt = window_passage(source, lambda text: len(text) <= longest)
+    opening = "" if source.context.startswith(excerpt) else "… "
+    ending = "" if source.context.endswith(excerpt) else " …"
+    return opening + excerpt + ending
 
 
 def _signature(

@@ -52,7 +52,9 @@ class ExampleTexts:
 
     def question(self, ids: Ids) -> str:
         """The question in what the model wrote."""
-        return self._writer.text(ids).removeprefix(self.prompter.output_label).strip()
+        # PostgreSQL cannot store a NUL, which a byte-level model can write.
+        text = self._writer.text(ids).replace("\0", "")
+        return text.removeprefix(self.prompter.output_label).strip()
 
     def stored_format(self) -> dict[str, Any]:
         """What the model keeps in its config.json, so that generation writes the same prompts."""

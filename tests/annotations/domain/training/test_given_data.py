@@ -49,7 +49,7 @@ def test_dpo_trains_on_a_file_and_generates_only_on_other_passages(
     expected = {*own, *numbered(10, 13)} - {own[0]}
     assert passages_of(training.system) == passages_of(training.base) == expected
     shown = signed_in.get(page).text
-    assert "The model reads the pair&#39;s two questions alike: 1." in shown
+    assert "Left out, as the model reads the pair&#39;s two questions alike: 1." in shown
     assert "Test pairs: 3." in shown
     assert training.result["samples"][0]["context"] in shown
     assert signed_in.get(f"{page}curves.pdf").getvalue().startswith(b"%PDF")
