@@ -25,7 +25,7 @@ from annotations.views.researcher.forms import (
 )
 from annotations.views.researcher.stale_forms import require_unchanged
 from qgeval.errors import QgevalError
-from qgeval.specs.criteria import presets
+from qgeval.specs.criteria import PROTOCOLS, presets
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_parts import Recruiting
 
@@ -88,6 +88,7 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
         problem=problem,
         sections=SECTIONS,
         presets=unused,
+        protocols=PROTOCOLS,
         fields=StudySpec.model_fields | Recruiting.model_fields,
         titles=CHOICE_TITLES,
         task_titles=TASK_TITLES,
@@ -174,13 +175,17 @@ def edit_entry(request: HttpRequest, pk: int, key: str, index: int | None = None
 
 @require_POST
 def rearrange(request: HttpRequest, pk: int, key: str) -> HttpResponseBase:
-    """The buttons beside a list: add a preset, move an entry up, or remove it."""
+    """The buttons beside a list: use a protocol, add a preset, move an entry up, or remove it."""
     study = _designed(request, pk)
 
     @transaction.atomic
     def save() -> None:
         entries = list(lifecycle.locked_draft(study).settings[key])
         require_unchanged(request, entries)
+        if "protocol" in request.POST:
+            changes = {"protocol": request.POST["protocol"], "criteria": []}
+            lifecycle.edit_study(user_of(request), study, changes)
+            return
         positions = {str(index): index for index in range(len(entries))}
         to_raise = positions.get(request.POST.get("up", ""))
         to_remove = positions.get(request.POST.get("remove", ""))

@@ -5,8 +5,10 @@ import re
 from collections import Counter
 
 import pytest
+from lxml import html
 
 from annotations.domain.results.reports import write_report
+from annotations.domain.studies import lifecycle
 from annotations.domain.team import adjudication
 from annotations.models import Assignment
 from qgeval.errors import QgevalError
@@ -59,6 +61,16 @@ def test_the_protocol_goes_from_guesses_to_the_report(launched, tmp_path):
     }
     beta = shares.loc["accuracy", :].loc["beta"]
     assert [beta["chance"], beta["unanswerable"]] == pytest.approx([1 / 3, 0.5])
+
+
+def test_the_protocol_is_chosen_on_the_design_page(owner, project, signed_in):
+    draft = lifecycle.create_study(owner, project, {"name": "Quiz", "language": "pt"})
+    page = html.fromstring(signed_in.get(f"/studies/{draft.pk}/design/").text)
+    (form,) = page.xpath("//form[select[@name='protocol']]")
+    values = {"seen": form.fields["seen"], "protocol": "multiple_choice"}
+    page = html.fromstring(signed_in.post(form.action, values, follow=True).text)
+    titles = page.xpath("//*[@class='entry']/div/b/text()")
+    assert titles == ["Palpite", "Resposta", "Clareza", "Distratores"]
 
 
 def test_each_rater_has_an_order_of_their_own_which_a_reload_keeps(launched):
