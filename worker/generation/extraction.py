@@ -18,6 +18,8 @@ _BULLET = re.compile(r"(?:\(?\d{1,2}(?:[.)]\s+|、|\s?[-–]\s+)|[-*•]\s+)")
 _OPTION = re.compile(r"(?:[-*•]\s+)?(\(?[a-hأبجد][.)]\s+\S.*)", re.I)
 _WRAPPED = re.compile(r'"([^"]*)"|“([^“”]*)”|«([^«»]*)»|\*([^*]*)\*|`([^`]*)`')
 _TAGGED = re.compile(r"<question>(.*?)</question>", re.S | re.I)
+# Chinese has no spaces, so a word may start at any of its characters.
+_WORD_EDGE = r"(?:\b|(?=[\u4e00-\u9fff]))"
 _COLON = r"\s*[:：]\s*"
 
 
@@ -101,12 +103,13 @@ def _without_lead(line: str, words: ReplyWords) -> tuple[str, str]:
     mark = ""
     if bullet := _BULLET.match(line):
         mark, line = "bullet", line[bullet.end() :]
-    question = rf"\b{words.question_label}\b"
+    # The word, and not its initial: "Solve for q:" is no remark.
+    question = rf"{_WORD_EDGE}(?=\w\w){words.question_label}\b"
     # "Sure! Here is a question:", but not "Here is a list: 3, 5, 9. Which is not prime?"
-    remark = rf"{words.opening}\b[^?؟？:：]*{question}[^?؟？:：]*{_COLON}"
+    remark = rf"{words.opening}{_WORD_EDGE}[^?؟？:：]*{question}[^?؟？:：]*{_COLON}"
     cheer = rf"{words.opening}[!！.。]\s*|{words.opening}[,،，][^?؟？]*[.!。！]$"
-    if lead := re.match(f"{remark}|{cheer}", line, re.I):
-        return mark, _without_lead(line[lead.end() :], words)[1]
+    while lead := re.match(f"{remark}|{cheer}", line, re.I):
+        line = line[lead.end() :]
     kind = r"(?:(?:the|my|generated|possible|suggested|final|multiple.choice) )*"
     label = rf"{kind}{words.question_label}\s?#?\d*(?: \([^)]*\))?"
     numbered = rf"{words.question_label}\s?\d+[.)]\s"

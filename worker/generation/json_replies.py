@@ -53,7 +53,10 @@ def _questions(value: Any, words: ReplyWords) -> list[Found]:
         return [one for one in found if one.question]
     if not isinstance(value, dict):
         return []
-    questions = _fields(value, rf"(\w+[_ ])?{words.question_label}[_ ]?\d*")
+    questions = _fields(value, words.question_label)
+    if not questions:
+        # Such as `generated_question`, or `question_1` and `question_2`.
+        questions = _fields(value, rf"(\w+[_ ])?{words.question_label}[_ ]?\d*")
     if len(questions) == 1 and isinstance(questions[0], str):
         return [_with_options(questions[0], value, words)]
     nested = [inner for inner in value.values() if _holds_objects(inner)]

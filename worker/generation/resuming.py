@@ -33,4 +33,5 @@ class ResumingGenerator:
 
 
 def _item(input: dict[str, Any], **fields: Any) -> Item:
-    return Item(Input(**input | {"references": tuple(input["references"])}), **fields)
+    input["references"] = tuple(input["references"])
+    return Item(Input(**input), **fields)

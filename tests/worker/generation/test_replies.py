@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qgeval.languages import LANGUAGE_TAGS
+from qgeval.languages.replies import reply_words
 from qgeval.tables.records import Input
 from worker.generation.reply_items import ReplyReader
 from worker.runtime.generator_types import Reply
@@ -33,6 +35,8 @@ def items(text, language="en", source=SOURCE, truncated=False, **options):
         "Question:\n\n{}\n\nExplanation: Why this one? The text names the year.",
         "Here is a question.\n{}\n\n- It is short.\n- It is clear.",
         "1. {}",
+        '{{"question": "{}", "type_of_question": "when"}}',
+        pytest.param("Sure! " * 2000 + "{}", id="a model that repeats itself"),
         "“{}”",
         "```\n{}\n```",
         "<question>{}</question>",
@@ -76,6 +80,7 @@ def test_remarks_in_other_languages(language, lead, question):
         "What is 2 ** 3, and 2**4?",
         'What does {"a": 1} stand for?',
         "Complete the sentence:\nCurie found ____ in 1898.",
+        "Solve for q:\n2q = 4",
         "who  found radium ?",
     ],
 )
@@ -156,6 +161,14 @@ def test_only_the_question_that_was_cut_off_is_dropped(reply, statuses):
 def test_a_question_that_is_kept_though_cut_off_is_marked():
     [item] = items("When was rad", truncated=True, keep_cut_off=True)
     assert (item.status, item.reason) == ("kept", "cut off at the token limit")
+
+
+@pytest.mark.parametrize("language", LANGUAGE_TAGS)
+def test_every_language_has_its_words_for_replies(language):
+    words = reply_words(language)
+    assert "3" in words.as_list.format(count=3)
+    assert "3" in words.as_json.format(count=3)
+    assert items(f"Question: {WHEN}", language)[0].question == WHEN
 
 
 def test_a_dedicated_generators_output_is_its_question():
