@@ -4,6 +4,7 @@ from typing import cast
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
 from django.urls import resolve
 
 from annotations.views.errors import error_page
@@ -26,6 +27,21 @@ def content_policy(get_response: Handler) -> Handler:
         response = get_response(request)
         response.setdefault("Content-Security-Policy", PAGE_POLICY)
         response.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    return middleware
+
+
+def compressed_static_files(get_response: Handler) -> Handler:
+    """Styles and scripts are most of a rater's first page. Unlike pages, they hold no secret."""
+    compressing = GZipMiddleware(get_response)
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if not request.path_info.startswith(settings.STATIC_URL) or "Range" in request.headers:
+            return get_response(request)
+        response = cast(HttpResponseBase, compressing(request))
+        # Compression alters the tag, so a browser must ask by the file's date whether it changed.
+        del response["ETag"]
         return response
 
     return middleware

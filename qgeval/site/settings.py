@@ -43,6 +43,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     *(["qgeval.site.proxy.assume_https"] if _is_https else []),
     "django.middleware.security.SecurityMiddleware",
+    "annotations.views.middleware.compressed_static_files",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotations.views.middleware.content_policy",
     "django.middleware.common.CommonMiddleware",

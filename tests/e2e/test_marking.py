@@ -97,6 +97,16 @@ def test_by_keyboard_offline_and_through_a_reload(stack, study, new_page):
     assert given["fixed"]["text"] == "من بنى 0 الجسر؟"
 
 
+def test_a_page_that_mixes_kinds_is_light_as_it_is_sent(stack, new_page):
+    scales = ["fluency", "relevance", "answerability", "coherence", "syntax"]
+    mixed = stack.launch(ITEMS, criteria=["error_spans", "rewrite", *scales], language="ar")
+    address = start(new_page(mixed["link"])).url
+    page, requests = new_page("about:blank"), []
+    page.on("requestfinished", lambda request: requests.append(request))
+    page.goto(address, wait_until="networkidle")
+    assert 15_000 < sum(request.sizes()["responseBodySize"] for request in requests) < 50_000
+
+
 def test_by_mouse(stack, study, new_page, check_page):
     page = start(new_page(study["link"]))
     fresh, sizes = page.context.new_page(), []
