@@ -9,7 +9,7 @@ from qgeval.languages.profiles import Profile, Prompts, Samples, TextRules
 from qgeval.languages.tags import Tag
 
 # Multilingual vocabularies spend fewer, and English ones more. In Latin script the two overlap.
-_MOST_TOKENS_PER_BYTE = 0.48
+_MOST_TOKENS_PER_BYTE = 0.4
 
 
 def other_profile(tag: Tag, settings: dict[str, Any], english: Profile) -> Profile:

@@ -24,7 +24,9 @@ def covers(checkpoint: Checkpoint, language: Language) -> bool:
     ids = tokenizer(samples.everyday_text, add_special_tokens=False)["input_ids"]
     word_count = len(spaced(samples.everyday_text, language).split())
     unknown = ids.count(tokenizer.unk_token_id)
-    return len(ids) < samples.most_tokens_per_word * word_count and unknown < word_count / 4
+    # A whole run of Chinese characters may become one unknown token.
+    few_unknown = unknown < min(word_count, len(ids)) / 4
+    return few_unknown and len(ids) < samples.most_tokens_per_word * word_count
 
 
 def script_problem(ids: Sequence[int], tokenizer: Any) -> PromptError | None:

@@ -1,0 +1,32 @@
+# Scales whose words are read as numbers, lowest first; see the English file.
+- ["No | Falso", "Sí | Verdadero"]
+- [Rechazar | Rechazada | Inaceptable, Aceptar | Aceptada | Aceptable]
+- [Incorrecto | Incorrecta, Correcto | Correcta]
+- ["No", En parte | Parcialmente | Quizá | Tal vez, Sí]
+- - Totalmente en desacuerdo | Muy en desacuerdo | Completamente en desacuerdo
+  - En desacuerdo
+  - Neutral | Ni de acuerdo ni en desacuerdo | Indeciso
+  - De acuerdo
+  - Totalmente de acuerdo | Muy de acuerdo | Completamente de acuerdo
+- - Totalmente en desacuerdo | Muy en desacuerdo
+  - Algo en desacuerdo
+  - Neutral | Ni de acuerdo ni en desacuerdo
+  - Algo de acuerdo
+  - Totalmente de acuerdo | Muy de acuerdo
+- - Totalmente en desacuerdo | Muy en desacuerdo
+  - En desacuerdo
+  - Algo en desacuerdo
+  - Neutral | Ni de acuerdo ni en desacuerdo
+  - Algo de acuerdo
+  - De acuerdo
+  - Totalmente de acuerdo | Muy de acuerdo
+- [Muy mala | Muy malo, Mala | Malo, Regular | Aceptable, Buena | Bueno, Muy buena | Muy bueno]
+- [Muy mala | Muy malo, Mala | Malo, Regular | Aceptable, Buena | Bueno, Excelente]
+- [Mala | Malo, Regular, Buena | Bueno, Muy buena | Muy bueno, Excelente]
+- [Nunca, Rara vez | Casi nunca, A veces, A menudo | Casi siempre, Siempre]
+- [Muy bajo | Muy baja, Bajo | Baja, Medio | Media, Alto | Alta, Muy alto | Muy alta]
+- - Muy insatisfecho
+  - Insatisfecho
+  - Neutral | Ni satisfecho ni insatisfecho
+  - Satisfecho
+  - Muy satisfecho
