@@ -77,15 +77,17 @@ def start_scoring(request: HttpRequest, pk: int) -> HttpResponse:
     cost = None
     if form.is_valid():
         given = form.cleaned_data
+        # Whoever names a judge wants it, whether or not they ticked it above.
+        chosen = [*given["metrics"], "judge"] if given["judge"] else given["metrics"]
         values: dict[str, Any] = {
-            "metrics": given["metrics"],
+            "metrics": chosen,
             "models": chosen_models(form),
             **spec_values(form, JudgeSettings),
         }
         if given["study"]:
             values["study"] = given["study"]
         with errors_on(form):
-            if "judge" in given["metrics"]:
+            if "judge" in chosen:
                 cost = scores.judge_cost(user_of(request), project, values)
             if cost is None or request.POST.get("confirmed") == str(cost):
                 return handover.start(request, "score", project, values=values)

@@ -40,6 +40,7 @@ def test_the_page_takes_a_prompt_and_shows_the_reasons(signed_in, project, add_i
     refused = submit(signed_in, address, **JUDGE, judge_prompt="Is it good?")
     assert "{question}" in errors(refused)["id_judge_prompt_error"]
     entries = JUDGE | {"judge_prompt": "MINE {criterion}\r\n{question}", "judge_rationale": "on"}
+    entries["metrics"] = ["length"]
     page = html.fromstring(submit(signed_in, address, **entries).content)
     (cost,) = page.xpath("//input[@name='confirmed']/@value")
     assert "may think" in cost
