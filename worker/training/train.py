@@ -16,7 +16,7 @@ from qgeval.specs.reading import pop_reading
 from qgeval.specs.scoring import split_names
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import Splits, split_inputs
-from qgeval.splits.memory import MEMORY_FILE, read_memory
+from qgeval.splits.memory import MEMORY_FILE, Memory, digests_of, read_memory
 from qgeval.tables.inputs import read_inputs
 from qgeval.tables.language_check import checking_language
 from qgeval.tables.preferences import read_preferences
@@ -85,12 +85,13 @@ def train(
 
     splits = None
     if sources:
+        inputs = read(*sources)
         splits = split_inputs(
-            read(*sources),
+            inputs,
             spec.split_seed,
             validation=None if validation is None else read(validation),
             test=None if test is None else read(test),
-            earlier=read_memory(fetch(spec.model).folder),
+            earlier=_memory_of(fetch(spec.model).folder, inputs),
         )
     trained = train_model(
         splits or Splits((), (), ()),
@@ -104,6 +105,15 @@ def train(
     if splits:
         write_csv(map(_row, splits.test), folder / "test.csv")
     return Run(trained, splits, notes)
+
+
+def _memory_of(model: Path, inputs: Sequence[Input]) -> Memory:
+    if (model / MEMORY_FILE).exists() or not (model / RECORD).exists():
+        return read_memory(model)
+    # An earlier release kept only the test inputs. Data that have any are that run's own data.
+    held_out = digests_of(read_inputs(model / "test.csv") if (model / "test.csv").exists() else ())
+    given = digests_of(inputs)
+    return Memory(validated=given - held_out) if given & held_out else Memory()
 
 
 def _with_calibration(settings: Mapping[str, Any]) -> dict[str, Any]:

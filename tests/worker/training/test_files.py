@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from qgeval.cli.train import SETTINGS
 from qgeval.cli.train import train as train_command
 from qgeval.errors import QgevalError
+from qgeval.reports.training_curves import draw_curves
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import split_inputs
 from qgeval.tables.inputs import read_inputs
@@ -109,6 +110,16 @@ def test_no_later_stage_tests_on_a_passage_that_any_earlier_one_saw(tiny, tmp_pa
         train(learned, model=tmp_path / "three", out=tmp_path / "four", **small)
 
 
+def test_a_folder_without_a_memory_is_tested_only_on_its_own_test(tiny, tmp_path):
+    small = {"max_steps": 1, "format": "tokens", "max_question_tokens": 4}
+    titled = places_table(tmp_path / "titled.csv", PLACES, title="{place}")
+    first = train(titled, model=tiny["t5"], out=tmp_path / "one", **small)
+    (tmp_path / "one" / "passages.json").unlink()
+    bare = places_table(tmp_path / "bare.csv", PLACES)
+    second = train(bare, model=tmp_path / "one", out=tmp_path / "two", **small)
+    assert {one.context for one in second.splits.test} < {one.context for one in first.splits.test}
+
+
 def test_the_command_takes_official_splits(tiny, tmp_path):
     data = places_table(tmp_path / "train.csv", PLACES[:3])
     validation = places_table(tmp_path / "dev.csv", PLACES[3:5])
@@ -120,3 +131,7 @@ def test_the_command_takes_official_splits(tiny, tmp_path):
     assert list(read_inputs(tmp_path / "out" / "test.csv")) == list(read_inputs(test))
     with pytest.raises(QgevalError, match="test file has passages that the training data"):
         train([data, test], test=test, model=tiny["t5"], out=tmp_path / "leaking")
+
+
+def test_a_run_that_has_no_curves_yet_has_a_figure():
+    assert draw_curves([], None).startswith(b"%PDF")
