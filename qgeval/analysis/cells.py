@@ -90,7 +90,7 @@ class Cells:
     def estimate(self) -> Floats:
         return _first_less_second([side.mean for side in self.sides])
 
-    def departures(self, centre: float) -> Floats:
+    def departures(self, centre: Floats | float) -> Floats:
         """What each cluster adds to the estimate's distance from `centre`."""
         shares = sum(side.shares for side in self.sides) / len(self.sides)
         return row_sums(self.cluster, self._residuals + shares * (self.estimate - centre))

@@ -40,7 +40,7 @@ class Contrasts:
             columns.append(cells.departures(usual))
         parts = ([getattr(one, part.name) for one in variances] for part in fields(Variance))
         variance = Variance(*map(np.concatenate, parts))
-        by_cluster = _side_by_side(columns)
+        by_cluster = side_by_side(columns)
         departures = Departures.of(by_cluster, variance.cluster_df + 1, span or 1.0)
         floored = np.maximum(variance.by_cluster, departures.least_variance)
         return cls(
@@ -90,7 +90,7 @@ class Contrasts:
         return np.asarray(half_width * np.sqrt(inflation / variance.by_cluster))
 
 
-def _side_by_side(tables: list[Floats]) -> Floats:
+def side_by_side(tables: list[Floats]) -> Floats:
     """Tables that lack the last clusters get zeros there."""
     joined = np.zeros((max(map(len, tables)), sum(table.shape[1] for table in tables)))
     start = 0

@@ -27,7 +27,7 @@ def mean_intervals(
     """The means of several groups of ratings on one scale."""
     if not groups:
         return []
-    figures = ((Cells.of([terms]), _commonest(terms.value)) for terms in groups)
+    figures = ((Cells.of([terms]), commonest(terms.value)) for terms in groups)
     means = Contrasts.of(figures, high - low)
     if raters_fixed:
         means = means.with_raters_fixed()
@@ -38,7 +38,7 @@ def mean_intervals(
     ]
 
 
-def _commonest(values: Floats) -> float:
+def commonest(values: Floats) -> float:
     points, counts = np.unique(values, return_counts=True)
     return float(points[counts.argmax()])
 

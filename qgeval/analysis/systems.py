@@ -79,8 +79,8 @@ def system_differences(ratings: Ratings, interim_analyses: int = 1) -> list[Diff
     span = ratings.high - ratings.low
     contrasts = Contrasts.of(figures(), span)
     is_tested = np.array([one.confound != "raters" for one in compared])
-    these = _claims(contrasts.with_raters_fixed(), is_tested, span, interim_analyses)
-    others = _claims(contrasts.pooled(len(systems)), is_tested, span, interim_analyses)
+    these = claims_of(contrasts.with_raters_fixed(), is_tested, span, interim_analyses)
+    others = claims_of(contrasts.pooled(len(systems)), is_tested, span, interim_analyses)
     leading = these if has_few_raters(ratings.rater) else others
     has_one_rater = np.isnan(contrasts.variance.by_rater).tolist()
 
@@ -141,7 +141,7 @@ def by_system(ratings: Ratings) -> dict[int, Terms]:
     return Terms.of(ratings, ratings.value, weight).split(ratings.design.system[ratings.item])
 
 
-def _claims(
+def claims_of(
     contrasts: Contrasts, is_tested: Mask, span: float, interim_analyses: int
 ) -> list[Claim]:
     low, high = np.clip(contrasts.limits(interim_analyses), -span, span)
