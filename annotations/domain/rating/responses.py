@@ -102,7 +102,7 @@ def read_responses(
 def final_responses(study: Study) -> Iterator[Response]:
     """An editor's, in a team. They do not count, since they stand apart from the originals."""
     adjudicated = TeamTask.objects.filter(study=study, final__isnull=False).order_by("number")
-    finals = dict(adjudicated.values_list("task", "final"))
+    finals: dict[int, Any] = dict(adjudicated.values_list("task", "final"))
     tasks = _rated_tasks(set(finals))
     for task_id, final in finals.items():
         task = tasks[task_id]
