@@ -25,6 +25,8 @@ class LanguageSelect(forms.Select):
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         typed = "" if value in named_languages().values() else value or ""
+        if typed:
+            self.choices = [("", "By its tag, below"), *self.choices]
         return format_html(
             '{}<details class="help"{}><summary>Not in the list?</summary>'
             "<label>Its tag, such as es-PE, which is then used instead "
