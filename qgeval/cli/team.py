@@ -74,10 +74,10 @@ def disagreements(study_id: int, show: "Selection", as_json: bool) -> None:
     user, study = _find(study_id)
     from annotations.domain.database import batches
     from annotations.domain.team import adjudication
-    from annotations.domain.team.descriptions import describe_review
+    from annotations.domain.team.descriptions import ReviewData, describe_review
 
     ids = list(adjudication.tasks_to_review(user, study, show).values_list("pk", flat=True))
-    rows = []
+    rows: list[ReviewData] = []
     for some in batches(ids, _REVIEWS_AT_ONCE):
         rows += map(describe_review, adjudication.reviews_of(study, some))
     lines = []

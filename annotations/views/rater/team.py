@@ -17,7 +17,7 @@ from annotations.domain.rating.steps import OutOfReach, View
 from annotations.domain.rating.submitting import RatedElsewhere
 from annotations.domain.team import navigation, working
 from annotations.domain.team.own_tasks import LISTINGS, own_tasks
-from annotations.models import Assignment, Rater, Release, Study
+from annotations.models import Assignment, Rater, Release, Step, Study
 from annotations.panels.links import Exit
 from annotations.views.rater import progress, steps
 from annotations.views.rater.base import entries_of, note_of, notice, page, rater_view, see
@@ -96,9 +96,10 @@ def task_list(request: HttpRequest, rater: Rater, address: str) -> HttpResponse:
     wanted = request.GET.get("go", "")
     if wanted.isdecimal():
         return see(f"{address}{int(wanted[:9])}/")
-    lists = {name: own_tasks(assignment, name) for name in LISTINGS}
-    pagers = {name: Paginator(tasks, _TASKS_PER_PAGE) for name, tasks in lists.items()}
-    chosen = next((name for name in LISTINGS if name == request.GET.get("show")), "done")
+    pagers: dict[str, Paginator[Step]] = {
+        name: Paginator(own_tasks(assignment, name), _TASKS_PER_PAGE) for name in LISTINGS
+    }
+    chosen = request.GET["show"] if request.GET.get("show") in pagers else "done"
     return page(
         launched_study(rater.study_id),
         "tasks",

@@ -57,10 +57,12 @@ def team_page(request: HttpRequest, pk: int, action: str = "") -> HttpResponse:
 
 def adjudication_list(request: HttpRequest, pk: int) -> HttpResponse:
     user, study = user_of(request), find_team_study(user_of(request), pk)
-    lists = {one: adjudication.tasks_to_review(user, study, one) for one in adjudication.SELECTIONS}
-    chosen = next((name for name in lists if name == request.GET.get("show")), "unsettled")
     # Listed once, since finding them is the slow part once an annotator is excluded.
-    ids = {name: list(tasks.values_list("pk", flat=True)) for name, tasks in lists.items()}
+    ids: dict[str, list[int]] = {}
+    for selection in adjudication.SELECTIONS:
+        tasks = adjudication.tasks_to_review(user, study, selection)
+        ids[selection] = list(tasks.values_list("pk", flat=True))
+    chosen = request.GET["show"] if request.GET.get("show") in ids else "unsettled"
     page = Paginator(ids[chosen], ROWS_PER_PAGE).get_page(request.GET.get("page"))
     return show(
         request,
