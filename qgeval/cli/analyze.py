@@ -105,6 +105,15 @@ _OPTIONS = (
         metavar="NAME",
         help="crowd, skilled or expert: whom a judge would replace.  [default: crowd]",
     ),
+    _flag(
+        "--random-sample",
+        "The rated questions were drawn at random from the scored ones: combine both.",
+    ),
+    _list(
+        "--combine-with",
+        help="The columns of the scores to combine with the ratings, named as for --judges.  "
+        "[default: the learned metric, or else the judge]",
+    ),
     click.option(
         "--item-noun",
         metavar="WORD[,PLURAL]",

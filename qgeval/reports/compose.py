@@ -10,6 +10,7 @@ from qgeval.reports.methods import methods
 from qgeval.reports.results import Results
 from qgeval.reports.tidy import tidy
 from qgeval.reports.topics import dropout
+from qgeval.reports.topics.combined import section as combined
 from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.judges import section as judges
 from qgeval.reports.topics.metrics import section as metrics
@@ -35,6 +36,7 @@ _FIRST_TOPICS = (
     _Topic("systems", "Systems by ratings", systems.blocks),
 )
 _LATER_TOPICS = (
+    _Topic("combined", combined.TITLE, combined.blocks),
     _Topic("scores", "Systems by automatic metrics", scores.blocks, needs_ratings=False),
     _Topic("dropout", "Dropout", dropout.blocks, needs_ratings=False),
     _Topic("metrics", "Metrics against ratings", metrics.against_ratings),

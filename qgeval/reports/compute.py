@@ -13,6 +13,8 @@ from qgeval.reports.results import Results, rated_scale
 from qgeval.reports.rows import Rows
 from qgeval.reports.sources import Sources
 from qgeval.reports.topics import dropout
+from qgeval.reports.topics.combined import tables as combined_tables
+from qgeval.reports.topics.combined.pool import Pool, find_pool
 from qgeval.reports.topics.judge_answers import choices as judge_choices
 from qgeval.reports.topics.judges import tables as judge_tables
 from qgeval.reports.topics.metrics import matrices
@@ -29,6 +31,7 @@ from qgeval.specs.report import ReportSettings
 _COLUMNS = {
     **system_tables.COLUMNS,
     **{table: names for topic in KIND_TOPICS for table, names in topic.columns.items()},
+    **combined_tables.COLUMNS,
     **score_tables.COLUMNS,
     **dropout.COLUMNS,
     **metric_tables.COLUMNS,
@@ -65,7 +68,10 @@ def run_analyses(
     advance: Advance,
 ) -> Results:
     draws = Draws(dataset, settings)
+    pool = find_pool(sources, dataset, settings)
     pieces = list(_on_ratings(sources, dataset, settings, draws)) if dataset.ratings else []
+    if pool:
+        pieces += [partial(_add_combined, dataset, pool, criterion) for criterion in pool.metrics]
     for criterion in dataset.coded:
         pieces.append(_step(topic_of(dataset, criterion).add_tables, dataset, criterion, draws))
     if scored:
@@ -73,7 +79,7 @@ def run_analyses(
             pieces.append(_step(score_tables.add_scores, sources, scored, metric))
     if sources.judge_answers is not None:
         pieces.append(partial(_add_judge_choices, sources, dataset, draws))
-    pieces.append(_step(_add_record, sources, dataset))
+    pieces.append(_step(_add_record, sources, dataset, settings))
     rows = Rows()
     for part in run_in_parallel([partial(_rows_of, piece) for piece in pieces], advance):
         rows.extend(part)
@@ -143,14 +149,20 @@ def _on_ratings(
     yield across_criteria
 
 
+def _add_combined(
+    dataset: Dataset, pool: Pool, criterion: str, rows: Rows, _advance: Advance
+) -> None:
+    combined_tables.add_combined(rows, dataset, pool, criterion)
+
+
 def _add_judge_choices(
     sources: Sources, dataset: Dataset, draws: Draws, rows: Rows, _advance: Advance
 ) -> None:
     judge_choices.add_choices(rows, sources.judge_answers, dataset, draws)
 
 
-def _add_record(rows: Rows, sources: Sources, dataset: Dataset) -> None:
+def _add_record(rows: Rows, sources: Sources, dataset: Dataset, settings: ReportSettings) -> None:
     if dataset.responses:
         rating_tables.add_self_agreement(rows, sources)
-        record_tables.add_gaps(rows, sources, dataset)
+        record_tables.add_gaps(rows, sources, dataset, is_sample=settings.random_sample)
     dropout.add_dropout(rows, sources)

@@ -2,6 +2,8 @@
 
 from qgeval.reports.kind_topics import topics_in
 from qgeval.reports.results import Results, derived_once
+from qgeval.reports.topics.combined import section as combined
+from qgeval.reports.topics.combined.findings import combined_findings
 from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.judges.findings import judge_findings
 from qgeval.reports.topics.metrics.findings import metric_findings
@@ -21,6 +23,7 @@ def findings(results: Results) -> dict[str, list[str]]:
         ("Best system", search_findings, results.manifest.search is not None),
         ("Systems by ratings", system_findings, is_rated),
         *((topic.title, topic.findings, True) for topic in topics_in(results)),
+        (combined.TITLE, combined_findings, len(results.tables["combined_gains"]) > 0),
         ("Systems by automatic metrics", score_findings, results.scored is not None),
         ("Metrics against ratings", metric_findings, is_rated),
         ("Agreement", rating_findings, is_rated),

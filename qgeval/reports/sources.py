@@ -13,6 +13,7 @@ from qgeval.reports.judge_files import holds_answers, read_judge_answers
 from qgeval.reports.own_scores import join_scores, without_ratings_files
 from qgeval.reports.references import References, find_references
 from qgeval.reports.score_files import read_score_files, system_figures_beside
+from qgeval.reports.unrated_scores import read_unrated_scores
 from qgeval.specs.json_files import read_json
 from qgeval.specs.manifest import Collection, Exclusion, Manifest, MetricInfo, Scale, info_by_name
 from qgeval.specs.reading import Reading
@@ -26,10 +27,20 @@ from qgeval.tables.ratings.scales import Scales, settle_scales
 from qgeval.tables.ratings.summary import names_line, reading_lines
 from qgeval.tables.records import Reason
 from qgeval.tables.scores import key_columns, metric_columns
-from qgeval.tables.source import Source, as_files, quoted
+from qgeval.tables.source import Source, as_files, quoted, source_name
+from qgeval.tables.unrated import is_unrated_file
 
 FOR_THIS_REPORT = "left out of this report"
-_ABOUT_RATINGS = ("exclude_raters", "slice_by", "judges", "mixed_model", "criteria", "categories")
+_ABOUT_RATINGS = (
+    "random_sample",
+    "combine_with",
+    "exclude_raters",
+    "slice_by",
+    "judges",
+    "mixed_model",
+    "criteria",
+    "categories",
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,8 @@ class Sources:
     adjudication: str = ""
     # A model judge's own answers. They never count as ratings.
     judge_answers: pd.DataFrame | None = None
+    # Scores of the items that a study did not take. They serve only to be combined with ratings.
+    unrated_scores: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +95,7 @@ def read_sources(
     directions: list[str] = []
     files = without_ratings_files(as_files(scores), () if scores_as_given else ratings)
     score_files = [file for file in files if not holds_answers(file)]
+    score_files = [file for file in score_files if not is_unrated_file(source_name(file))]
     given, signed = read_score_files(score_files, reading, counted)
     judge_answers = read_judge_answers(files, counted)
     if ratings:
@@ -123,6 +137,7 @@ def read_sources(
         references=references,
         given_scores=given,
         judge_answers=judge_answers,
+        unrated_scores=read_unrated_scores(files, manifest.metrics, metrics) if rated else None,
         system_figures=system_figures_beside(files) if listed is None else None,
         cells=rated.files.cells if rated else {},
     )
@@ -279,7 +294,8 @@ def _metrics(
     spellings = {fold(name): name for name in names}
     asked = [one if one in names else spellings.get(fold(one), one) for one in settings.metrics]
     check_names(asked, names, "metric")
-    chosen = [*(asked or names), *(name for name in settings.judges if name in names)]
+    named = (*settings.judges, *settings.combine_with)
+    chosen = [*(asked or names), *(name for name in named if name in names)]
     metrics = {name: known.get(name) or info_by_name(name) for name in chosen}
     for name in metrics.keys() & settings.lower_is_better:
         metrics[name] = metrics[name].model_copy(update={"lower_is_better": True})

@@ -52,6 +52,8 @@ _IN_WORDS = {
     "mixed_model": "Mixed model",
     "original_responses": "Original responses only",
     "judges": "{} tested as raters",
+    "random_sample": "A random sample was rated",
+    "combine_with": "Combined with {}",
     "rater_type": "Raters are {}",
     "item_noun": "Outputs called {}",
     "language": "Language: {}",
@@ -87,6 +89,13 @@ class ReportSettings(RatingColumns):
         title="Who the raters are",
         description="The dearer they are, the further a judge may fall behind and replace them.",
     )
+    random_sample: bool = Field(
+        False,
+        title="The rated questions were drawn at random",
+        description="From all that have scores. The report then combines ratings and scores.",
+    )
+    # In place of qgeval's own learned metric or judge. Names are read as for `judges`.
+    combine_with: tuple[str, ...] = ()
     item_noun: str = Field(
         "question",
         pattern=NOUN_AND_PLURAL,

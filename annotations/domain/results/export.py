@@ -28,6 +28,7 @@ from annotations.domain.results.imported_judgements import imported_judgements_c
 from annotations.domain.results.item_rows import Row, items_csv, scores_csv
 from annotations.domain.results.judgement_rows import comparisons_csv, rankings_csv
 from annotations.domain.results.rating_rows import ratings_csv
+from annotations.domain.results.unrated import may_be_combined, unrated_items
 from annotations.domain.studies.searches import search_of
 from annotations.domain.team.disagreements import disagreements
 from annotations.models import (
@@ -38,6 +39,7 @@ from annotations.models import (
     Release,
     Report,
     Role,
+    Score,
     Study,
     System,
     Task,
@@ -46,7 +48,7 @@ from qgeval.errors import QgevalError
 from qgeval.specs.manifest import Manifest, MetricInfo
 from qgeval.specs.study import PRIVATE_SETTINGS
 from qgeval.specs.training import TrainingSettings
-from qgeval.tables import judge_answers
+from qgeval.tables import judge_answers, unrated
 from qgeval.tables.csv_text import csv_chunks
 from qgeval.tables.writing import write_chunks
 
@@ -159,11 +161,15 @@ def _study_files(study: Study, exported: Exported) -> Files:
             header = ("rater", "source", "page", "question", "answer")
             yield "answers.csv", csv_chunks(header, _answer_rows(study))
         manifest = manifest_of(study)
+        sampling = {}
+        if (others := _scored_but_unrated(study, list(manifest.systems))) is not None:
+            yield f"{unrated.STEM}.csv", scores_csv(others, current_metrics(study.project))
+            sampling[unrated.DRAWN_AT_RANDOM] = study.state != Study.State.IMPORTED
         adjudication = _adjudication(study)
         dropout = _dropout(study.project, list(manifest.systems))
     totals = {"ratings_counting": exported.counting, "ratings_not_counting": exported.left_out}
     # PostgreSQL does not keep the order of JSON keys, and a report must not depend on the database.
-    design = manifest.design | totals | dropout | adjudication
+    design = manifest.design | totals | dropout | adjudication | sampling
     design = json.loads(json.dumps(design, sort_keys=True))
     manifest = manifest.model_copy(update={"design": design})
     yield "study.json", [manifest.model_dump_json(indent=2).encode(), b"\n"]
@@ -185,6 +191,16 @@ def _project_files(project: Project) -> Files:
 def _judge_files(project: Project, items: QuerySet[Item]) -> Files:
     if metrics := judge_metrics(project):
         yield f"scores{judge_answers.SUFFIX}", answers_csv(metrics, items)
+
+
+def _scored_but_unrated(study: Study, systems: list[str]) -> QuerySet[Item] | None:
+    """None unless some of the items that the study left out have scores."""
+    metrics = list(current_metrics(study.project).values())
+    if not (metrics and systems and may_be_combined(study)):
+        return None
+    items = unrated_items(study, systems)
+    scores = Score.objects.filter(item__in=items, metric__in=metrics, value__isnull=False)
+    return items if scores.exists() else None
 
 
 def _adjudication(study: Study) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from annotations.domain.jobs.job_folders import publish, workspace
 from annotations.domain.rating import places
 from annotations.domain.rating.derived_results import NOBODY
 from annotations.domain.results.export import export_for, has_ratings, responses_file, write_export
+from annotations.domain.results.unrated import may_be_combined
 from annotations.models import Chunk, Job, Report, Role, Study
 from annotations.models.studies import new_key
 from qgeval.errors import QgevalError
@@ -63,6 +64,7 @@ def report_choices(study: Study) -> dict[str, list[str]]:
     return {
         "metrics": metrics,
         "judges": [name for name in metrics if not name.startswith("judge_")],
+        "combine_with": metrics if may_be_combined(study) else [],
         "slice_by": ["question_type", *columns],
         "exclude_raters": raters if len(raters) <= _MOST_RATERS_LISTED else [],
     }

@@ -11,7 +11,7 @@ from annotations.domain.accounts.access import find
 from annotations.domain.jobs import job_control
 from annotations.domain.rating import derived_results
 from annotations.domain.results import export, reports
-from annotations.models import Report
+from annotations.models import Report, Study
 from annotations.views.researcher.base import act, errors_on, posted, show, study_for, user_of
 from annotations.views.researcher.forms import (
     Lines,
@@ -45,6 +45,11 @@ def report_list(request: HttpRequest, pk: int) -> HttpResponse:
             "Test as raters",
             "Could these replace a rater? qgeval's own model judges are always tested.",
         ),
+        "combine_with": (
+            "Combine the ratings with",
+            "Scores of the unrated questions can narrow the intervals. Tick one for all criteria, "
+            "or one for each. With none ticked, a learned metric or judge is used.",
+        ),
         "slice_by": ("Slice by", "Repeats the analysis within each group."),
         "exclude_raters": ("Leave out raters", "For this report only; it shows what that changes."),
     }
@@ -59,6 +64,8 @@ def report_list(request: HttpRequest, pk: int) -> HttpResponse:
         "exclude_raters", Lines(label="Leave out raters", help_text="One a line.", required=False)
     )
     statistics = list(_STATISTICS)
+    if study.state == Study.State.IMPORTED and choices["combine_with"]:
+        statistics.append("random_sample")
     if reports.may_be_adjudicated(study):
         statistics.append("original_responses")
     if study.compares:

@@ -14,11 +14,13 @@ _FALSE_ALARMS = 0.001
 
 @dataclass(frozen=True)
 class Gaps:
-    """The sample's mean score less that of all items. Each array has a column for every figure.
+    """The sample's mean score less that of all items. There is a gap for every system.
 
     In a random sample a gap is zero on average, however biased the scores are.
     """
 
+    # Every item's own.
+    scores: Floats
     gap: Floats
     # A row for each cluster: what it adds to the gap's error.
     by_cluster: Floats
@@ -38,7 +40,7 @@ class Gaps:
         by_input *= np.sqrt(ratio(total - drawn, drawn))
         gap = np.pad(sample_mean - mean, (0, systems - len(mean)))
         by_cluster = _sums(design.cluster, system, in_sample - in_all, systems)
-        return cls(gap, by_cluster, by_input.T @ by_input)
+        return cls(scores, gap, by_cluster, by_input.T @ by_input)
 
     def variance_by_chance(self, figures: Floats) -> Floats:
         """`figures` has a column for each, with the weight of every system in it."""

@@ -1,6 +1,8 @@
 """Systems' combined means and differences. They allow for raters as the ordinary ones do."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ from qgeval.analysis.cells import Cells
 from qgeval.analysis.combined.correction import Correction
 from qgeval.analysis.combined.sample import Gaps
 from qgeval.analysis.contrasts import Contrasts
-from qgeval.analysis.data import Floats, Mask, Ratings
+from qgeval.analysis.data import Mask, Ratings, distinct
 from qgeval.analysis.means import commonest
 from qgeval.analysis.pairing import by_input
 from qgeval.analysis.systems import Claim, by_system, claims_of
@@ -39,65 +41,76 @@ class Combined:
     figures: list[Figure]
 
 
+class _Family(NamedTuple):
+    """The ordinary figures, as `qgeval.analysis.systems` has them."""
+
+    systems: list[tuple[int, ...]]
+    cells: list[Cells]
+    contrasts: Contrasts
+    is_tested: Mask
+
+
 def combined_means(ratings: Ratings, gaps: Gaps) -> Combined:
-    """The ratings' design has the same codes for clusters and systems as the gaps have."""
-    systems = by_system(ratings)
-    cells = [Cells.of([terms]) for terms in systems.values()]
-    usual = [commonest(terms.value) for terms in systems.values()]
-    plain = Contrasts.of(zip(cells, usual, strict=True), ratings.high - ratings.low)
-    figures = np.eye(len(gaps.gap))[:, list(systems)]
-    correction = Correction.of(cells, gaps, figures)
-    others = correction.applied(plain, *ratings.scale)
+    """The ratings' design is that of all the items, rated or not, as the gaps' is."""
+    plain = _means(ratings)
+    (systems,) = np.array(plain.systems).T
+    correction = Correction.of(plain.cells, gaps, np.eye(len(gaps.gap))[:, systems])
+    left_over = _means(correction.unexplained(ratings, gaps)).contrasts.variance
+    corrected = correction.applied(plain.contrasts, left_over, *ratings.scale)
 
     def claims(means: Contrasts) -> list[Claim]:
         return [Claim(*limits) for limits in np.clip(means.limits(), *ratings.scale).T.tolist()]
 
-    codes = [(code,) for code in systems]
-    both = claims(others.with_raters_fixed()), claims(others)
-    return _combined(codes, plain, others, both, correction, _uses_scores(gaps, figures))
+    return _combined(plain, corrected, correction, claims)
 
 
 def combined_differences(ratings: Ratings, gaps: Gaps) -> Combined:
     """Every pair of systems, with the step-down max-T correction over the pairs."""
-    systems = {code: by_input(terms) for code, terms in by_system(ratings).items()}
-    codes: list[tuple[int, ...]] = list(combinations(systems, 2))
-    if not codes:
+    if distinct(ratings.design.system[ratings.item]) < 2:
         return Combined(0.0, [])
-    batches = list(all_pairs(list(systems.values()), always=False))
-    cells = [own for own, _ in batches]
-    is_tested = np.array([pair.confound != "raters" for _, pairs in batches for pair in pairs])
-    span = ratings.high - ratings.low
-    plain = Contrasts.of(((own, 0.0) for own in cells), span).pooled(len(systems))
-    first, second = np.array(codes).T
-    figures = np.eye(len(gaps.gap))[:, first] - np.eye(len(gaps.gap))[:, second]
+    plain, span = _differences(ratings), ratings.high - ratings.low
+    first, second = np.array(plain.systems).T
+    each = np.eye(len(gaps.gap))
     # One system's scores alone would bring back the passages' levels, which a difference cancels.
     is_scored = gaps.by_chance.diagonal() > 0
-    figures *= is_tested & is_scored[first] & is_scored[second]
-    correction = Correction.of(cells, gaps, figures)
-    others = correction.applied(plain, -span, span)
-    these = claims_of(others.with_raters_fixed(), is_tested, span, interim_analyses=1)
-    both = these, claims_of(others, is_tested, span, interim_analyses=1)
-    return _combined(codes, plain, others, both, correction, _uses_scores(gaps, figures))
+    is_combined = plain.is_tested & is_scored[first] & is_scored[second]
+    correction = Correction.of(plain.cells, gaps, (each[:, first] - each[:, second]) * is_combined)
+    left_over = _differences(correction.unexplained(ratings, gaps)).contrasts.variance
+    corrected = correction.applied(plain.contrasts, left_over, -span, span)
+    claims = partial(claims_of, is_tested=plain.is_tested, span=span, interim_analyses=1)
+    return _combined(plain, corrected, correction, claims)
 
 
-def _uses_scores(gaps: Gaps, figures: Floats) -> Mask:
-    return gaps.variance_by_chance(figures) > 0
+def _means(ratings: Ratings) -> _Family:
+    systems = by_system(ratings)
+    cells = [Cells.of([terms]) for terms in systems.values()]
+    usual = [commonest(terms.value) for terms in systems.values()]
+    contrasts = Contrasts.of(zip(cells, usual, strict=True), ratings.high - ratings.low)
+    return _Family([(code,) for code in systems], cells, contrasts, np.ones(len(cells), bool))
+
+
+def _differences(ratings: Ratings) -> _Family:
+    systems = {code: by_input(terms) for code, terms in by_system(ratings).items()}
+    batches = list(all_pairs(list(systems.values()), always=False))
+    cells = [own for own, _ in batches]
+    contrasts = Contrasts.of(((own, 0.0) for own in cells), ratings.high - ratings.low)
+    is_tested = np.array([pair.confound != "raters" for _, pairs in batches for pair in pairs])
+    return _Family(list(combinations(systems, 2)), cells, contrasts.pooled(len(systems)), is_tested)
 
 
 def _combined(
-    codes: list[tuple[int, ...]],
-    plain: Contrasts,
+    plain: _Family,
     corrected: Contrasts,
-    claims: tuple[list[Claim], list[Claim]],
     correction: Correction,
-    uses_scores: Mask,
+    claims: Callable[[Contrasts], list[Claim]],
 ) -> Combined:
     columns = (
-        codes,
+        plain.systems,
         corrected.estimate.tolist(),
-        *claims,
-        plain.variance.by_cluster.tolist(),
+        claims(corrected.with_raters_fixed()),
+        claims(corrected),
+        plain.contrasts.variance.by_cluster.tolist(),
         corrected.variance.by_cluster.tolist(),
-        uses_scores.tolist(),
+        correction.uses_scores.tolist(),
     )
     return Combined(correction.weight, [Figure(*row) for row in zip(*columns, strict=True)])

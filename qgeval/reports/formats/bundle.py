@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pandas as pd
 
 from qgeval.reports.results import Results
-from qgeval.tables import judge_answers
+from qgeval.tables import judge_answers, unrated
 from qgeval.tables.writing import write_csv
 
 # What the bundle's study.json and ratings already say.
@@ -27,6 +27,7 @@ _SETTLED = {
 def write_bundle(results: Results, responses: dict[str, pd.DataFrame], path: Path) -> None:
     sources = results.sources
     tables = {**responses, "scores": sources.given_scores, "items": sources.items}
+    tables[unrated.STEM] = sources.unrated_scores
     files = "".join(f" {name}.csv" for name in responses)
     options = "".join(
         f" --{name} {name}.csv" for name in ("scores", "items") if tables[name] is not None

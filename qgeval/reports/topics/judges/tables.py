@@ -34,18 +34,22 @@ _EACH = "{criterion}"
 
 def judged_pairs(dataset: Dataset, asked: tuple[str, ...]) -> list[tuple[str, str]]:
     """Each criterion with each column that judges it: qgeval's own, and those asked for."""
-    pairs = set(_expanded(dataset, f"judge_{_EACH}"))
+    pairs = set(pattern_pairs(dataset, f"judge_{_EACH}"))
     for name in asked:
-        found = set(_expanded(dataset, name))
-        if not found:
-            check_names([name], dataset.scores, "judge")
-            # "answer_consistency" also ends in "consistency".
-            endings = [one for one in dataset.ratings if fold(name).endswith(fold(one))]
-            criteria = [max(endings, key=len)] if endings else list(dataset.ratings)
-            found = {(criterion, name) for criterion in criteria}
-        pairs |= found
+        pairs.update(named_pairs(dataset, name, "judge"))
     every = ((criterion, name) for criterion in dataset.ratings for name in dataset.scores)
     return [pair for pair in every if pair in pairs]
+
+
+def named_pairs(dataset: Dataset, name: str, what: str) -> list[tuple[str, str]]:
+    """A plain name goes with the criterion that it ends in, or else with all."""
+    if found := list(pattern_pairs(dataset, name)):
+        return found
+    check_names([name], dataset.scores, what)
+    # "answer_consistency" also ends in "consistency".
+    endings = [one for one in dataset.ratings if fold(name).endswith(fold(one))]
+    criteria = [max(endings, key=len)] if endings else list(dataset.ratings)
+    return [(criterion, name) for criterion in criteria]
 
 
 def add_judge(
@@ -76,7 +80,7 @@ def add_judge(
         rows.add("judge_raters", **names, rater=dataset.raters[rater], **asdict(one), note=note)
 
 
-def _expanded(dataset: Dataset, pattern: str) -> Iterator[tuple[str, str]]:
+def pattern_pairs(dataset: Dataset, pattern: str) -> Iterator[tuple[str, str]]:
     for criterion in dataset.ratings if _EACH in pattern else ():
         wanted = fold(pattern.replace(_EACH, criterion))
         yield from ((criterion, name) for name in dataset.scores if fold(name) == wanted)

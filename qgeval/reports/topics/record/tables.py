@@ -18,7 +18,8 @@ COLUMNS = {
 }
 
 
-def add_gaps(rows: Rows, sources: Sources, dataset: Dataset) -> None:
+def add_gaps(rows: Rows, sources: Sources, dataset: Dataset, *, is_sample: bool) -> None:
+    """Where a sample was rated, the other items' scores are no mismatch."""
     ratings = sources.ratings
     reasons = ratings.loc[~ratings["counts"], "reason"].astype("str")
     reasons = reasons.replace("", "marked as not counting")
@@ -37,7 +38,7 @@ def add_gaps(rows: Rows, sources: Sources, dataset: Dataset) -> None:
             _add_unmatched(rows, f"rated, but not in the {name}", places.drop_duplicates())
         if len(unrated := _absent(table[KEY], dataset.items)):
             rows.add("left_out", what=f"rows of the {name}", reason="not rated", count=len(unrated))
-            if name == "scores":
+            if name == "scores" and not is_sample:
                 # A listed item that nobody rated, as when a search ends early, is no mismatch.
                 unrated = unrated if sources.items is None else _absent(unrated, sources.items)
                 places = unrated.merge(table[[*KEY, "file", "row"]], on=KEY)

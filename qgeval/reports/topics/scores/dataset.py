@@ -18,10 +18,7 @@ def scored_dataset(sources: Sources) -> Dataset | None:
     if sources.scores is None:
         return None
     rows = sources.scores[sources.scores[list(sources.manifest.metrics)].notna().any(axis=1)]
-    for table in (sources.scores, sources.items):
-        if table is not None and "status" in table:
-            not_kept: pd.DataFrame = table.loc[table["status"].isin(_NOT_KEPT), KEY]
-            rows = rows.merge(not_kept, on=KEY, how="left_anti")
+    rows = kept_rows(rows, sources)
     if sources.manifest.design and len(sources.ratings):
         # A study's report keeps to the rated items, as that of an import of its ratings must.
         rated = sources.ratings.loc[sources.ratings["counts"], KEY].drop_duplicates()
@@ -31,6 +28,15 @@ def scored_dataset(sources: Sources) -> Dataset | None:
     keys = rows[[*KEY, "passage_id", "document_id"]]
     unrated = keys.assign(rater="", question_id="", criterion="", value=np.nan)
     return replace(build_dataset(sources, unrated), raters=[])
+
+
+def kept_rows(rows: pd.DataFrame, sources: Sources) -> pd.DataFrame:
+    """Without the items that the scores or the items mark as dropped or failed."""
+    for table in (sources.scores, sources.items):
+        if table is not None and "status" in table:
+            not_kept: pd.DataFrame = table.loc[table["status"].isin(_NOT_KEPT), KEY]
+            rows = rows.merge(not_kept, on=KEY, how="left_anti")
+    return rows
 
 
 def scope_of(scored: Dataset) -> Scope:
