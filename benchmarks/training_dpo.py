@@ -109,9 +109,9 @@ def losses() -> None:
 
 @main.command()
 @click.option("--data", type=Path, default="../shared/data")
-@click.option("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-@click.option("--steps", default=3)
-@click.option("--batch-size", default=4)
+@click.option("--model", default="distilbert/distilgpt2")
+@click.option("--steps", default=2)
+@click.option("--batch-size", default=2)
 def speed(data: Path, model: str, steps: int, batch_size: int) -> None:
     """CPU-seconds a step, after one step to warm up."""
     settings = TrainingSettings(model=model, objective="dpo", batch_size=batch_size)
