@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from qgeval.pairing.files import preferences
     from qgeval.power.plan_files import plan
     from qgeval.reports.analyze import analyze
     from worker.calibration.calibrate import calibrate
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from worker.metrics.score import score
     from worker.training.train import train
 
-__all__ = ["analyze", "calibrate", "generate", "plan", "score", "train"]
+__all__ = ["analyze", "calibrate", "generate", "plan", "preferences", "score", "train"]
 
 # Imported on first use, so that `qgeval --help` and the web process stay light.
 _HOMES = {
@@ -19,6 +20,7 @@ _HOMES = {
     "calibrate": "worker.calibration.calibrate",
     "generate": "worker.generation.generate",
     "plan": "qgeval.power.plan_files",
+    "preferences": "qgeval.pairing.files",
     "score": "worker.metrics.score",
     "train": "worker.training.train",
 }

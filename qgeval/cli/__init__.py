@@ -14,6 +14,7 @@ from qgeval.cli import (
     demo,
     generate,
     plan,
+    preferences,
     project,
     prolific,
     score,
@@ -41,7 +42,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *(generate.generate, score.score, analyze.analyze, calibrate.calibrate, train.train),
-        plan.plan,
+        *(plan.plan, preferences.preferences),
         *(demo.demo, serve.serve, serve.web, serve.worker, serve.scheduler, serve.health),
         *(archives.backup, archives.restore),
         *(project.project, project.job, study.study, team.team, prolific.prolific, user.user),

@@ -76,6 +76,15 @@ def placed_items(
                 yield table.sheet.name, number, item
 
 
+def items_in_rows(files: Sequence[Source], reading: Reading) -> Iterator[tuple[str, int, Item]]:
+    """As `placed_items`, for tables of ratings, in which an item comes once for each rater."""
+    for file in files:
+        with open_tables(file, ITEMS, reading, None) as tables:
+            for table in tables:
+                for number, _, item in _items(table, _suspects(table, reading)):
+                    yield table.sheet.name, number, item
+
+
 def write_items(items: Iterable[Item], path: Path) -> int:
     """Write the items in the format that the path's suffix names, and return their number."""
     return write_table(map(_row, items), path, first=ITEM_COLUMNS)

@@ -1,0 +1,1 @@
+"""From ratings, comparisons and edits to pairs of a chosen and a rejected question."""
