@@ -36,7 +36,7 @@ SETTINGS: Options = {
     "top_k": (int, "Sample among this many of the likeliest tokens."),
     "top_p": (float, "Nucleus sampling with this probability mass."),
     "temperature": (float, "For sampling."),
-    "seed": (int, "For sampling."),
+    "seed": (int, "For sampling, and for triples."),
     "max_input_tokens": (int, "A longer passage is cut to a window around its answer."),
     "max_question_tokens": (int, "Generation stops here."),
     "max_thinking_tokens": (int, "What a reasoning model may spend before its reply."),
@@ -45,6 +45,12 @@ SETTINGS: Options = {
     "remove_stop_words": (bool, "From the passage that the model sees. Off by default."),
     "postprocess": (bool, "Tidy spaces and end at one question mark. Off by default."),
     "precision": (str, "float32 (the default), or int8, which changes many questions."),
+    "phrases": (int, "Preset yue: the most opening phrases per input. 5 by default; 0 for none."),
+    "triples": (int, "Preset liu: the answer-clue-style triples per input. 5 by default."),
+    "min_entailment": (float, "Preset liu: drop what is less entailed. 0.5 by default."),
+    "min_answer_f1": (float, "Preset liu: drop what the reader answers worse. 0.9 by default."),
+    "entailment_model": (str, "Preset liu: another entailment classifier."),
+    "answer_model": (str, "Preset liu: another reader."),
 }
 PIPELINE: Options = {
     "coreference": (bool, "Documents: put names for pronouns. On by default."),

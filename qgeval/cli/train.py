@@ -22,7 +22,10 @@ SETTINGS: generate.Options = {
         "teacher_forcing (the default), self_critical, dpo, biswas or shared_bert; or a "
         "classifier: c_rel, ca_rel, caq_rel, qpp.",
     ),
-    "preset": (str, "A paper's settings: galhoz, galhoz_self_critical, biswas or lafkiar."),
+    "preset": (
+        str,
+        "A paper's system: galhoz, galhoz_self_critical, biswas, lafkiar, lopez, liu or yue.",
+    ),
     "reward": (
         str,
         "For self_critical: a metric, a folder from `qgeval calibrate`, or a mix such as "
@@ -35,6 +38,9 @@ SETTINGS: generate.Options = {
     "beta": (float, "For dpo: higher stays nearer to the starting model. 0.1 by default."),
     "gamma": (float, "For biswas: the weight of QSS and ANSS. 0.3 by default."),
     **{name: generate.SETTINGS[name] for name in _AS_IN_GENERATION},
+    "questions_per_line": (str, "For lopez: one (the default) or all."),
+    "delimiter": (str, "For lopez: natural_number (the default), natural_question or artificial."),
+    "clue_model": (str, "For liu: another embedding model, to find related words."),
     "max_input_tokens": generate.SETTINGS["max_input_tokens"],
     "max_question_tokens": (int, "References are cut, and generation stops, here."),
     "lora": (int, "Train only LoRA adapters of this rank, such as 16."),

@@ -7,6 +7,7 @@ models:
   likelihood: bigscience/mt0-base
   answerer: bigscience/mt0-base
   embedding: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  entailment: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli
 
 # Added to the English prompts.
 write_in: Write in {language}.

@@ -107,7 +107,7 @@ class GenerationSettings(Spec):
         default=0,
         ge=0,
         title="Seed",
-        description="For sampling: the same seed gives the same questions.",
+        description="For sampling and triples: the same seed gives the same questions.",
     )
     max_input_tokens: int | None = Field(
         default=None,
@@ -161,6 +161,51 @@ class GenerationSettings(Spec):
         title="Precision",
         description="int8 is faster, but changes many of the questions.",
     )
+    phrases: int | None = Field(
+        default=None,
+        ge=0,
+        le=32,
+        title="Opening phrases per input",
+        description="For a model trained as by Yue et al.: the most phrases, each of which gets a "
+        "question. 5 by default. With 0, the model asks like any other.",
+    )
+    triples: int | None = Field(
+        default=None,
+        ge=1,
+        le=100,
+        title="Triples per input",
+        description="For a model trained as by Liu et al.: how many sets of an answer, a clue and "
+        "a style are drawn, each of which gets a question. 5 by default.",
+    )
+    min_entailment: float | None = Field(
+        default=None,
+        ge=0,
+        le=1,
+        title="Least entailment",
+        description="For Liu et al.: how likely the sentence must be to entail the question with "
+        "its answer. 0.5 by default; 0 turns the check off.",
+    )
+    min_answer_f1: float | None = Field(
+        default=None,
+        ge=0,
+        le=1,
+        title="Least F1 of the reader",
+        description="For Liu et al.: how well a reader's answer must match. 0.9 by default; 0 "
+        "turns the check off.",
+    )
+    entailment_model: str | None = Field(
+        default=None,
+        min_length=1,
+        title="Entailment model",
+        description="For Liu et al.: a classifier with a label named entailment. Leave empty for "
+        "the language's default.",
+    )
+    answer_model: str | None = Field(
+        default=None,
+        min_length=1,
+        title="Reader for the F1",
+        description="For Liu et al.: an extractive reader. Leave empty for the language's default.",
+    )
     pipeline: PipelineSettings | None = Field(
         default=None,
         title="Generate from documents",
@@ -173,7 +218,7 @@ class GenerationSettings(Spec):
 
     def model_names(self, language: Language = "en") -> list[str]:
         """Every model that this system loads."""
-        names = [self.model]
+        names = [self.model, self.entailment_model or "", self.answer_model or ""]
         if self.pipeline:
             names += [self.pipeline.summarizer or "", *self.pipeline.models(language).values()]
         return list(dict.fromkeys(filter(None, names)))

@@ -5,9 +5,11 @@ from typing import Any, Literal, Self, cast, get_args
 
 from pydantic import Field, field_validator, model_validator
 
+from qgeval.languages import profile
 from qgeval.specs.base import Language, Spec, SpecError
 from qgeval.specs.formats import FormatName
 from qgeval.specs.generation import GenerationSettings
+from qgeval.specs.methods import Delimiter, Method, delimiter_before
 from qgeval.specs.metrics import Role, find_metric
 from qgeval.specs.operator import is_endpoint
 from qgeval.specs.reward_mix import weights_of
@@ -54,7 +56,7 @@ class TrainingSettings(Spec):
     preset: Preset | None = Field(
         default=None,
         title="Preset",
-        description="A paper's settings. They fill whatever you leave unset.",
+        description="A paper's system. Its settings fill whatever you leave unset.",
     )
     objective: Literal[GeneratorObjective, ClassifierObjective] = Field(
         default="teacher_forcing",
@@ -125,6 +127,23 @@ class TrainingSettings(Spec):
         default=None,
         title="Prompt template",
         description="Your own prompt, in place of a format, as for generation.",
+    )
+    questions_per_line: Literal["one", "all"] | None = Field(
+        default=None,
+        title="Questions per line",
+        description="For Lopez et al.: an example holds one question, which is the default, or all "
+        "those of its passage.",
+    )
+    delimiter: Delimiter | None = Field(
+        default=None,
+        title="Delimiter",
+        description="For Lopez et al.: what stands before each question. By default, its number.",
+    )
+    clue_model: str | None = Field(
+        default=None,
+        min_length=1,
+        title="Embedding model for clues",
+        description="For Liu et al.: finds related words. Leave empty for the language's default.",
     )
     normalize_arabic: bool = Field(
         default=False,
@@ -236,6 +255,20 @@ class TrainingSettings(Spec):
         return self.objective in get_args(GeneratorObjective)
 
     @property
+    def method(self) -> Method | None:
+        """The way of asking that the model learns, where it takes more than a prompt."""
+        if self.preset == "lopez":
+            return "lopez" if self.questions_per_line == "all" else None
+        return self.preset if self.preset in ("liu", "yue") else None
+
+    @property
+    def line_delimiter(self) -> Delimiter:
+        return self.delimiter or "natural_number"
+
+    def clue_embedder(self, language: Language) -> str:
+        return self.clue_model or profile(language).models["embedding"]
+
+    @property
     def role(self) -> Role | None:
         """The metric role that the trained classifier fills."""
         return None if self.trains_generator else cast(Role, self.objective)
@@ -288,7 +321,10 @@ class TrainingSettings(Spec):
 
     def generation(self) -> GenerationSettings:
         """The settings that decide the prompt."""
-        return GenerationSettings.parse(self.model_dump(include={"model", *_PROMPT_SETTINGS}))
+        values = self.model_dump(include={"model", *_PROMPT_SETTINGS})
+        if self.preset == "lopez":
+            values["template"] = f"{{context}} {delimiter_before(1, self.line_delimiter)}"
+        return GenerationSettings.parse(values)
 
     def scoring(self, language: Language, *also: str) -> ScoringSettings:
         """The settings that score the rewards, and the metrics in `also`."""
@@ -300,7 +336,7 @@ class TrainingSettings(Spec):
 
     def model_names(self, language: Language = "en") -> list[str]:
         """Every model that this run loads."""
-        names = [self.model, self.judge]
+        names = [self.model, self.judge, self.clue_model]
         for metric in self.measured_metrics:
             if role := find_metric(metric).role:
                 names.append(self.scoring_of([metric], language).model(role))
@@ -333,6 +369,17 @@ class TrainingSettings(Spec):
         critical = self.objective == "self_critical"
         prompted = self.model_dump(include=_PROMPT_SETTINGS, exclude_defaults=True)
         conflicts = {
+            f"The preset {self.preset} is for teacher forcing. Leave the objective unset.": (
+                self.preset in get_args(Method) and self.objective != "teacher_forcing"
+            ),
+            f"The preset {self.preset} has its own prompt. Give no format or template.": (
+                self.preset in ("lopez", "liu") and prompted.keys() & {"format", "template"}
+            ),
+            "questions_per_line and delimiter are for the preset lopez. Choose it, or unset "
+            "them.": (self.questions_per_line or self.delimiter) and self.preset != "lopez",
+            "clue_model is for the preset liu. Choose that, or unset clue_model.": (
+                self.clue_model and self.preset != "liu"
+            ),
             "An endpoint cannot be trained. Name a Hugging Face model or a folder.": is_endpoint(
                 self.model
             ),

@@ -2,13 +2,16 @@
 
 from typing import Any, Literal
 
-Preset = Literal["galhoz", "galhoz_self_critical", "biswas", "lafkiar"]
+Preset = Literal["galhoz", "galhoz_self_critical", "biswas", "lafkiar", "lopez", "liu", "yue"]
 
 PRESET_TITLES: dict[Preset, str] = {
     "galhoz": "Galhoz (2022), teacher forcing",
     "galhoz_self_critical": "Galhoz (2022), self-critical stage",
     "biswas": "Biswas et al. (2022)",
     "lafkiar": "Lafkiar et al. (2024)",
+    "lopez": "Lopez et al. (2021), questions without answers",
+    "liu": "Liu et al. (2020), answer, clue and style",
+    "yue": "Yue et al. (2021), opening phrases",
 }
 
 _GALHOZ = {
@@ -36,4 +39,8 @@ PRESETS: dict[Preset, dict[str, Any]] = {
         "batch_size": 8,
         "adam_epsilon": 1e-12,
     },
+    # Galhoz reviews these three without their settings. See `TrainingSettings.method`.
+    "lopez": {"questions_per_line": "one", "delimiter": "natural_number"},
+    "liu": {},
+    "yue": {},
 }

@@ -9,6 +9,7 @@ from qgeval.specs.metrics import CALIBRATED, Need, find_metric, is_calibrated
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import Splits
 from qgeval.tables.records import Input
+from qgeval.text.question_types import has_types, why_no_types
 
 
 def check_training(settings: TrainingSettings, splits: Splits, language: Language) -> None:
@@ -28,6 +29,8 @@ def check_training(settings: TrainingSettings, splits: Splits, language: Languag
             "DPO is validated and tested on other passages than it learns from. Give preferences "
             "on at least 3 passages."
         )
+    if settings.method == "liu" and not has_types(language):
+        raise QgevalError(f"{why_no_types(language)}, so the preset liu cannot tell styles apart.")
     needs = needs_of(settings)
     parts = {"training": splits.train, "validation": splits.validation, "test": splits.test}
     for name, inputs in parts.items():
@@ -53,9 +56,9 @@ def needs_of(settings: TrainingSettings) -> set[Need]:
         needs.add("reference")
     named = "" if settings.format == "auto" else formats.TEMPLATES.get(settings.format, "")
     used = formats.placeholders(settings.template or named)
-    if "answer" in used or settings.objective in ("ca_rel", "caq_rel"):
+    if "answer" in used or settings.objective in ("ca_rel", "caq_rel") or settings.method == "yue":
         needs.add("answer")
-    if "before" in used:
+    if "before" in used or settings.method == "liu":
         needs.add("span")
     return needs
 

@@ -80,7 +80,9 @@ class Asker:
 
     def ask(self, inputs: Sequence[Input]) -> list[list[Item]]:
         """Each input's items, best first. An input that cannot be used gets one failed item."""
-        inputs = [_located(source) for source in inputs]
+        return self._ask([located(source) for source in inputs], self._decoding)
+
+    def _ask(self, inputs: Sequence[Input], decoding: Decoding) -> list[list[Item]]:
         items: dict[int, list[Item]] = {}
         limits = dict.fromkeys(range(len(inputs)), self._limit)
         while limits:
@@ -90,7 +92,7 @@ class Asker:
                     prepared[index] = self._prepare(inputs[index], limit)
                 except PromptError as error:
                     items[index] = self._reader.items(inputs[index], error)
-            outcomes = self._generate(inputs, prepared)
+            outcomes = self._generate(inputs, prepared, decoding)
             limits = {}
             for index, (prompt, cut) in prepared.items():
                 if isinstance(outcomes[index], TooLongError):
@@ -107,7 +109,7 @@ class Asker:
         )
 
     def _generate(
-        self, inputs: Sequence[Input], prepared: Mapping[int, Prepared]
+        self, inputs: Sequence[Input], prepared: Mapping[int, Prepared], decoding: Decoding
     ) -> dict[int, Outcome]:
         requests = {
             index: (prompt, self._seed(inputs[index], prompt))
@@ -115,7 +117,7 @@ class Asker:
         }
         distinct = list(dict.fromkeys(requests.values()))
         prompts, seeds = [prompt for prompt, _ in distinct], [seed for _, seed in distinct]
-        outcomes = self._model.generate(prompts, self._decoding, seeds)
+        outcomes = self._model.generate(prompts, decoding, seeds)
         by_request = dict(zip(distinct, outcomes, strict=True))
         return {index: by_request[request] for index, request in requests.items()}
 
@@ -179,7 +181,7 @@ def signed(parts: Mapping[str, object]) -> list[str]:
     ]
 
 
-def _located(source: Input) -> Input:
+def located(source: Input) -> Input:
     """Inputs may come from an earlier run's items, whose mark says nothing of this run."""
     start = locate_answer(source.context, source.answer, source.answer_start)
     extra = {name: text for name, text in source.extra.items() if name != CHARACTERS_CUT}

@@ -6,8 +6,8 @@ from qgeval.signatures import versions
 from qgeval.specs.base import Language
 from qgeval.specs.generation import GenerationSettings
 from qgeval.tables.records import Input, Item
-from worker.generation.asker import Asker
 from worker.generation.coreference import Resolver
+from worker.generation.methods.choice import choose_asker
 from worker.generation.pipeline import Pipeline
 from worker.runtime.generator_types import PromptError
 
@@ -24,7 +24,7 @@ class Generator:
         resolver: Resolver | None = None,
     ) -> None:
         self._system = system
-        self._asker = Asker(settings, system, language)
+        self._asker = choose_asker(settings, system, language)
         stages = settings.pipeline
         self._pipeline = Pipeline(stages, self._asker, language, resolver) if stages else None
 

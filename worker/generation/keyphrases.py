@@ -44,7 +44,7 @@ def candidates(sentences: Sequence[str], language: Language) -> list[str]:
         return word[0][0].isupper() and (word.start() > 0 or word[0].lower() not in common)
 
     phrases: dict[str, str] = {}
-    for run in (run for sentence in sentences for run in _runs(sentence, language)):
+    for run in (run for sentence in sentences for run in content_runs(sentence, language)):
         for is_name, group in groupby(run, in_name):
             for phrase in _phrases([_POSSESSIVE.sub("", word[0]) for word in group], is_name):
                 phrases.setdefault(phrase.lower(), phrase)
@@ -63,7 +63,8 @@ def _phrases(words: list[str], is_name: bool) -> list[str]:
     return [*words, *map(" ".join, pairwise(words))]
 
 
-def _runs(sentence: str, language: Language) -> Iterator[list[re.Match[str]]]:
+def content_runs(sentence: str, language: Language) -> Iterator[list[re.Match[str]]]:
+    """The words between stop words and punctuation. A run may be empty."""
     run: list[re.Match[str]] = []
     for word in WORD.finditer(sentence):
         if run and (

@@ -47,6 +47,19 @@ class Classifier:
             )
         return [result[toxic] for result in self.probabilities(texts)]
 
+    def entailment(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """The probability that each premise entails its hypothesis; 0 if it cannot be read."""
+        labels = {label.lower(): i for i, label in self._encoder().config.id2label.items()}
+        if "entailment" not in labels:
+            raise QgevalError(
+                f"The model {self.checkpoint.name} has no label for entailment, only "
+                f"{', '.join(labels)}. Choose one such as facebook/bart-large-mnli."
+            )
+        return [
+            float(softmax(logits, axis=1)[:, labels["entailment"]].min()) if len(logits) else 0.0
+            for logits in self.pair_logits(pairs)
+        ]
+
     def pair_logits(self, pairs: Sequence[tuple[str, str]]) -> list[Floats]:
         """For each (question, passage), a row of logits per window; none if it cannot be read."""
         encoder = self._encoder()

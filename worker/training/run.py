@@ -19,6 +19,7 @@ from qgeval.splits.memory import read_memory, write_memory
 from qgeval.splits.training_checks import check_training
 from qgeval.tables.records import Input
 from qgeval.tables.writing import write_csv
+from worker.generation.methods.stored import stored_method
 from worker.generation.window import window_passage
 from worker.runtime.devices import device
 from worker.runtime.generator_memory import reuse_freed_memory
@@ -120,9 +121,22 @@ def _task(
     splits: Splits, settings: TrainingSettings, language: Language, pairs: Sequence[Pair]
 ) -> Task:
     from worker.training.classifier_task import ClassifierTask
+    from worker.training.clue_task import ClueTask
     from worker.training.generator_task import GeneratorTask
+    from worker.training.line_task import LineTask
+    from worker.training.phrase_task import PhraseTask
     from worker.training.preference_task import PreferenceTask
 
+    earlier = stored_method(fetch(settings.model).folder)
+    if earlier not in (None, settings.method):
+        also = " and questions_per_line all" if earlier == "lopez" else ""
+        raise QgevalError(
+            f"This model was trained with the preset {earlier}{also}, and can be trained further "
+            "only in the same way."
+        )
+    if settings.method:
+        tasks = {"lopez": LineTask, "liu": ClueTask, "yue": PhraseTask}
+        return tasks[settings.method](splits, settings, language)
     if settings.objective == "dpo":
         return PreferenceTask(splits, settings, language)
     if settings.trains_generator:

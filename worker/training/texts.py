@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from qgeval.specs.base import Language
+from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.training_checks import lack, needs_of
 from qgeval.tables.records import Input
@@ -24,11 +25,17 @@ _CUE = "\nQ:\n"
 
 
 class ExampleTexts:
-    def __init__(self, writer: Writer, settings: TrainingSettings, language: Language) -> None:
+    def __init__(
+        self,
+        writer: Writer,
+        settings: TrainingSettings,
+        prompts: GenerationSettings,
+        language: Language,
+    ) -> None:
         self._writer, self._settings = writer, settings
         self._needs = needs_of(settings)
         cue = _CUE if writer.continues_text and settings.teaches_format else None
-        self.prompter = choose_prompter(settings.generation(), writer, language, cue=cue)
+        self.prompter = choose_prompter(prompts, writer, language, cue=cue)
 
     def prompt(self, source: Input) -> Sequence[int]:
         """Raises PromptError for an input that cannot be used."""

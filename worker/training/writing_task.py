@@ -11,6 +11,7 @@ import torch
 
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Language
+from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import Splits
 from qgeval.tables.records import Input
@@ -43,7 +44,7 @@ class WritingTask(ABC, Generic[E]):
         self._settings, self._language = settings, language
         self.writer = load_writer(checkpoint, settings)
         self.network = self.writer.network
-        self.texts = ExampleTexts(self.writer, settings, language)
+        self.texts = ExampleTexts(self.writer, settings, self._prompt_settings(), language)
         # An adapter leaves the embeddings as they are, so it could not learn a new token.
         if settings.teaches_format and not settings.lora:
             self.writer.add_markers(self.texts.prompter.template)
@@ -75,6 +76,9 @@ class WritingTask(ABC, Generic[E]):
             self._adapter.merge_and_unload()
         setattr(self.network.config, CONFIG_KEY, self.texts.stored_format())
         self.writer.save(folder)
+
+    def _prompt_settings(self) -> GenerationSettings:
+        return self._settings.generation()
 
     @torch.no_grad()
     def _ask(self, examples: Sequence[Prompted], pulse: Callable[[], None]) -> list[str]:

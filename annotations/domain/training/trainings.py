@@ -96,7 +96,8 @@ def _on_earlier_split(project: Project, settings: TrainingSettings) -> TrainingS
 def _create(
     project: Project, name: str, settings: TrainingSettings, splits: Splits | None
 ) -> Training:
-    name = name or " ".join(filter(None, (settings.model, settings.objective, settings.reward)))
+    kind = settings.method or settings.objective
+    name = name or " ".join(filter(None, (settings.model, kind, settings.reward)))
     name = systems.free_name(project, name)
     last_input = splitting.last_input_of(project)
     earlier = training_named(project, settings.model)

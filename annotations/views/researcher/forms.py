@@ -12,6 +12,7 @@ from annotations.views.researcher.language_field import LanguageSelect
 from qgeval.responses.kinds import COMPARING_KINDS
 from qgeval.specs.criteria import PROTOCOL_TITLES
 from qgeval.specs.formats import FORMAT_TITLES, REPLY_TITLES, ReplyKind
+from qgeval.specs.methods import DELIMITERS
 from qgeval.specs.study_tasks import RATING, TaskType
 from qgeval.specs.training import OBJECTIVE_TITLES
 from qgeval.specs.training_presets import PRESET_TITLES, Preset
@@ -21,6 +22,7 @@ CHOICE_TITLES: dict[Any, str] = {
     **PROTOCOL_TITLES,
     **OBJECTIVE_TITLES,
     **FORMAT_TITLES,
+    **DELIMITERS,
     "auto": "Automatic",
     "link": "By an open link",
     "invitations": "By personal invitations",

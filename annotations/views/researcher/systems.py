@@ -25,11 +25,13 @@ from annotations.views.researcher.stale_forms import require_unchanged
 from annotations.views.transfers import uploads_of
 from qgeval.specs.base import SpecError
 from qgeval.specs.generation import GenerationSettings
+from qgeval.specs.methods import OWN_SETTINGS
 from qgeval.specs.pipeline import PipelineSettings
 from qgeval.tables.examples import read_examples
 
 _PROMPT = ("format", "template", "system_message", "examples", "reply", "style", "max_input_tokens")
 _TEXT = ("postprocess", "normalize_arabic", "remove_stop_words")
+_METHODS = (*OWN_SETTINGS["yue"], *OWN_SETTINGS["liu"])
 _NOT_PLAIN = ("examples", "pipeline")
 _STATUSES = ("kept", "dropped", "failed")
 
@@ -85,9 +87,10 @@ def add_model(request: HttpRequest, pk: int) -> HttpResponse:
     groups = {
         "": ["model", "name"],
         "Prompt": _PROMPT,
-        "Decoding": [key for key in own if key not in ("model", *_PROMPT, *_TEXT)],
+        "Decoding": [key for key in own if key not in ("model", *_PROMPT, *_TEXT, *_METHODS)],
         "Cleaning": _TEXT,
         "From documents": list(stages),
+        "For models trained with the presets of Yue and Liu": _METHODS,
     }
     intro = "A worker downloads the model and writes a question for every input."
     if only_documents:

@@ -31,6 +31,7 @@ _GROUPS = {
     "Validation and test": ("validation", "test", "metrics", "split_seed", "evaluation_size"),
     "Prompt": ("format", "template", "normalize_arabic", "remove_stop_words"),
     "Objective": ("kl_weight", "beta", "cross_entropy_weight", "gamma", "judge"),
+    "For the presets of Lopez and Liu": ("questions_per_line", "delimiter", "clue_model"),
 }
 
 

@@ -12,3 +12,4 @@ models:
   toxicity: unitary/toxic-bert
   qpp: cross-encoder/quora-roberta-base
   embedding: sentence-transformers/all-MiniLM-L6-v2
+  entailment: cross-encoder/nli-MiniLM2-L6-H768

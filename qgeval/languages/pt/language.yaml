@@ -10,3 +10,4 @@ models:
   answerer: bigscience/mt0-base
   toxicity: unitary/multilingual-toxic-xlm-roberta
   embedding: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  entailment: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli

@@ -12,3 +12,4 @@ models:
   answerer: bigscience/mt0-base
   toxicity: textdetox/xlmr-large-toxicity-classifier
   embedding: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  entailment: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli

@@ -1,0 +1,1 @@
+"""Models that were trained to ask in a way of their own: the presets lopez, liu and yue."""
