@@ -139,7 +139,7 @@ def finish_training(training: Training, result: Mapping[str, Any]) -> None:
         same = (
             one
             for one in project.systems.order_by("pk")
-            if one.settings == base.model_dump() and _covers_test(one, training)
+            if one.settings == base.model_dump(mode="json") and _covers_test(one, training)
         )
         training.base = next(same, None) or systems.add_held_out(training, settings.model, base)
     training.save(update_fields=["system", "base"])
