@@ -1,4 +1,4 @@
-"""The tables of docs/calibration.md: `qgeval calibrate` on QGEval, with its default metrics.
+"""The tables of docs/methods/calibration.md: `qgeval calibrate` on QGEval, with its defaults.
 
     OMP_NUM_THREADS=1 python -m benchmarks.calibration [DATA]
 

@@ -56,12 +56,13 @@ _RATING_VALUE_OPTIONS = (
     _list("--missing", help="Codes that stand for no rating, such as 99."),
     _list("--labels", help="The words of the scale, lowest first."),
 )
+categories_option = _list("--categories", help="Criteria whose values are categories, not amounts.")
 _RATING_COLUMN_OPTIONS = (
     *_RATING_VALUE_OPTIONS,
     _list(
         "--metrics", help="Only these columns of the scores, or else of the ratings, are metrics."
     ),
-    _list("--categories", help="Criteria whose values are categories, not amounts."),
+    categories_option,
     _list("--lower-is-better", help="Criteria and metrics for which lower is better."),
     click.option(
         "--key",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qgeval.cli.analyze import rating_value_options, scale_option
+from qgeval.cli.analyze import categories_option, rating_value_options, scale_option
 from qgeval.cli.options import given_options, language_option, reading_options, with_options
 from qgeval.cli.platform import answer, find_as_operator, follow, json_option
 from qgeval.cli.progress import progress_bar
@@ -23,6 +23,12 @@ _OPTIONS = (
     ),
     model_option,
     scale_option,
+    click.option(
+        "--good",
+        multiple=True,
+        metavar="CRITERION=CATEGORY",
+        help="For a choice, a category that is good, as in verdict=accept. May be repeated.",
+    ),
     click.option(
         "--transfer", metavar="COLUMN", help="Also predict each group of items from the others."
     ),
@@ -43,9 +49,12 @@ def _calibration_options(command: Callable[..., None]) -> Callable[..., None]:
 @_calibration_options
 @language_option(None, "The language, if no study.json says.")
 @rating_value_options
+@categories_option
 @reading_options
 def calibrate(ratings: tuple[str, ...], **options: Any) -> None:
     """Learn a metric from RATINGS, and test it on passages that it has not seen.
+
+    RATINGS may also hold choices, comparisons or rankings.
 
     Afterwards DIR serves as a metric in `qgeval score`, and as a reward in `qgeval train`.
     """
@@ -62,7 +71,7 @@ def calibrate(ratings: tuple[str, ...], **options: Any) -> None:
 @_calibration_options
 @json_option
 def calibrate_study(study_id: int, as_json: bool, **options: Any) -> None:
-    """Learn a metric from a study's ratings, for use in its project."""
+    """Learn a metric from a study's responses, for use in its project."""
     user, found = find_as_operator("Study", study_id)
     from annotations.domain.results.calibrations import start_calibration
     from qgeval.specs.calibration import Findings

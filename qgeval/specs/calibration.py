@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
 from qgeval.errors import QgevalError
-from qgeval.specs.base import Language, Spec, parse_json
+from qgeval.specs.base import ONE_OR_MANY, Language, Spec, parse_json
 from qgeval.specs.manifest import RatingSource, Scale
 from qgeval.specs.metrics import CALIBRATED, Need, Role, available_metrics, is_calibrated
 from qgeval.specs.scoring import split_names
@@ -38,6 +38,11 @@ class CalibrationSettings(Spec):
     language: Language | None = None
     # For criteria whose scale study.json does not give.
     scale: tuple[int, int] | None = None
+    good: Annotated[tuple[str, ...], ONE_OR_MANY] = Field(
+        default=(),
+        title="Good categories",
+        description="For criteria that are choices. Each is written as CRITERION=CATEGORY.",
+    )
     transfer: str = Field(
         default="",
         title="Transfer across",
@@ -61,12 +66,32 @@ class CalibrationSettings(Spec):
             return names
         return () if names.strip() == "none" else split_names(names)
 
+    @field_validator("good")
+    @classmethod
+    def _check_good(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        for entry in entries:
+            criterion, _, category = entry.partition("=")
+            if not criterion.strip() or not category.strip():
+                raise ValueError("name a criterion and its category, as in verdict=accept")
+        return entries
+
+    @property
+    def good_categories(self) -> dict[str, list[str]]:
+        """By criterion, both as the user spelled them."""
+        categories: dict[str, list[str]] = {}
+        for entry in self.good:
+            criterion, _, category = entry.partition("=")
+            categories.setdefault(criterion.strip(), []).append(category.strip())
+        return categories
+
 
 class CalibrationRecord(Spec):
     format_version: Literal[1] = 1
     language: Language
     source: RatingSource
     scales: dict[str, Scale]
+    # What a criterion's score stands for, where it is not a mean rating.
+    meanings: dict[str, str] = {}
     # The version of the text features, and the signature of each metric that follows them.
     text_features: int
     metrics: dict[str, str]

@@ -1,4 +1,4 @@
-"""Learning a metric from files of ratings: `qgeval.calibrate`, and the work behind the command."""
+"""Learning a metric from responses: `qgeval.calibrate`, and the work behind the command."""
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
@@ -15,13 +15,11 @@ from qgeval.errors import QgevalError
 from qgeval.languages import profile
 from qgeval.progress import Progress
 from qgeval.reports.folder import make_folder
-from qgeval.reports.sources import read_sources
 from qgeval.reports.wording import listed, plural
 from qgeval.specs.calibration import OUT_OF_FOLD, VALIDATION, CalibrationSettings
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.rating_columns import pop_rating_values
 from qgeval.specs.reading import pop_reading
-from qgeval.specs.report import ReportSettings
 from qgeval.tables.items import read_items
 from qgeval.tables.scores import SCORE_KEYS
 from qgeval.tables.source import Source
@@ -30,7 +28,7 @@ from qgeval.text.features import VERSION
 from worker.calibration.fitting import assign_folds
 from worker.calibration.metric_features import language_of, metric_features
 from worker.calibration.rated import Rated, gather
-from worker.calibration.references import without_self_scored
+from worker.calibration.responses import read_responses
 from worker.calibration.results import Calibrated
 from worker.calibration.validation import Part, Trial, transfer_parts
 from worker.metrics.cases import case_of
@@ -55,28 +53,20 @@ def calibrate(
 ) -> Calibrated:
     """Learn to predict each criterion's mean rating from text features and metrics.
 
-    `settings` are the fields of `CalibrationSettings`, and `criteria`, `missing` and `labels` as
-    for `qgeval.analyze`. The folder `out` gets the predictor, which `qgeval.score` and
-    `qgeval.train` take as a metric, and the tables that are returned.
+    `ratings` may hold choices, of which `good` names the good ones, or comparisons or rankings.
+    `settings` are the fields of `CalibrationSettings`, and `criteria`, `categories`, `missing`
+    and `labels` as for `qgeval.analyze`. The folder `out` gets the predictor, which `qgeval.score`
+    and `qgeval.train` take as a metric, and the tables that are returned.
     """
     reading = pop_reading(settings, settings.get("language"))
-    values = pop_rating_values(settings)
+    values = pop_rating_values(settings) | {"categories": settings.pop("categories", ())}
     models = {role: _lasting(name) for role, name in (settings.pop("models", None) or {}).items()}
     chosen = CalibrationSettings.parse({**settings, "models": models})
     files = [ratings] if isinstance(ratings, Source) else list(ratings)
-    sources = read_sources(
-        files,
-        scores,
-        items,
-        reading,
-        ReportSettings.parse({"scale": chosen.scale, **values}),
-        scores_as_given=True,
-    )
-    # A predictor finds each metric's direction for itself.
-    notes = list(sources.notes)
     all_items = list(read_items(items, **reading))
-    sources = without_self_scored(sources, all_items, chosen.metrics, notes)
-    rated = gather(sources, all_items, notes)
+    notes: list[str] = []
+    responses = read_responses(files, scores, items, all_items, reading, values, chosen, notes)
+    sources, rated = responses.sources, gather(responses, all_items, notes)
     if clashes := {*SCORE_KEYS, "note"}.intersection(rated.scales):
         raise QgevalError(f"A criterion cannot be named {min(clashes)}. Rename it in the ratings.")
     language = language_of(sources, rated, chosen.language, notes)
@@ -105,6 +95,7 @@ def calibrate(
         language=language,
         source=sources.manifest.source,
         scales=rated.scales,
+        meanings=rated.meanings,
         text_features=VERSION,
         metrics={name: one.signature for name, one in metrics.items()},
         optional=[name for name, one in metrics.items() if np.isnan(one.values).any()],
@@ -166,9 +157,14 @@ def _write_predictions(
 
 def _summary(rated: Rated, calibration: Calibration) -> str:
     record, dataset = calibration.record, rated.dataset
+    responses = "comparisons" if rated.judgements else "ratings"
+    by_meaning: dict[str, list[str]] = {}
+    for name, meaning in rated.meanings.items():
+        by_meaning.setdefault(meaning, []).append(name)
+    meanings = [f" For {listed(names)}, it predicts {text}." for text, names in by_meaning.items()]
     return (
-        f"Trained on {record.source} ratings of {plural(len(rated.items), 'question')} in "
+        f"Trained on {record.source} {responses} of {plural(len(rated.items), 'question')} in "
         f"{profile(record.language).name}, from {listed(['text features', *record.metrics], 20)}. "
         f"Cross-validated over {plural(dataset.clusters, dataset.unit)} in "
-        f"{len(calibration.predictors) - 1} folds."
+        f"{len(calibration.predictors) - 1} folds.{''.join(meanings)}"
     )

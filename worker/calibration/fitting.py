@@ -1,5 +1,6 @@
 """Fitting a predictor. Whatever is scaled, filled or tuned here sees only the rows given."""
 
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -65,7 +66,10 @@ def _path(rows: Floats, target: Floats) -> Iterator[Floats]:
     twice, used = np.vstack([rows, rows]), shares > 0
     model = LogisticRegression(solver="newton-cholesky", tol=1e-6, warm_start=True)
     for penalty in _PENALTIES:
-        model.set_params(C=1 / penalty).fit(twice[used], outcomes[used], shares[used])
+        with warnings.catch_warnings():
+            # It may start at the optimum, as when wins and losses balance, and find no step.
+            warnings.filterwarnings("ignore", "Line search of Newton solver")
+            model.set_params(C=1 / penalty).fit(twice[used], outcomes[used], shares[used])
         yield np.r_[model.intercept_, model.coef_[0]]
 
 

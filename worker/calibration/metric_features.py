@@ -64,7 +64,10 @@ def metric_features(
 ) -> dict[str, Feature]:
     infos, names = sources.manifest.metrics, settings.metrics
     if names is None:
-        names = _unlike_ratings(sources, notes) if infos else _defaults(settings, language, notes)
+        if infos:
+            names = _unlike_ratings(sources, rated, notes)
+        else:
+            names = _defaults(settings, language, notes)
     # Their fits saw the other folds' ratings, and so those of the fold that is held out here.
     learned = [n for n in names if n in infos and (infos[n].trained_on or is_calibrated(n))]
     notes += [f"Left out {name}, which was itself trained on ratings." for name in learned]
@@ -81,9 +84,10 @@ def metric_features(
     return {name: found[name] for name in names if name not in (*learned, *empty)}
 
 
-def _unlike_ratings(sources: Sources, notes: list[str]) -> tuple[str, ...]:
+def _unlike_ratings(sources: Sources, rated: Rated, notes: list[str]) -> tuple[str, ...]:
     """A file of scores often holds the mean ratings too, or predictions of them."""
-    infos, criteria = sources.manifest.metrics, set(map(fold, sources.manifest.scales))
+    infos = sources.manifest.metrics
+    criteria = {fold(name) for name in (*sources.manifest.scales, *rated.scales)}
     alike = [name for name in infos if fold(name) in criteria and not infos[name].signature]
     notes += [
         f"Left out the column {name}, which may be its ratings; --metrics can name them."

@@ -1,4 +1,4 @@
-"""The rated questions to learn from, with their mean ratings and the groups that folds keep."""
+"""The rated questions to learn from, with their targets and the groups that folds keep."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,12 +8,13 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from qgeval.analysis.data import Codes, Floats, distinct, recode
+from qgeval.analysis.preferences.data import Judgements
 from qgeval.errors import QgevalError
-from qgeval.reports.dataset import KEY, Dataset, build_dataset
-from qgeval.reports.sources import Sources
+from qgeval.reports.dataset import Dataset
 from qgeval.reports.wording import plural
 from qgeval.specs.manifest import Scale
 from qgeval.tables.records import Item
+from worker.calibration.responses import Responses
 from worker.metrics.learned.passages import document_digest, fingerprint, near_copies
 
 # One group is held out, and tuning needs two more.
@@ -29,7 +30,12 @@ class Rated:
     dataset: Dataset
     items: list[Item]
     scales: dict[str, Scale]
-    # Each item's mean rating for each criterion, on 0-1; NaN where it has none.
+    # What a score stands for, where it is not a mean rating.
+    meanings: dict[str, str]
+    # By criterion. Empty unless the questions were compared.
+    judgements: dict[str, Judgements]
+    # For each item and criterion, on 0-1: its mean rating, or its share of good choices or of
+    # wins. NaN where it has none.
     targets: Floats
     # By digest, the group of each rated passage and its sentences, of the others of its input or
     # document, and of the document.
@@ -40,31 +46,21 @@ class Rated:
         return self.dataset.design.cluster
 
 
-def gather(sources: Sources, listed: list[Item], notes: list[str]) -> Rated:
-    dataset = build_dataset(
-        sources, sources.ratings[sources.ratings["counts"]]
-    ).with_higher_better()
-    by_key = {(item.input.input_id, item.system, item.rank): item for item in listed}
-    found = [by_key.get(key) for key in dataset.items[KEY].itertuples(index=False, name=None)]
-    usable = np.array(
-        [bool(one and one.question.strip() and one.status != "failed") for one in found]
-    )
-    if not usable.any():
-        raise QgevalError(
-            "None of the rated questions is in the items. Their input_id and system must be "
-            "spelled alike."
-        )
-    if left_out := int((~usable).sum()):
-        notes.append(f"Left out {plural(left_out, 'rated item')} with no question in the items.")
-    items = [item for item, used in zip(found, usable, strict=True) if item and used]
-    dataset = _by_coarsest_unit(dataset.only(usable))
+def gather(responses: Responses, listed: list[Item], notes: list[str]) -> Rated:
+    dataset, items, means = _by_coarsest_unit(responses.dataset), responses.items, responses.means
     groups, passages = _groups(dataset, items, listed)
-    dataset = replace(dataset, design=replace(dataset.design, cluster=groups))
+    design = replace(dataset.design, cluster=groups)
+    dataset = replace(dataset, design=design)
 
-    means = {name: rated.item_means for name, rated in dataset.ratings.items()}
-    scales = {name: sources.manifest.scales[name] for name in _learnable(means, dataset, notes)}
+    scales = {name: responses.scales[name] for name in _learnable(means, dataset, notes)}
     targets = [(means[name] - one.low) / (one.high - one.low) for name, one in scales.items()]
-    return Rated(dataset, items, scales, np.column_stack(targets), passages)
+    meanings = {name: text for name, text in responses.meanings.items() if name in scales}
+    judgements = {
+        name: replace(one, design=design)
+        for name, one in responses.judgements.items()
+        if name in scales
+    }
+    return Rated(dataset, items, scales, meanings, judgements, np.column_stack(targets), passages)
 
 
 def _by_coarsest_unit(dataset: Dataset) -> Dataset:

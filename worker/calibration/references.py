@@ -1,7 +1,8 @@
 """Keeping the references' scores against themselves out of what a metric learns from."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+import pandas as pd
 
 from qgeval.errors import QgevalError
 from qgeval.reports.sources import Sources
@@ -12,9 +13,13 @@ from qgeval.tables.references import reference_systems_among
 
 
 def without_self_scored(
-    sources: Sources, items: list[Item], metrics: Sequence[str] | None, notes: list[str]
-) -> Sources:
-    """Leave out the references' ratings, if one of the metrics compares them with themselves.
+    rows: pd.DataFrame,
+    sources: Sources,
+    items: list[Item],
+    metrics: Sequence[str] | None,
+    notes: list[str],
+) -> pd.DataFrame:
+    """Leave out the references' rows, if one of the metrics compares them with themselves.
 
     Emptying those scores would not do: the predictor would learn from the gaps instead.
     """
@@ -26,13 +31,13 @@ def without_self_scored(
     computed = [METRICS[name] for name in names if name in METRICS and name not in given]
     if any("reference" in metric.needs for metric in computed):
         systems.update(reference_systems_among(items))
-    is_reference = sources.ratings["system"].isin(systems)
+    is_reference = rows["system"].isin(systems)
     if not is_reference.any():
-        return sources
+        return rows
     notes.append(
         f"Left out the questions of {listed(sorted(systems))}: they are the references, and a "
         "metric would compare them with themselves."
     )
     if is_reference.all():
         raise QgevalError("Only the references are rated. Choose metrics that need no reference.")
-    return replace(sources, ratings=sources.ratings[~is_reference])
+    return rows[~is_reference]

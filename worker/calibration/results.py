@@ -16,14 +16,15 @@ class Calibrated:
     summary: str
     # Each rated item's predicted ratings, from the fit that held its passage out.
     out_of_fold: pd.DataFrame
-    # Their correlations with the ratings, those of text features alone, and those of transfer.
+    # Their correlations with the ratings, or their accuracy on comparisons; those of text
+    # features alone; and those of transfer.
     validation: pd.DataFrame
     notes: tuple[str, ...]
 
     @property
     def findings(self) -> Findings:
         tests = self.validation.groupby(["test", "group"], sort=False)
-        tables = [_shown(_title(*map(str, key)), table) for key, table in tests]
+        tables = [_shown(_title(*map(str, key), table), table) for key, table in tests]
         undefined = self.validation.query("low.isna() and criterion != '' and group == ''")
         reasons = [
             f"{', '.join(rows['criterion'].unique())}: {note}"
@@ -32,11 +33,14 @@ class Calibrated:
         return Findings(summary=self.summary, notes=[*self.notes, *reasons], tables=tables)
 
 
-def _title(test: str, group: str) -> str:
+def _title(test: str, group: str, table: pd.DataFrame) -> str:
     # The group comes last, so that an Arabic name does not turn the title around.
     if test == "transfer":
         return f"Predicted from the other groups alone: {group}"
-    return f"Cross-validated: {group}" if group else "Correlations on unseen passages"
+    if group:
+        return f"Cross-validated: {group}"
+    is_accuracy = (table["coefficient"] == "accuracy").all()
+    return f"{'Accuracy' if is_accuracy else 'Correlations'} on unseen passages"
 
 
 def _shown(title: str, table: pd.DataFrame) -> ShownTable:

@@ -9,6 +9,7 @@ import pandas as pd
 from qgeval.analysis.coefficients import Paired
 from qgeval.analysis.correlations import correlations
 from qgeval.analysis.data import Codes, Estimate, Floats, Mask, distinct, recode, varies
+from qgeval.analysis.preferences.shares import metric_accuracy
 from qgeval.analysis.resampling import Resamples, draw_counts
 from qgeval.errors import QgevalError
 from qgeval.reports.sources import check_names
@@ -55,20 +56,27 @@ class Trial:
         return predicted
 
     def judge(self, predicted: Floats, rows: Mask) -> pd.DataFrame:
-        """Correlations with the mean ratings of these rows, and last their means over criteria."""
-        table = pd.DataFrame(self._correlations(predicted[rows], rows))
+        """Each criterion's figures on these rows, and last their means over the criteria."""
+        measure = self._accuracies if self.rated.judgements else self._correlations
+        table = pd.DataFrame(measure(predicted, rows))
         means = table.groupby("coefficient", as_index=False).agg(
             estimate=("estimate", "mean"), note=("estimate", _averaged)
         )
         means = means.assign(criterion="", n=rows.sum())
         return pd.concat([table, means], ignore_index=True)
 
+    def _accuracies(self, predicted: Floats, rows: Mask) -> Iterator[dict[str, object]]:
+        """How often the question that a rater preferred has the higher score."""
+        for name, scores in zip(self.rated.scales, predicted.T, strict=True):
+            estimate = metric_accuracy(self.rated.judgements[name], np.where(rows, scores, np.nan))
+            yield {"criterion": name, "coefficient": "accuracy", **asdict(estimate)}
+
     def _correlations(self, predicted: Floats, rows: Mask) -> Iterator[dict[str, object]]:
         design = self.rated.dataset.design[rows]
         design = replace(design, cluster=recode(design.cluster))
         counts = draw_counts(distinct(design.cluster), _RESAMPLES, np.random.default_rng(self.seed))
         for name, x, y in zip(
-            self.rated.scales, predicted.T, self.rated.targets[rows].T, strict=True
+            self.rated.scales, predicted[rows].T, self.rated.targets[rows].T, strict=True
         ):
             paired = Paired.complete(x, y, design)
             estimates: tuple[Estimate, ...] = (
@@ -95,6 +103,11 @@ def transfer_parts(rated: Rated, column: str, folds: Codes, notes: list[str]) ->
         raise QgevalError(
             f"Transfer needs 2 to {_MOST_PARTS} groups, and {column} has {len(names):,}."
         )
+    if _are_compared_across(rated, values):
+        raise QgevalError(
+            f"Questions that were compared differ in {column}, so no {column} can be tested by "
+            "itself. Choose a column that describes the passages."
+        )
     parts = {}
     for name in names:
         part = _part((values == name).to_numpy(), rated.groups, folds)
@@ -104,6 +117,14 @@ def transfer_parts(rated: Rated, column: str, folds: Codes, notes: list[str]) ->
         else:
             notes.append(f"No transfer to {name}: too few other {rated.dataset.unit}s are rated.")
     return parts
+
+
+def _are_compared_across(rated: Rated, values: "pd.Series[str]") -> bool:
+    codes = pd.factorize(values)[0]
+    return any(
+        (codes[one.item[one.pairs.first]] != codes[one.item[one.pairs.second]]).any()
+        for one in rated.judgements.values()
+    )
 
 
 def _part(rows: Mask, groups: Codes, folds: Codes) -> Part:

@@ -1,5 +1,6 @@
-"""Learning a metric from a study's ratings, and reading how well it does."""
+"""Learning a metric from a study's responses, and reading how well it does."""
 
+from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
@@ -7,11 +8,12 @@ from django.urls import path
 from annotations.domain.accounts.access import find
 from annotations.domain.jobs import job_control
 from annotations.domain.results import calibrations, export
-from annotations.models import Calibration
+from annotations.models import Calibration, Study
 from annotations.views.researcher.base import errors_on, posted, show, study_for, user_of
-from annotations.views.researcher.forms import build_form, spec_fields, spec_values
+from annotations.views.researcher.forms import build_form, checkboxes, spec_fields, spec_values
 from annotations.views.researcher.model_fields import chosen_models, metric_field, role_fields
 from annotations.views.transfers import calibration_download
+from qgeval.reports.wording import spoken
 from qgeval.specs.calibration import DEFAULT_METRICS, FILES, CalibrationSettings, is_feature
 from qgeval.specs.metrics import CALIBRATED
 
@@ -25,7 +27,8 @@ def calibration_list(request: HttpRequest, pk: int) -> HttpResponse:
     metrics.help_text = "With none ticked, it learns from text features alone."
     models = role_fields(study.project)
     del models[CALIBRATED]
-    fields = {"metrics": metrics, **models, **spec_fields(CalibrationSettings, _TESTING)}
+    good = _good_fields(study)
+    fields = {**good, "metrics": metrics, **models, **spec_fields(CalibrationSettings, _TESTING)}
     form = build_form(fields, posted(request))
     if form.is_valid():
         values = spec_values(form, CalibrationSettings) | {"models": chosen_models(form)}
@@ -40,10 +43,30 @@ def calibration_list(request: HttpRequest, pk: int) -> HttpResponse:
         "calibrations",
         study,
         form=form,
-        groups={"Metrics to learn from": ["metrics"], "Other models": [*models], "Test": _TESTING},
+        groups={
+            "": [*good],
+            "Metrics to learn from": ["metrics"],
+            "Other models": [*models],
+            "Test": _TESTING,
+        },
+        learnable=bool(good) or calibrations.has_numbers(study),
         earlier=list(study.calibrations.select_related("job").order_by("-pk")[:_LISTED]),
         ready=export.has_ratings(study),
     )
+
+
+def _good_fields(study: Study) -> dict[str, forms.Field]:
+    """Empty unless the study has choices."""
+    groups = [
+        (spoken(name).capitalize(), [(f"{name}={label}", label) for label in one.options.values()])
+        for name, one in calibrations.choices_of(study).items()
+    ]
+    help_text = (
+        "The metric predicts how many raters would choose a category that you tick. A criterion "
+        "without a tick is left out."
+    )
+    field = checkboxes("Which categories are good?", groups, help_text=help_text)
+    return {"good": field} if groups else {}
 
 
 def calibration_detail(request: HttpRequest, pk: int) -> HttpResponse:

@@ -85,6 +85,40 @@ def test_a_report_shows_the_cross_validated_correlations(rated, project, signed_
         assert pearson.split()[0] == number(shown[f"calibrated_{name}", name])
 
 
+@pytest.mark.parametrize("task", ["pairwise", "best_worst", "ranking"])
+def test_a_study_that_compares_questions_teaches_a_metric(task, launched, signed_in):
+    study = launched(items_table(5, "abcd"), task=task, criteria=["quality"], ratings_per_item=1)
+    merits = range(2 if task == "pairwise" else 4)
+    criterion = study.spec.criteria[0].for_questions(len(merits))
+    for _ in range(study.workloads.count()):
+        bot = Bot(study).start()
+        while bot.page.forms:
+            bot.submit(**criterion.entries_for(criterion.response_for(merits)))
+    address = f"/studies/{study.pk}/calibrations/"
+    assert address in signed_in.get(f"/studies/{study.pk}/").text
+    page = signed_in.post(address, {"folds": 2, "seed": 0}).url
+    work()
+    text = signed_in.get(page).text
+    assert "Trained on human comparisons of 20 questions" in text
+    assert "Guessing gets .50." in text
+
+
+def test_a_study_of_choices_needs_its_good_categories(launched, owner, signed_in):
+    verdict = {"name": "verdict", "kind": "choice", "labels": ["accept", "reject"]}
+    criteria = [verdict | {"definition": "Would you use it?"}]
+    study = launched(items_table(7, "abc"), criteria=criteria, ratings_per_item=1)
+    for _ in range(study.workloads.count()):
+        Bot(study).start().finish(lambda bot: 1 + len(bot.seen) % 2)
+    address, form = f"/studies/{study.pk}/calibrations/", {"folds": 2, "seed": 0}
+    assert 'value="verdict=accept"' in signed_in.get(address).text
+    assert "Name a category that is good" in signed_in.post(address, form).text
+    with pytest.raises(QgevalError, match="Choose from: accept, reject"):
+        calibrations.start_calibration(owner, study, {"good": ["verdict=fine"]})
+    page = signed_in.post(address, form | {"good": ["verdict=accept"]}).url
+    work()
+    assert "the share of raters who choose accept" in signed_in.get(page).text
+
+
 def test_it_outlives_its_study_and_serves_as_a_reward(
     learned, owner, project, signed_in, tmp_path, monkeypatch
 ):

@@ -10,7 +10,7 @@ from annotations.domain import power_plans
 from annotations.domain.archives import moving
 from annotations.domain.rating import joining
 from annotations.domain.rating.wording import default_wording
-from annotations.domain.results import calibrations, dashboard, datasheets, reports
+from annotations.domain.results import dashboard, datasheets, reports
 from annotations.domain.results.export import write_export
 from annotations.domain.studies import launch, lifecycle
 from qgeval.errors import QgevalError
@@ -215,8 +215,6 @@ def test_what_needs_ratings_is_refused(launched, owner, project):
     fill(study)
     with pytest.raises(QgevalError, match="is for ratings"):
         reports.start_report(owner, study, {"mixed_model": True})
-    with pytest.raises(QgevalError, match="this study compares questions"):
-        calibrations.start_calibration(owner, study, {})
     with pytest.raises(QgevalError, match="Other goals need ratings"):
         power_plans.start_plan(owner, lifecycle.clone_study(owner, study), {"goal": "best"})
     assert not power_plans.pilots_for(lifecycle.create_study(owner, project, {"name": "Next"}))
