@@ -17,11 +17,9 @@ from qgeval.responses.shown_task import (
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_parts import Example
 from qgeval.tables.answers import locate_answer
-from qgeval.tables.cells import CellError, to_texts
+from qgeval.tables.options import listed_texts, options_in
 
 ALWAYS_SHOWN = (FURTHER_PASSAGES, HISTORY, OPTIONS)
-# Such as `options`, `choices`, `option_1` and `Choice A`. A lone `choice` is something else.
-_OPTION_COLUMNS = r"(?:option|choice)(?=.)s?(?:[ _]?(\d+|[a-j]))?"
 
 
 def visible_part(task: ShownTask, hides: Collection[Hidden]) -> ShownTask:
@@ -89,24 +87,11 @@ def _visible_output(output: Output, hides: Collection[Hidden]) -> Output:
 
 def texts_of(field: str, columns: Mapping[str, str]) -> list[str]:
     """A list in a file is read into the columns `options`, `options_2` and so on."""
-    spelling = _OPTION_COLUMNS if field == OPTIONS else rf"{re.escape(field)}(?:_(\d+))?"
-    pattern = re.compile(spelling, re.IGNORECASE)
+    if field == OPTIONS:
+        return options_in(columns)
+    pattern = re.compile(rf"{re.escape(field)}(?:_(\d+))?", re.IGNORECASE)
     cells = []
     for column, cell in columns.items():
         if match := pattern.fullmatch(column.strip()):
-            cells.append((_place(match[1]), cell))
-    texts = [text.strip() for _, cell in sorted(cells) for text in _listed_in(cell)]
-    return [text for text in texts if text]
-
-
-def _place(suffix: str | None) -> int:
-    if suffix is None:
-        return 1
-    return int(suffix) if suffix.isdecimal() else ord(suffix.lower())
-
-
-def _listed_in(cell: str) -> list[str]:
-    try:
-        return to_texts(cell)
-    except CellError:
-        return [cell]
+            cells.append((int(match[1] or 1), cell))
+    return listed_texts(cell for _, cell in sorted(cells))

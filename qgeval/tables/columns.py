@@ -80,8 +80,18 @@ PREFERENCES = Layout(
     ("context", "chosen", "rejected"),
     {**INPUTS.synonyms, "chosen": (), "rejected": ()},
 )
+_RIGHT_ANSWER = (
+    "correct_answer",
+    "right_answer",
+    "resposta correta",
+    "gabarito",
+    "الإجابة الصحيحة",
+)
 ITEMS = Layout(
-    "items", ("context", "question"), {**_ITEMS, "is_impossible": ()}, can_be_made=("context",)
+    "items",
+    ("context", "question"),
+    {**_ITEMS, "answer": (*_TEXTS["answer"], *_RIGHT_ANSWER), "is_impossible": ()},
+    can_be_made=("context",),
 )
 RATINGS = Layout(
     "ratings",
@@ -123,13 +133,23 @@ COMPARISONS = Layout(
     ("input_id", "system_a", "system_b", "winner"),
     {
         **_JUDGEMENTS,
-        "system_a": ("left", "model_a", "system_1", "model_1"),
-        "system_b": ("right", "model_b", "system_2", "model_2"),
+        "system_a": ("left", "model_a", "system_1", "model_1", "sistema A", "modelo A", "النظام أ"),
+        "system_b": (
+            "right",
+            "model_b",
+            "system_2",
+            "model_2",
+            "sistema B",
+            "modelo B",
+            "النظام ب",
+        ),
         "winner": ("preference", "preferred", "vencedor", "الفائز"),
         "rank_a": (),
         "rank_b": (),
     },
 )
+# These tell a table of comparisons from one of ratings.
+COMPARISON_COLUMNS = frozenset(("system_a", "system_b", "winner"))
 RANKINGS = Layout(
     "rankings",
     ("input_id", "system", "place"),
@@ -158,10 +178,6 @@ def fold(header: str) -> str:
 def unmarked(header: str) -> str:
     """People often leave accents and hamzas out of a header, or add vowel signs."""
     return "".join(c for c in normalize("NFD", fold(header)) if not combining(c))
-
-
-def is_option(header: str) -> bool:
-    return fold(header).startswith(("option", "choice"))
 
 
 def is_reference(name: str) -> bool:

@@ -11,7 +11,8 @@ from unicodedata import normalize
 from qgeval.specs.reading import Reading
 from qgeval.tables.answers import locate_answer
 from qgeval.tables.cells import CellError, is_missing, to_name, to_number, to_texts, to_truth
-from qgeval.tables.columns import INPUTS, is_option, is_reference
+from qgeval.tables.columns import INPUTS, is_reference
+from qgeval.tables.options import is_about_options
 from qgeval.tables.records import Input
 from qgeval.tables.source import Source, quoted
 from qgeval.tables.squad import printed_answer
@@ -92,7 +93,7 @@ class InputReader:
     def __init__(self, table: Table) -> None:
         self._notes = table.notes
         self._has_ids = "input_id" in table.known
-        self._has_options = any(map(is_option, table.further))
+        self.has_options = any(map(is_about_options, table.further))
         references = sorted(filter(is_reference, table.known), key=lambda name: (len(name), name))
         self._pick = itemgetter(*(table.known.get(name, -1) for name in (*_COLUMNS, *references)))
         self._noted: set[tuple[str, str]] = set()
@@ -148,7 +149,7 @@ class InputReader:
     ) -> int | None:
         start = locate_answer(context, answer, hint)
         # The right option is seldom in the passage's own words.
-        lost = bool(answer and context) and start is None and not self._has_options
+        lost = bool(answer and context) and start is None and not self.has_options
         moved = start is not None and hint is not None and start != hint
         if (lost or moved) and (input_id, answer) not in self._noted:
             self._noted.add((input_id, answer))

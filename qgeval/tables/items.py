@@ -10,8 +10,9 @@ from typing import Unpack, get_args
 
 from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables.cells import CellError, to_name, to_rank
-from qgeval.tables.columns import ITEMS, fold, is_option
+from qgeval.tables.columns import ITEMS, fold
 from qgeval.tables.inputs import InputReader, extra_cells
+from qgeval.tables.options import is_about_options, with_options
 from qgeval.tables.records import Item, ItemStatus
 from qgeval.tables.source import Frame, Source, TableError, as_files, quoted
 from qgeval.tables.table import Table, open_tables
@@ -120,7 +121,7 @@ def _suspects(table: Table, reading: Reading) -> dict[str, int]:
     return {
         name: at
         for name, at in further
-        if not (is_option(name) or fold(name).startswith("history"))
+        if not (is_about_options(name) or fold(name).startswith("history"))
     }
 
 
@@ -164,6 +165,8 @@ def _items(table: Table, suspects: Mapping[str, int]) -> Iterator[tuple[int, str
             if not record.context:
                 table.notes["questions without a passage"] += 1
             extra = extra_cells(table, cells)
+            if inputs.has_options:
+                extra = with_options(extra, record.answer)
             yield number, passage, Item(record, system, question, rank, status, reason, raw, extra)
 
 

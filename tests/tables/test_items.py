@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from qgeval.tables import limits
 from qgeval.tables.items import ITEM_COLUMNS, items_frame, read_items, write_items
+from qgeval.tables.options import options_in
 from qgeval.tables.records import Input, Item
 from qgeval.tables.source import TableError
 
@@ -143,3 +144,22 @@ def test_the_public_items_and_their_original_agree(public_data):
     same = [questions[i.input.input_id, i.system] == i.question for i in original]
     # In the release itself, one question starts with "Answer: " only in instances.json.
     assert Counter(same) == {True: 2999, False: 1}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "question,correct_answer,distractor1,distractor2\nQ?,Rome,Porto,Tunis",
+        "question,answer,distractors\nQ?,Rome,\"['Tunis', 'Porto']\"",
+        "Pergunta,Gabarito,Opção C,Opção A,Opção B\nQ?,Rome,Tunis,Porto,Rome",
+        "السؤال,الإجابة الصحيحة,الخيار ج,الخيار أ,الخيار ب\nQ?,Rome,Tunis,Porto,Rome",
+        "question,answer,options,distractors\nQ?,Rome,\"['Porto', 'Rome', 'Tunis']\",Oslo",
+    ],
+)
+def test_options_are_found_as_people_list_them_and_survive_an_export(tmp_path, table):
+    (tmp_path / "quiz.csv").write_text(table, encoding="utf-8")
+    write_items(read_items(tmp_path / "quiz.csv"), tmp_path / "export.csv")
+    for name in ("quiz.csv", "export.csv"):
+        (item,) = read_items(tmp_path / name)
+        assert item.input.answer == "Rome"
+        assert options_in(item.extra) == ["Porto", "Rome", "Tunis"]

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from qgeval.allocation.shown import output_showing
 from qgeval.analysis.coded import CodedResponses
 from qgeval.analysis.data import Floats, Ratings, group_means
 from qgeval.analysis.item_analysis import whole_test
@@ -16,8 +15,7 @@ from qgeval.reports.kind_topic import Measure, measure_amounts
 from qgeval.reports.rows import ESTIMATE, Rows
 from qgeval.reports.topics.answers import item_tables
 from qgeval.responses.answer import ACCURACY, OMITTED, OPTION, UNANSWERABLE
-from qgeval.responses.shown_task import OPTIONS
-from qgeval.tables.columns import is_option
+from qgeval.tables.options import is_about_options, options_in
 from qgeval.text.answer_keys import without_labels
 
 KIND = "answer"
@@ -82,10 +80,9 @@ def _by_system(coded: CodedResponses, values: Floats) -> Floats:
 
 def _options_of(items: pd.DataFrame) -> list[list[str]]:
     """Each item's distinct options. There are none without the file of items."""
-    names = list(filter(is_option, items.columns))
+    names = list(filter(is_about_options, items.columns))
     found = []
     for cells in items[names].to_numpy():
-        output = output_showing("", dict(zip(names, cells, strict=True)), show=())
-        options = without_labels(output["fields"].get(OPTIONS, []))
+        options = without_labels(options_in(dict(zip(names, cells, strict=True))))
         found.append(list(dict.fromkeys(options)))
     return found
