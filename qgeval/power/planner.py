@@ -27,10 +27,11 @@ _WORTHWHILE = 0.95
 def make_plan(basis: PlanBasis, progress: Callable[[int, int], None] | None = None) -> PowerPlan:
     _check(basis)
     settings = basis.settings
+    most_raters = min(settings.raters or inf, len(basis.spec.recruiting.annotators) or inf)
     designs = [
         {"ratings_per_item": ratings, "overlap_share": share}
         for ratings, share in _DESIGNS[settings.goal]
-        if ratings <= (settings.raters or inf)
+        if ratings <= most_raters
     ]
 
     def compare(basis: PlanBasis, size: Callable[[Candidate], int | None]) -> list[Option]:
@@ -76,6 +77,8 @@ def _check(basis: PlanBasis) -> None:
     settings, material = basis.settings, basis.material
     if settings.goal != "correlations" and len(material.systems) < 2:
         raise QgevalError("Comparing systems takes questions from at least two.")
+    if basis.spec.is_team and len(basis.spec.recruiting.annotators) < 2:
+        raise QgevalError("To plan for a team, first name two or more annotators under Recruiting.")
     if not (settings.precision or settings.budget or settings.inputs or material.available):
         raise QgevalError(
             "Say what to plan for: a difference, margin or half-width, a budget, "

@@ -56,3 +56,13 @@ def test_identical_questions_are_not_paid_for():
 def test_what_cannot_be_planned_is_refused(asked, message):
     with pytest.raises(QgevalError, match=message):
         plan(**asked)
+
+
+def test_a_team_is_offered_no_more_judgements_each_than_it_has_annotators():
+    def plan_for(*names):
+        team = {"recruiting": {"panel": "team", "annotators": list(names)}}
+        return plan(study=PAIRWISE | team, difference=0.8, inputs=20)
+
+    assert {one.keys["ratings_per_item"] for one in plan_for("Ana", "Omar").options} == {1, 2}
+    with pytest.raises(QgevalError, match="two or more annotators"):
+        plan_for("Ana")
