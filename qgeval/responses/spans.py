@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from random import Random
 from typing import Literal, Self
 
+import regex
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from qgeval.responses.categories import MOST_CATEGORIES, Label
@@ -29,6 +30,7 @@ SEVERITY_WEIGHTS = {"minor": 1, "major": 5}
 LONGEST_TEXT = 1_000_000
 # Two sets of marks with at least this F1 count as the same.
 _SAME_FROM = 0.5
+_EDGE_PUNCTUATION = regex.compile(r"^\p{P}+|\p{P}+$")
 
 
 class _Span(BaseModel):
@@ -132,8 +134,8 @@ class SpansCriterion(Criterion):
             number = str(rng.randrange(10, 100))
             return Told("attention_mark", number, [number])
         # Near the start, so that it is easy to find.
-        words = spaced(self.text).split()[:8]
-        word = max(words, key=len, default="").strip(".,;:!?()“”«»،؛؟")
+        words = [_EDGE_PUNCTUATION.sub("", word) for word in spaced(self.text).split()[:8]]
+        word = max(words, key=len, default="")
         return Told("attention_mark_passage", word, [word]) if word else None
 
     def is_same(self, value: Value, other: Value) -> bool:

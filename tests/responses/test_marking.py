@@ -1,9 +1,13 @@
+from random import Random
+
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from qgeval.responses.criterion import InvalidEntry
 from qgeval.responses.marking import find_words, mark_entries, read_marks
+from qgeval.responses.shown_task import ShownTask
+from qgeval.specs.criteria import presets
 
 TAGS = {"category": ["Grammar", "Fact"]}
 PIECES = ["a", "the", " ", "\r\n", "😀", "👨‍👩‍👧", "كَتَبَ", "في", "é", "e\u0301", "\ufeff", "ß", "?"]
@@ -62,3 +66,13 @@ def test_what_is_refused(entries, problem):
     with pytest.raises(InvalidEntry) as refused:
         read_marks(entries, "m", "Who did did it?", TAGS)
     assert refused.value.problem == problem
+
+
+@pytest.mark.parametrize(
+    ("passage", "word"),
+    [("《红楼梦》是清代的小说，作者是曹雪芹。", "红"), ('"Tomorrow," he said.', "Tomorrow")],
+)
+def test_an_attention_check_asks_for_one_word_without_its_punctuation(passage, word):
+    evidence = presets("en")["evidence"]
+    task = ShownTask(passage, "", None, [{"question": "?", "fields": {}}])
+    assert evidence.about(task).attention_check(Random(0))[1] == word
