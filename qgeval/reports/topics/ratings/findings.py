@@ -17,8 +17,8 @@ Band = Literal["well", "fairly", "poorly", "unknown", "undefined"]
 _OPENINGS = {
     "well": "Raters agree well, by {level} alpha, on",
     "fairly": "Raters agree enough for tentative conclusions, by {level} alpha, on",
-    "poorly": "Single ratings are unreliable, by {level} alpha, on",
-    "unknown": "The ratings are too few to rely on {level} alpha for",
+    "poorly": "Single {responses} are unreliable, by {level} alpha, on",
+    "unknown": "The {responses} are too few to rely on {level} alpha for",
 }
 
 
@@ -69,15 +69,16 @@ def rating_findings(results: Results) -> Iterator[str]:
         raw = results.select("agreement", criterion=criterion, statistic="raw_agreement")
         if band == "poorly" and commonest >= _SKEWED and len(raw):
             skewed.append((name, commonest, raw["estimate"].iloc[0]))
+    responses = "responses" if results.dataset.measures else "ratings"
     for key, opening in _OPENINGS.items():
         for level, criteria in bands[key].items():
-            yield f"{opening.format(level=level)} {listed(criteria)}."
+            yield f"{opening.format(level=level, responses=responses)} {listed(criteria)}."
     if skewed:
         names, shares, exact = zip(*skewed, strict=True)
         yield (
-            f"On {listed(names)}, {_span(shares)} of ratings take one value and {_span(exact)} of "
-            "pairs agree exactly. Alpha is low all the same, since it discounts the agreement that "
-            "chance would give, and raters often split on the rare other values."
+            f"On {listed(names)}, {_span(shares)} of {responses} take one value and "
+            f"{_span(exact)} of pairs agree exactly. Alpha is low all the same, since it discounts "
+            "the agreement that chance would give, and raters often split on the rare other values."
         )
     for note, criteria in undefined.items():
         yield f"Agreement on {listed(criteria)} is undefined: {note[0].lower()}{note[1:]}"

@@ -113,6 +113,9 @@ def _lead(results: Results, criterion: str, pairs: pd.DataFrame) -> str:
     """The best system that is ahead in any of these pairs, and those behind it."""
     is_lower_better = criterion in results.dataset.lower_is_better
     sign, verb = (-1, "is rated better than") if is_lower_better else (1, "is rated above")
+    if criterion in results.dataset.measures:
+        # Nobody gave a rating: accuracy, errors and edits are counted.
+        verb = "does better than"
     wins = _winner_first(pairs.assign(estimate=sign * pairs["estimate"]))
     means = results.select("systems", criterion=criterion).set_index("system")["mean"]
     if tested_as_listed(results, criterion):
