@@ -220,7 +220,8 @@ def _lacking(ours: str, theirs: str, header: Sequence[str]) -> CellError:
         hint += (
             " If the headers name the systems, give their pattern, such as "
             '--column "value={input_id} {system} [{criterion}]". For the ratings of one '
-            "system, give --column system= with nothing after it."
+            "system, give --column system= with nothing after it. For comparisons, map "
+            "system_a, system_b and winner."
         )
     return CellError(f'has no "{ours}" column.', hint)
 

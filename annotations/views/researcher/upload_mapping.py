@@ -10,7 +10,18 @@ from qgeval.tables.columns import RATINGS, Layout, fold
 from qgeval.tables.mapping import SHEET, SKIP, free_key, is_pattern, names_in
 from qgeval.tables.preview import ColumnPreview, SheetPreview
 
-_MEANINGS = {"context": "the passage", "question": "to judge", "reference": "by a person"}
+_JUDGEMENT_MEANINGS = {
+    "system_a": "first in a comparison",
+    "system_b": "second in a comparison",
+    "winner": "of a comparison",
+    "place": "in a ranking",
+}
+_MEANINGS = {
+    "context": "the passage",
+    "question": "to judge",
+    "reference": "by a person",
+    **_JUDGEMENT_MEANINGS,
+}
 _LAYOUT_FIELDS = {"encoding", "separator", "header_row"}
 _NO_PATTERN = "Name each part in braces, with what stands between the parts."
 _AUTOMATIC = {"": "Find it automatically"}
@@ -69,9 +80,13 @@ def mapping_fields(
     sheets: Sequence[SheetPreview], layout: Layout, mapping: Mapping[str, str]
 ) -> dict[str, forms.Field]:
     columns = _columns(sheets)
+    offered = [*layout.required, *layout.synonyms]
+    if layout is RATINGS:
+        # Judgements are uploaded as ratings are, and pass for them until their columns are named.
+        offered += _JUDGEMENT_MEANINGS
     fields: dict[str, forms.Field] = {}
     for name, column in columns.items():
-        ours = dict.fromkeys(filter(None, [*layout.required, *layout.synonyms, column.read_as]))
+        ours = dict.fromkeys(filter(None, [*offered, column.read_as]))
         choices = {one: f"{one}: {_MEANINGS[one]}" if one in _MEANINGS else one for one in ours}
         initial = column.read_as
         if layout is RATINGS:

@@ -8,7 +8,14 @@ import pandas as pd
 
 from qgeval.errors import QgevalError
 from qgeval.specs.reading import Reading, ReadOptions
-from qgeval.tables.columns import COMPARISONS, RANKINGS, RATINGS, Layout, match_columns
+from qgeval.tables.columns import (
+    COMPARISON_COLUMNS,
+    COMPARISONS,
+    RANKINGS,
+    RATINGS,
+    Layout,
+    match_columns,
+)
 from qgeval.tables.judgements.comparisons import read_comparisons
 from qgeval.tables.judgements.rankings import JUDGEMENT, check_rankings, read_rankings
 from qgeval.tables.sheets import open_sheets
@@ -85,7 +92,9 @@ def read_judgement_files(
 def _fits(header: Sequence[str], layout: Layout, options: ReadOptions) -> bool:
     found = match_columns(header, layout, options.columns)
     if layout is COMPARISONS:
-        return {"system_a", "system_b", "winner"} <= found.keys()
+        # Naming one of them says what the table is. Its reader then asks for the others.
+        named = found.keys() & options.columns.keys()
+        return found.keys() >= COMPARISON_COLUMNS or bool(COMPARISON_COLUMNS & named)
     holds_ratings = "value" in match_columns(header, RATINGS, options.columns)
     return {"system", "place"} <= found.keys() and not holds_ratings
 

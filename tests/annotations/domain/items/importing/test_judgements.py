@@ -123,3 +123,12 @@ def test_the_pages_take_comparisons_in_place_of_ratings(upload, signed_in, proje
     study, row = Study.objects.get(), project.inputs.get(key="p0")
     for name, pk in (("reports", study.pk), ("studies", project.pk), ("input", row.pk)):
         assert signed_in.get(reverse(name, args=[pk])).status_code == 200
+
+
+def test_unknown_headers_of_comparisons_are_mapped_on_the_preview(upload, signed_in, project):
+    content = COMPARED.replace("prompt,left,right,winner", "Item,Primeiro,Segundo,Escolha")
+    page = Uploading(signed_in, project, "ratings", {"judged.csv": content.encode()})
+    page.check({"Item": "input_id", "Primeiro": "system_a"})
+    assert 'no "system_b" column' in page.text()
+    page.check({"Segundo": "system_b", "Escolha": "winner"})
+    assert page.finish() == "Imported 3 judgements."
