@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from qgeval.analysis.data import Floats, group_means
@@ -73,7 +72,7 @@ def read_responses(
     notes += sources.notes
     rows = without_self_scored(rows[rows["counts"]], sources, listed, settings.metrics, notes)
     questions = {_key(item): item for item in listed if _has_question(item)}
-    rows = _with_questions(rows, questions, notes)
+    rows = _with_passages(_with_questions(rows, questions, notes), questions, notes)
     if judged:
         return _of_judgements(judged, rows, questions)
     return _of_ratings(sources, rows, questions, good, notes)
@@ -88,16 +87,33 @@ def _has_question(item: Item) -> bool:
 
 
 def _with_questions(rows: pd.DataFrame, questions: Questions, notes: list[str]) -> pd.DataFrame:
-    keys = pd.MultiIndex.from_frame(rows[KEY])
-    usable = keys.isin([*questions]) if questions else np.zeros(len(rows), bool)
-    if not usable.any():
+    kept = _only(rows, list(questions), "with no question in the items", notes)
+    if kept.empty:
         raise QgevalError(
             "None of the rated questions is in the items. Their input_id and system must be "
             "spelled alike."
         )
-    if left_out := keys[~usable].nunique():
-        notes.append(f"Left out {plural(left_out, 'rated item')} with no question in the items.")
-    return rows[usable]
+    return kept
+
+
+def _with_passages(rows: pd.DataFrame, questions: Questions, notes: list[str]) -> pd.DataFrame:
+    """A learned metric reads the passage, and knows by it which fit held a question out."""
+    keys = [key for key, item in questions.items() if item.input.context.strip()]
+    kept = _only(rows, keys, "without a passage", notes)
+    if kept.empty:
+        raise QgevalError(
+            "A learned metric reads each question's passage, and the rated questions have none. "
+            'Give the items a "context" column.'
+        )
+    return kept
+
+
+def _only(rows: pd.DataFrame, keys: list[Key], reason: str, notes: list[str]) -> pd.DataFrame:
+    rated = pd.MultiIndex.from_frame(rows[KEY])
+    is_kept = rated.isin(keys)
+    if left_out := rated[~is_kept].nunique():
+        notes.append(f"Left out {plural(left_out, 'rated item')} {reason}.")
+    return rows[is_kept]
 
 
 def _items_of(dataset: Dataset, questions: Questions) -> list[Item]:

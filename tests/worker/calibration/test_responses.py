@@ -99,6 +99,13 @@ def test_comparisons_with_a_missing_question_or_that_do_not_count_are_left_out(t
     assert "Left out 30 rated items with no question in the items." in result.notes
 
 
+def test_questions_without_a_passage_are_left_out(tmp_path):
+    items = ITEMS.assign(context=ITEMS["context"].mask(ITEMS.index < 6, ""))
+    result = calibrate(tmp_path, RATINGS, items)
+    assert "Left out 6 rated items without a passage." in result.notes
+    assert "over 28 passages" in result.summary
+
+
 def test_a_choice_is_learned_as_the_share_of_its_good_categories(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ITEMS.to_csv("items.csv", index=False)
@@ -146,6 +153,7 @@ def test_all_that_a_rater_ticks_must_be_good_and_unnamed_choices_are_left_out(tm
         (comparisons(), {"transfer": "system"}, "were compared differ in system"),
         (comparisons(), {"items": ITEMS.query("system == 'a'")}, "No comparison is left"),
         (comparisons().assign(winner="tie"), {}, "Every comparison is a tie"),
+        (RATINGS, {"items": ITEMS.assign(context="")}, "the rated questions have none"),
         (comparisons()[:4], {}, "Too few"),
     ],
 )
