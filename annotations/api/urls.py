@@ -54,6 +54,7 @@ router.register(f"{_STUDY}/reports", reports.StudyReportsViewSet, "study-reports
 router.register(
     f"{_STUDY}/calibrations", calibrations.StudyCalibrationsViewSet, "study-calibrations"
 )
+router.register(f"{_STUDY}/trainings", trainings.StudyTrainingsViewSet, "study-trainings")
 router.register(f"{_STUDY}/team", team.TeamViewSet, "study-team")
 router.register(f"{_STUDY}/adjudication", team.StudyAdjudicationViewSet, "study-adjudication")
 router.register("adjudications", team.AdjudicationViewSet, "adjudication")
@@ -90,6 +91,7 @@ urlpatterns = [
     path(f"{_STUDY}/plan/", plans.PlanView.as_view()),
     path(f"{_STUDY}/plan/apply/", plans.ApplyPlanView.as_view()),
     path(f"{_STUDY}/invitations/", raters.InviteRatersView.as_view()),
+    path(f"{_STUDY}/preferences.jsonl", trainings.StudyPreferencesView.as_view()),
     path("reports/<int:pk>/<path:name>", reports.ReportFileView.as_view()),
     path("trainings/<int:pk>/curves.pdf", trainings.TrainingCurvesView.as_view()),
     path("calibrations/<int:pk>/<path:name>", calibrations.CalibrationFileView.as_view()),

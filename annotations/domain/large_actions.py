@@ -13,7 +13,7 @@ from annotations.domain.items import inputs, item_storage, scores, systems
 from annotations.domain.jobs import chunks, job_control
 from annotations.domain.studies import launch, lifecycle
 from annotations.domain.team import annotators
-from annotations.domain.training import deletion, trainings
+from annotations.domain.training import deletion, from_study, trainings
 from annotations.models import Chunk, Item, Job, Project, Study, System, Training
 
 # The slowest of these actions does this many rows within the time that a page may take.
@@ -131,6 +131,16 @@ ACTIONS = {
         rows=lambda project: project.inputs.all(),
         page="trainings",
         check=trainings.checked_settings,
+    ),
+    "train-from-study": Action(
+        title="Prepare training on {}",
+        model=Study,
+        run=from_study.train_from_study,
+        rows=lambda study: item_storage.items_of(study.project),
+        page="study",
+        # Each item has many responses.
+        weight=30,
+        check=from_study.check_settings,
     ),
     "delete-metric": Action(
         title="Delete a metric's scores",

@@ -30,6 +30,18 @@ class Training(models.Model):
     system = models.ForeignKey(System, models.SET_NULL, null=True, related_name="+")
     base = models.ForeignKey(System, models.SET_NULL, null=True, related_name="+")
 
+    # The rest is for a run on a study's preferences, whose `seen` also holds what the raters saw.
+    study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="trainings")
+    next_study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="+")
+    # A `PairSettings`; None for any other run.
+    pairing = models.JSONField(null=True)
+    pairs_summary = models.TextField(default="")
+    # A `RatersRead`.
+    raters_read = models.JSONField(null=True)
+    # Whether the responses that count have changed since, and whether by a withdrawal.
+    outdated = models.BooleanField(default=False)
+    rater_withdrew = models.BooleanField(default=False)
+
     @property
     def model_name(self) -> str:
         return f"{self.PREFIX}{self.pk}"
@@ -37,6 +49,11 @@ class Training(models.Model):
     @property
     def folder(self) -> str:
         return f"trainings/{self.key}"
+
+    @property
+    def given_file(self) -> str:
+        """In its folder, so that it moves and is deleted with the model."""
+        return f"{self.folder}/given.json"
 
 
 class CurvePoint(models.Model):

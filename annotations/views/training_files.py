@@ -1,15 +1,18 @@
 """A training's uploads and downloads, for the pages and the API alike."""
 
 from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, cast
 
 from django.contrib.auth.models import User
 from django.http import FileResponse
 
-from annotations.domain.training import trainings
-from annotations.models import Training
+from annotations.domain.training import study_pairs, trainings
+from annotations.models import Study, Training
 from qgeval.tables.source import Upload
 
+JSON_LINES = "application/jsonl"
 # Each field of the form, and the name that `start_training` gives its file.
 _FIELDS = {"file": "pairs", "validation": "validation", "test": "test"}
 
@@ -22,3 +25,11 @@ def training_uploads(files: Any) -> dict[str, Upload]:
 def curves_download(user: User, training: Training) -> FileResponse:
     file = BytesIO(trainings.curves_figure(user, training))
     return FileResponse(file, as_attachment=True, filename=f"training-{training.pk}-curves.pdf")
+
+
+def pairs_download(user: User, study: Study, values: Any) -> FileResponse:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, study_pairs.FILE)
+        study_pairs.pairs_of(user, study, values, path)
+        file = BytesIO(path.read_bytes())
+    return FileResponse(file, as_attachment=True, filename=path.name, content_type=JSON_LINES)

@@ -11,7 +11,7 @@ from qgeval.cli.options import given_options, language_option, reading_options, 
 from qgeval.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from worker.training.preference_rates import Share
+    from worker.training.preference_rates import PreferenceRates, Share
     from worker.training.task import Point
     from worker.training.train import Run
 
@@ -111,19 +111,23 @@ def _summarize(run: "Run", out: str) -> None:
     click.echo(f"  validation, before training: {_listed(trained.start)}")
     click.echo(f"  validation: {_listed(trained.validation)}")
     click.echo(f"  test: {_listed(trained.test)}")
-    if rates := trained.preference:
-        click.echo(
-            f"It prefers the chosen question in this share of {rates.pairs:,} test pairs on "
-            f"{rates.passages:,} passages, with 95% intervals by passage:"
-        )
-        click.echo(f"  before training: {_share(rates.before)}")
-        click.echo(f"  after training: {_share(rates.after)}")
-        click.echo(f"  gain: {_share(rates.gain)}")
+    if trained.preference:
+        echo_preference(trained.preference)
     if trained.samples:
         click.echo("Questions on validation inputs:")
     for sample in trained.samples:
         click.echo(f"  before: {sample.before!r}\n   after: {sample.after!r}")
     click.echo(f"Signature: {trained.signature}")
+
+
+def echo_preference(rates: "PreferenceRates") -> None:
+    click.echo(
+        f"It prefers the chosen question in this share of {rates.pairs:,} test pairs on "
+        f"{rates.passages:,} passages, with 95% intervals by passage:"
+    )
+    click.echo(f"  before training: {_share(rates.before)}")
+    click.echo(f"  after training: {_share(rates.after)}")
+    click.echo(f"  gain: {_share(rates.gain)}")
 
 
 def _share(share: "Share") -> str:

@@ -43,7 +43,7 @@ _LORA_RATE_FACTOR = 10
 _GAMMA = 0.3
 _BETA = 0.1
 _KL_WEIGHT = 0.1
-_PROMPT_SETTINGS = {"format", "template", "normalize_arabic", "remove_stop_words"}
+PROMPT_SETTINGS = {"format", "template", "normalize_arabic", "remove_stop_words"}
 
 
 class TrainingSettings(Spec):
@@ -321,7 +321,7 @@ class TrainingSettings(Spec):
 
     def generation(self) -> GenerationSettings:
         """The settings that decide the prompt."""
-        values = self.model_dump(include={"model", *_PROMPT_SETTINGS})
+        values = self.model_dump(include={"model", *PROMPT_SETTINGS})
         if self.preset == "lopez":
             values["template"] = f"{{context}} {delimiter_before(1, self.line_delimiter)}"
         return GenerationSettings.parse(values)
@@ -367,7 +367,7 @@ class TrainingSettings(Spec):
     @model_validator(mode="after")
     def _can_work(self) -> Self:
         critical = self.objective == "self_critical"
-        prompted = self.model_dump(include=_PROMPT_SETTINGS, exclude_defaults=True)
+        prompted = self.model_dump(include=PROMPT_SETTINGS, exclude_defaults=True)
         conflicts = {
             f"The preset {self.preset} is for teacher forcing. Leave the objective unset.": (
                 self.preset in get_args(Method) and self.objective != "teacher_forcing"

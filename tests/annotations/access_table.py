@@ -72,6 +72,8 @@ adjudications/<pk>/remove/                        POST editor
 raters/<pk>/                                      GET editor  POST editor
 studies/<pk>/reports/                             GET viewer  POST viewer
 studies/<pk>/calibrations/                        GET viewer  POST editor  on imported
+studies/<pk>/trainings/                           GET viewer  POST editor  on imported
+studies/<pk>/preferences.jsonl                    GET viewer               on imported
 {reports,calibrations}/<pk>/{,<name>}             GET viewer
 reports/<pk>/delete/                              POST editor
 
@@ -135,6 +137,8 @@ api/studies/<pk>/reports/                         GET viewer  POST viewer
 api/studies/<pk>/reports/choices/                 GET viewer
 api/reports/<pk>/                                 GET viewer  DELETE editor
 api/studies/<pk>/calibrations/                    GET viewer  POST editor  on imported
+api/studies/<pk>/trainings/                       GET viewer  POST editor  on imported
+api/studies/<pk>/preferences.jsonl                GET viewer               on imported
 api/calibrations/<pk>/                            GET viewer
 api/{reports,calibrations}/<pk>/<name>            GET viewer
 

@@ -222,6 +222,7 @@ ACTIONS = [
     Action("POST raters/<pk>/erase/", page="raters/<pk>/", form={"erase": ""}),
     Action("POST studies/<pk>/reports/", {"resamples": 300, "formats": list(FORMATS)}),
     Action("DELETE reports/<pk>/", page="reports/<pk>/delete/"),
+    Action("POST studies/<pk>/trainings/", {"model": "google/flan-t5-small", "epochs": 2}),
     Action("POST studies/<pk>/calibrations/", {"folds": 3}),
     Action(
         "PUT projects/<pk>/prolific/token/",

@@ -12,13 +12,20 @@ from rest_framework.response import Response
 from typing_extensions import TypedDict
 
 from annotations.api.base import ObjectView, ObjectViewSet
-from annotations.api.parsers import File, JSONParser, form_values
+from annotations.api.parsers import File, JSONParser, form_values, parse_query
+from annotations.api.schemas import in_query
 from annotations.domain.descriptions import Data, JobData, describe_job, shaped
 from annotations.domain.jobs import job_control
-from annotations.domain.training import deletion, trainings
-from annotations.models import Project, Training
-from annotations.views.training_files import curves_download, training_uploads
+from annotations.domain.training import deletion, from_study, trainings
+from annotations.models import Project, Study, Training
+from annotations.views.training_files import (
+    JSON_LINES,
+    curves_download,
+    pairs_download,
+    training_uploads,
+)
 from qgeval.specs.base import Spec
+from qgeval.specs.preferences import PairSettings, StudyTrainingSettings
 from qgeval.specs.training import TrainingSettings
 
 _FINE_TUNING = OpenApiExample(
@@ -29,6 +36,8 @@ _FINE_TUNING = OpenApiExample(
 
 
 class TrainingData(TypedDict):
+    """The fields from `study` on are for a run on a study's preferences."""
+
     id: int
     name: str
     model: str
@@ -38,6 +47,11 @@ class TrainingData(TypedDict):
     result: Data | None
     system: int | None
     base: int | None
+    study: int | None
+    next_study: int | None
+    pairs: str
+    outdated: bool
+    rater_withdrew: bool
 
 
 class NewTraining(Spec):
@@ -94,6 +108,37 @@ class ProjectTrainingsViewSet(ObjectViewSet[Project]):
         return Response(_describe(training), status=202)
 
 
+class StudyTrainingsViewSet(ObjectViewSet[Study]):
+    model = Study
+
+    @extend_schema(responses=TrainingData)
+    def list(self, request: Request, pk: int) -> Response:
+        rows = self.get_object().trainings.select_related("job").defer("seen")
+        page = self.get_page(rows.order_by("pk"))
+        served = job_control.served_queues()
+        return self.get_paginated_response([_describe(one, served) for one in page])
+
+    @extend_schema(request=StudyTrainingSettings, responses={202: TrainingData})
+    def create(self, request: Request, pk: int) -> Response:
+        """Trains on a finished study's preferences, and then drafts `next_study`.
+
+        The same call again gives the same training, unless the responses have changed.
+        """
+        study = self.get_object()
+        training = from_study.train_from_study(self.user, study, request.data)
+        return Response(_describe(training), status=202)
+
+
+class StudyPreferencesView(ObjectView[Study]):
+    model = Study
+
+    @extend_schema(parameters=in_query(PairSettings), responses={(200, JSON_LINES): bytes})
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        """Pairs of a chosen and a rejected question, as TRL reads them."""
+        study = self.get_object()
+        return pairs_download(self.user, study, parse_query(request, PairSettings))
+
+
 class TrainingViewSet(ObjectViewSet[Training]):
     model = Training
 
@@ -130,4 +175,9 @@ def _describe(training: Training, served: set[str] | None = None) -> TrainingDat
         result=training.result,
         system=training.system_id,
         base=training.base_id,
+        study=training.study_id,
+        next_study=training.next_study_id,
+        pairs=training.pairs_summary,
+        outdated=training.outdated,
+        rater_withdrew=training.rater_withdrew,
     )

@@ -1,4 +1,4 @@
-"""Reports and learned metrics hold a study's ratings, so they are outdated or erased with them."""
+"""What is made from a study's ratings is outdated or erased with them."""
 
 from typing import TypeVar
 
@@ -12,9 +12,9 @@ from annotations.domain.accounts.access import require
 from annotations.domain.database import locked
 from annotations.domain.jobs.job_folders import erase
 from annotations.domain.rating import places
-from annotations.models import Assignment, Calibration, Job, Release, Report, Step
+from annotations.models import Assignment, Calibration, Job, Release, Report, Step, Training
 
-Result = TypeVar("Result", Report, Calibration)
+Result = TypeVar("Result", Report, Calibration, Training)
 
 # The one file of a report that also holds the ratings that do not count.
 _BUNDLE = "bundle.zip"
@@ -50,8 +50,8 @@ def delete_report(user: User, report: Report) -> None:
 
 
 def outdate_reports(study_id: int) -> None:
-    """The metrics learned from the study go with its reports."""
-    for model in (Report, Calibration):
+    """The metrics and models learned from the study go with its reports."""
+    for model in (Report, Calibration, Training):
         model.objects.filter(study=study_id).update(outdated=True)
 
 
@@ -70,6 +70,9 @@ def erase_results_holding(assignment: Assignment) -> None:
         read = calibration.raters_read or if_unknown
         if rater.number in read["counting"] or _broke_off(calibration):
             _erase_calibration(calibration)
+    for training in map(_locked_with_job, Training.objects.filter(study=rater.study_id)):
+        if rater.number in (training.raters_read or if_unknown)["counting"]:
+            _erase_pairs(training)
 
 
 def _numbers(assignments: QuerySet[Assignment]) -> list[int]:
@@ -117,3 +120,12 @@ def _erase_calibration(calibration: Calibration) -> None:
     """Its trees and predictions hold the study's ratings, in a small study almost one by one."""
     erase(calibration.job, calibration.folder)
     Calibration.objects.filter(pk=calibration.pk).update(result=None, outdated=True)
+
+
+def _erase_pairs(training: Training) -> None:
+    """A finished model stays, since another study may be rating its questions."""
+    if training.result is None:
+        erase(training.job, training.folder)
+        training.points.all().delete()
+    default_storage.delete(training.given_file)
+    Training.objects.filter(pk=training.pk).update(outdated=True, rater_withdrew=True)

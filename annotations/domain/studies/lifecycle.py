@@ -44,6 +44,11 @@ def create_study(user: User, project: Project, values: Mapping[str, Any]) -> Stu
     return _store_draft(project, spec)
 
 
+def draft_study(project: Project, values: Mapping[str, Any]) -> Study:
+    """For a job that an editor has started, with settings that a study has had before."""
+    return _store_draft(project, _checked({"language": project.language, **values}))
+
+
 @transaction.atomic
 def edit_study(user: User, study: Study, changes: Mapping[str, Any]) -> Study:
     require(user, study.project)

@@ -14,9 +14,6 @@ from qgeval.tables.inputs import read_inputs
 from qgeval.tables.preferences import JudgedInput, judged, read_preferences
 from qgeval.tables.source import Upload
 
-# In the training's folder, so that it moves and is deleted with the model.
-_FILE = "given.json"
-
 
 @dataclass(frozen=True)
 class GivenData:
@@ -55,9 +52,9 @@ def read_given(
 def store_given(training: Training, given: GivenData) -> None:
     if given != GivenData():
         content = ContentFile(TypeAdapter(GivenData).dump_json(given))
-        default_storage.save(f"{training.folder}/{_FILE}", content)
+        default_storage.save(training.given_file, content)
 
 
 def stored_given(training: Training) -> GivenData:
-    path = Path(default_storage.path(training.folder)) / _FILE
-    return parse_json(path.read_bytes(), _FILE, GivenData) if path.is_file() else GivenData()
+    path = Path(default_storage.path(training.given_file))
+    return parse_json(path.read_bytes(), path.name, GivenData) if path.is_file() else GivenData()

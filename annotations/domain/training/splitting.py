@@ -10,6 +10,7 @@ from annotations.domain.items.held_out import seen_inputs
 from annotations.domain.items.model_names import training_named
 from annotations.domain.training.given_data import GivenData, stored_given
 from annotations.models import Project, Training
+from qgeval.errors import QgevalError
 from qgeval.specs.training import TrainingSettings
 from qgeval.splits.inputs import (
     Splits,
@@ -61,11 +62,17 @@ def splits_of(
 
 def settle_splits(training: Training, model: Path) -> Splits:
     """For the worker. Only it can tell what a model from the hub remembers."""
+    if training.rater_withdrew:
+        raise QgevalError(
+            "A rater has withdrawn, so the pairs were erased. Train on the study anew."
+        )
     project, settings = training.project, TrainingSettings.parse(training.job.settings)
     splits = splits_of(project, settings, stored_given(training), training.last_input, model)
     earlier = training_named(project, settings.model)
     exposure = exposure_of(project, splits, earlier, training.last_input)
-    training.seen, training.unit, training.split = exposure.seen, exposure.unit, exposure.split
+    seen_by_raters = () if training.pairing is None else training.seen
+    training.seen = sorted({*exposure.seen, *seen_by_raters})
+    training.unit, training.split = exposure.unit, exposure.split
     training.save(update_fields=["seen", "unit", "split"])
     return splits
 

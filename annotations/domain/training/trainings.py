@@ -1,6 +1,7 @@
 """Training on a project's inputs, and putting the result before raters beside its base model."""
 
 from collections.abc import Mapping
+from functools import partial
 from math import isfinite
 from pathlib import Path, PurePath
 from typing import Any
@@ -19,6 +20,7 @@ from annotations.domain.jobs.job_control import create_job
 from annotations.domain.studies import lifecycle
 from annotations.domain.training import splitting
 from annotations.domain.training.given_data import GivenData, read_given, store_given
+from annotations.domain.training.next_study import draft_next_study
 from annotations.models import Job, Project, Role, Study, System, Training
 from qgeval.errors import QgevalError
 from qgeval.reports.training_curves import draw_curves
@@ -74,6 +76,15 @@ def start_training(
 @transaction.atomic
 def train_on(user: User, project: Project, *, name: str, values: Any, given: GivenData) -> Training:
     """Start a training on the project's inputs, or for DPO on the given preferences."""
+    training = create_training(user, project, name=name, values=values, given=given)
+    store_given(training, given)
+    return training
+
+
+def create_training(
+    user: User, project: Project, *, name: str, values: Any, given: GivenData
+) -> Training:
+    """Call in a transaction, and end it with `store_given`, so that a refusal leaves no file."""
     require(user, project)
     checked = checked_settings(project, values)
     settings = _on_earlier_split(project, TrainingSettings.parse(values))
@@ -83,9 +94,7 @@ def train_on(user: User, project: Project, *, name: str, values: Any, given: Giv
     check_training(checked, splits, systems.language_of(project))
     if given.preferences or given.test:
         splitting.add_test_inputs(project, splits)
-    training = _create(project, name, settings, splits)
-    store_given(training, given)
-    return training
+    return _create(project, name, settings, splits)
 
 
 def _on_earlier_split(project: Project, settings: TrainingSettings) -> TrainingSettings:
@@ -129,10 +138,13 @@ def finish_training(training: Training, result: Mapping[str, Any]) -> None:
     project = locked(training.project)
     if not settings.trains_generator:
         return
+    if training.pairing is not None:
+        # They hold raters' words. They go before generation, which signs the folder's files.
+        transaction.on_commit(partial(default_storage.delete, training.given_file))
     own = GenerationSettings.parse({"model": training.model_name})
     training.system = systems.add_held_out(training, training.name, own)
     earlier = training_named(project, settings.model)
-    if earlier:
+    if earlier and earlier.system:
         training.base = earlier.system
     elif settings.objective != "shared_bert":
         base = settings.generation()
@@ -146,6 +158,8 @@ def finish_training(training: Training, result: Mapping[str, Any]) -> None:
     if training.base:
         # A base that was there before lacks the test inputs that came with this run.
         systems.generate_lacking(training.base)
+    if training.base and training.pairing is not None:
+        draft_next_study(training)
 
 
 def _covers_test(system: System, training: Training) -> bool:

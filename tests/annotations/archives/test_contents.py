@@ -23,7 +23,7 @@ JSON_WITHOUT = {
     *("Report.files", "Stage.analyses", "Stage.systems", "Step.criteria", "Step.history"),
     *("Step.responses", "Study.codes", "Study.settings", "System.figures", "Training.result"),
     *("StudyPlan.basis", "StudyPlan.result", "Study.manifest", "Task.outputs"),
-    *("TeamTask.decisions", "TeamTask.final"),
+    *("TeamTask.decisions", "TeamTask.final", "Training.pairing", "Training.raters_read"),
 }
 
 
