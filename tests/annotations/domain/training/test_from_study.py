@@ -78,9 +78,9 @@ def test_from_a_finished_study_to_the_next_draft(
     owner,
     add_inputs,
     signed_in,
-    run,
+    run,  # noqa: F811
     tmp_path,
-    monkeypatch,  # noqa: F811
+    monkeypatch,
 ):
     save_tiny_model(tmp_path / "tiny")
     monkeypatch.setenv("QGEVAL_MODEL_FOLDERS", str(tmp_path / "tiny"))
@@ -118,8 +118,8 @@ def test_pairs_come_from_the_page_the_api_and_the_command_alike(
     finished,
     signed_in,
     api,
-    run,
-    tmp_path,  # noqa: F811
+    run,  # noqa: F811
+    tmp_path,
 ):
     path = f"studies/{finished.pk}/preferences.jsonl"
     run("study", "preferences", finished.pk, "--criteria", "fluency", "--out", tmp_path / "p.jsonl")
