@@ -144,20 +144,29 @@ def plain_errors(estimates, truth):
 
 
 def summary(found, systems):
-    """Coverage is for the worst-covered system or its pairs. Ratios are to the ratings alone."""
-    first, second = np.triu_indices(systems, 1)
+    """Coverage is for the worst-covered system or its pairs, and in brackets without the scores.
+
+    Widths and mean squared errors are ratios to those without the scores.
+    """
     cells = {}
     for kind, title in (("means", "Mean"), ("pairs", "Difference")):
         error, low, high = np.moveaxis(np.array(found[kind]), 2, 0)
         plain_error, plain_low, plain_high = np.moveaxis(np.array(found[f"plain {kind}"]), 2, 0)
-        covered = ((low <= 1e-9) & (high >= -1e-9)).mean(0)
-        if kind == "pairs":
-            covered = group_means(np.r_[first, second], np.r_[covered, covered])
+        covered = worst_coverage(low, high, kind, systems)
+        alone = worst_coverage(plain_low, plain_high, kind, systems)
         width = (high - low).mean() / (plain_high - plain_low).mean()
-        cells[f"{title} covered"] = percent(covered.min())
+        cells[f"{title} covered"] = f"{percent(covered)} ({percent(alone)})"
         cells[f"{title} width"] = f"{width:.2f}"
         cells[f"{title} error"] = f"{(error**2).mean() / (plain_error**2).mean():.2f}"
     return cells
+
+
+def worst_coverage(low, high, kind, systems):
+    covered = ((low <= 1e-9) & (high >= -1e-9)).mean(0)
+    if kind == "pairs":
+        first, second = np.triu_indices(systems, 1)
+        covered = group_means(np.r_[first, second], np.r_[covered, covered])
+    return covered.min()
 
 
 def main():

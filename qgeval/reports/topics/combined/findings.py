@@ -10,7 +10,7 @@ from qgeval.reports.topics.systems.scope import Scope
 from qgeval.reports.wording import listed, number, percent, plural
 
 # A smaller share of an interval's width is not worth a sentence of its own.
-_LEAST_GAIN = 0.02
+_LEAST_GAIN = 0.03
 
 
 def combined_findings(results: Results) -> Iterator[str]:
@@ -34,8 +34,8 @@ def combined_findings(results: Results) -> Iterator[str]:
 
 def _premise(results: Results, row: Any) -> str:
     sizes = (
-        f"These figures combine the ratings of {plural(row.rated, row.unit)} with automatic "
-        f"scores for all {row.scored:,}."
+        f"The combined figures rest on the ratings of {plural(row.rated, row.unit)} and on "
+        f"automatic scores for {row.scored:,}."
     )
     if is_drawn_by_study(results.sources):
         return f"{sizes} The study drew its sample at random."

@@ -18,6 +18,10 @@ from qgeval.tables.unrated import DRAWN_AT_RANDOM
 # With more of a system's scores missing, the rest may not stand for all.
 MOST_MISSING = 0.1
 _BY_DEFAULT = ("calibrated_{criterion}", "judge_{criterion}")
+_NONE_UNRATED = (
+    "There is nothing to combine the ratings with: the scores hold no unrated question of the "
+    "rated systems. Score all the questions, rated or not."
+)
 _GROUPS = ["passage_id", "document_id"]
 
 
@@ -75,10 +79,7 @@ def find_pool(sources: Sources, dataset: Dataset, settings: ReportSettings) -> P
     if pool is None or not pool.sampled.all():
         return pool
     if is_asked:
-        raise QgevalError(
-            "There is nothing to combine the ratings with: the scores hold no unrated question "
-            "of the rated systems. Score all the questions, rated or not."
-        )
+        raise QgevalError(_NONE_UNRATED)
     return None
 
 
@@ -88,6 +89,8 @@ def _check_request(sources: Sources, dataset: Dataset, settings: ReportSettings)
     if sources.manifest.search:
         raise QgevalError("The ratings of a search for the best system cannot be combined.")
     if not settings.random_sample and not is_drawn_by_study(sources):
+        if sources.unrated_scores is None and len(sources.scores) <= len(dataset.items):
+            raise QgevalError(_NONE_UNRATED)
         raise QgevalError(
             "Ratings can be combined with scores only if the rated questions were drawn at "
             "random from the scored ones. If they were, say so with --random-sample."

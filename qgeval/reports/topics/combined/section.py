@@ -7,7 +7,7 @@ import pandas as pd
 
 from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, Text, with_notes
 from qgeval.reports.results import Results
-from qgeval.reports.wording import interval, listed, p_value, percent, plural, with_interval
+from qgeval.reports.wording import interval, listed, number, p_value, plural, with_interval
 
 TITLE = "Ratings combined with scores"
 _MIXED = "Combined figures rest on both ratings and automatic scores (prediction-powered)"
@@ -32,7 +32,7 @@ def blocks(results: Results) -> Iterator[Block]:
         [
             [
                 *(results.heading(row.criterion), row.metric, row.figures),
-                *(percent(round(row.narrower, 2) + 0.0), f"{row.rated:,}", f"{row.worth:,.0f}"),
+                *(f"{number(100 * row.narrower, 0)}%", f"{row.rated:,}", f"{row.worth:,.0f}"),
             ]
             for row in list[Any](gains.itertuples())
         ],
@@ -88,7 +88,7 @@ def methods(results: Results) -> list[str]:
     return [
         "Separately, we combined the ratings of a random sample of "
         f"{plural(first['rated'], first['unit'])} with the scores of "
-        f"{listed(gains['metric'].unique())} for all {first['scored']:,}, by prediction-powered "
+        f"{listed(gains['metric'].unique())} for {first['scored']:,}, by prediction-powered "
         "inference with a tuned weight (Angelopoulos, Duchi and Zrnic, 2023), clustered by "
         f"{results.dataset.unit}."
     ]

@@ -68,6 +68,17 @@ def test_the_report_needs_no_setting_and_its_export_and_bundle_repeat_it(study, 
     assert "makes the intervals" not in " ".join(analysed(tmp_path / "csv").findings)
 
 
+@pytest.mark.slow
+def test_the_api_names_another_metric(study, api, tmp_path):
+    rate(study)
+    assert "length" in api("get", f"studies/{study.pk}/reports/choices/")["combine_with"]
+    api("post", f"studies/{study.pk}/reports/", 202, combine_with=["length"], formats=["csv"])
+    settings = ReportSettings.parse(Report.objects.get().job.settings)
+    assert set(reports.write_report(study, settings, tmp_path).combined_gains["metric"]) == {
+        "length"
+    }
+
+
 def test_inputs_that_came_after_the_launch_are_left_out(study, owner, project, add_items, tmp_path):
     later = items_table(200).iloc[len(items_table(60)) :]
     add_items(later)
