@@ -162,7 +162,10 @@ def echo_report(report: "Report", out: str | Path) -> None:
     "--scores", multiple=True, metavar="FILE", help="Metrics' scores of the items. Repeatable."
 )
 @click.option(
-    "--items", metavar="FILE", help="The questions, for passages, slices and corpus BLEU."
+    "--items",
+    multiple=True,
+    metavar="FILE",
+    help="The questions, for passages, slices and corpus BLEU. Repeatable.",
 )
 @click.option("--out", required=True, metavar="DIR", help="The folder to write the report to.")
 @report_options
@@ -170,7 +173,7 @@ def echo_report(report: "Report", out: str | Path) -> None:
 def analyze(
     ratings: tuple[str, ...],
     scores: tuple[str, ...],
-    items: str | None,
+    items: tuple[str, ...],
     out: str,
     **options: Any,
 ) -> None:

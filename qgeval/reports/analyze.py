@@ -39,7 +39,7 @@ def analyze(
     ratings: Source | Sequence[Source] | None = None,
     *,
     scores: Source | Sequence[Source] | None = None,
-    items: Source | None = None,
+    items: Source | Sequence[Source] | None = None,
     out: str | Path | None = None,
     progress: Progress | None = None,
     **settings: Any,
@@ -89,7 +89,7 @@ def _is_a_table(key: object) -> bool:
 def _on_ratings(
     files: Sequence[Source],
     scores: Source | Sequence[Source] | None,
-    items: Source | None,
+    items: Source | Sequence[Source] | None,
     reading: Reading,
     settings: ReportSettings,
 ) -> _Analyses:
@@ -118,7 +118,7 @@ def _of_ratings(sources: Sources, settings: ReportSettings) -> _Analyses:
 def _on_judgements(
     files: Sequence[Source],
     scores: Source | Sequence[Source] | None,
-    items: Source | None,
+    items: Source | Sequence[Source] | None,
     reading: Reading,
     settings: ReportSettings,
 ) -> _Analyses:

@@ -84,7 +84,7 @@ class _Rated:
 def read_sources(
     ratings: Sequence[Source],
     scores: Source | Sequence[Source] | None,
-    items: Source | None,
+    items: Source | Sequence[Source] | None,
     reading: Reading,
     settings: ReportSettings,
     *,
@@ -110,7 +110,7 @@ def read_sources(
         rated, table, manifest = None, pd.DataFrame(), _unrated(files, settings)
 
     listed = None
-    if items is not None:
+    if as_files(items):
         listed = items_frame(read_items(items, notes=counted, **reading))
     names = [] if given is None else metric_columns(given)
     criteria = set(map(fold, manifest.scales))

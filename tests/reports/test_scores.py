@@ -139,6 +139,9 @@ def test_the_commands_score_several_files_and_compare_them(tmp_path):
     assert table["n"]["good", "bleu4"] == 29
     assert table["mean"]["good", "corpus_bleu4"] == pytest.approx(sacrebleus(kept)[0])
     assert not (out / "datasheet").exists()
+    each = [word for file in files for word in ("--items", file)]
+    assert run(analyze_command, ["--scores", scores, *each, "--out", str(out)]).exit_code == 0
+    assert pd.read_csv(out / "metric_systems.csv")["low"].notna().all()
 
 
 def test_an_item_in_two_files_is_refused():

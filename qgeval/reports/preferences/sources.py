@@ -45,7 +45,7 @@ class JudgedSources:
 def read_judged_sources(
     judgements: Sequence[Source],
     scores: Source | Sequence[Source] | None,
-    items: Source | None,
+    items: Source | Sequence[Source] | None,
     reading: Reading,
     settings: ReportSettings,
 ) -> JudgedSources:
