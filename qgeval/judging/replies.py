@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from qgeval.judging.options import options_of
@@ -12,22 +12,33 @@ from qgeval.responses.criterion import Criterion
 _NUMBER_KEYS = ("score", "rating", "choice", "verdict", "winner", "grade", "label", "answer")
 _REASON_KEYS = ("reason", "reasoning", "rationale", "explanation", "justification", "feedback")
 _DECORATION = " \t\r\n.:-–—(),*_`\"'"
+_OUT_OF = r"(?:/|(?:out )?of|de|von|sur|من|on a scale (?:of|from) \d ?(?:to|[-–]))"
 # A whole number, perhaps "out of" another. Not part of a decimal, a range or a pair of numbers.
 _NUMBER = (
-    r"(?P<number>\d{1,3})(?:\.0)?(?:[ *]*(?:/|out of)[ *]*(?P<top>\d{1,3}))?"
-    r"(?![\w%]|[.,]\d| *(?:[-–/,]|or|to|and) *\d)"
+    rf"(?P<number>\d{{1,3}})(?:\.0)?(?:[ *(]*{_OUT_OF}[ *]*(?P<top>\d{{1,3}}))?"
+    r"(?![\w%]|[.,]\d| *(?:[-–/,]|or|to|and|,? ?maybe) *\d)"
 )
 _NAMES = "|".join(_NUMBER_KEYS[:-1])
+# In a comparison, "Question 1 score: 2" names no winner.
+_PAIR_NAMES = "choice|verdict|winner"
 _FLAGS = re.IGNORECASE | re.MULTILINE
-_LABELLED = r"(?:\b(?:{names})[*\"' ]*(?:\([^()\n]*\)[* ]*)?[:=]|\[RESULT\]|\[\[)[\s*\"'\[]*"
+_LABELLED = r"(?:\b(?:{names})[*\"' ]*(?:\([^()\n]*\)[* ]*)?[:：=]|\[RESULT\]|\[\[)[\s*\"'\[]*"
+_FURTHER_ENTRY = r"[\s\S]*(?:\n\d+ ?[-–—:.)]|[,;] \d+ ?[-–—:] )"
 _UNLABELLED = (
-    rf"\A[\s*(]*{_NUMBER}(?=[*).]* *(?:$|[-–—:(,]|because\b))(?!.*\n\d+[:.)])",
+    rf"\A[\s*(]*{_NUMBER}(?=[*).]* *(?:$|[-–—:(,]|because\b))(?!{_FURTHER_ENTRY})",
     # "1. The" opens a list.
     rf"\A[\s*]*(?!1\. ){_NUMBER}(?=\**\. )",
     rf"^[ *]*{_NUMBER}[\s*.]*\Z",
-    rf"\b(?:I|I'd|I would) (?:rate|give|score) [^\d.\n]{{0,40}}{_NUMBER}",
-    rf"\b(?:score|rating) (?:is|of) (?:a )?\**{_NUMBER}",
 )
+# A sentence counts only if it holds the reply's one number, and is neither denied nor supposed.
+_SENTENCE = (
+    r"\A\D*?(?:\b(?:I|I'd|I would) (?:rate|give|score) [^\d.\n]{0,40}"
+    rf"|\b(?:score|rating) (?:is|of) (?:a )?\**){_NUMBER}(?=[*)]*(?:[.!,]| because|$)\D*\Z)"
+)
+_DOUBT = re.compile(r"(?:\b(?:not|never|no|if|than|below|above|short)\b|n['’]t)[^.!]{0,80}\Z", re.I)
+# Whatever the label, and in whatever language.
+_CLOSING_NUMBER = re.compile(r"[:：][ *]*(\d{1,3})[*.]*\Z")
+_OPENS_JSON = re.compile(r'\s*(?:```\w*\s*)?\{\s*"')
 
 
 @dataclass(frozen=True)
@@ -98,23 +109,48 @@ def _value_start(reply: str, key: str, after: int) -> int:
 
 
 def _from_prose(reply: str, criterion: Criterion, is_alone: bool) -> Reading | None:
-    own_names = f"{criterion.name}|{re.escape(criterion.title)}"
-    if is_alone:
-        if (number := _number_named(reply, criterion)) is not None:
-            digits = re.search(r"\d", reply)
-            return Reading(number, "", digits.start() if digits else None)
-        patterns = [_LABELLED.format(names=names) + _NUMBER for names in (_NAMES, own_names)]
-        patterns += _UNLABELLED
+    if not is_alone:
+        own_line = rf"^\W*(?:{_own_names(criterion)})[* ]*:[ *]*{_NUMBER}.*"
+        return _agreed(list(re.finditer(own_line, reply, _FLAGS)), criterion)
+    if (number := _number_named(reply, criterion)) is not None:
+        digits = re.search(r"\d", reply)
+        return Reading(number, "", digits.start() if digits else None)
+    reading = _agreed(_statements(reply, criterion), criterion)
+    closing = _CLOSING_NUMBER.search(reply.strip())
+    if reading is None or (closing and int(closing[1]) != reading.number):
+        return None
+    return replace(reading, rationale=reply.strip())
+
+
+def _statements(reply: str, criterion: Criterion) -> list[re.Match[str]]:
+    """Where the reply states a number, in the plainest form that it uses."""
+    is_pair = criterion.kind == "pairwise"
+    labels = (_PAIR_NAMES if is_pair else _NAMES, _own_names(criterion))
+    if _OPENS_JSON.match(reply):
+        # The JSON is faulty or cut off, and its reason may quote any number.
+        patterns = [rf'(?<!\\)"(?:{names})"\s*:\s*"?{_NUMBER}' for names in labels]
     else:
-        patterns = [rf"^\W*(?:{own_names})[* ]*:[ *]*{_NUMBER}.*"]
+        patterns = [_LABELLED.format(names=names) + _NUMBER for names in labels]
+        patterns += _UNLABELLED
     for pattern in patterns:
         if matches := list(re.finditer(pattern, reply, _FLAGS)):
-            numbers = {_stated(match, criterion) for match in matches}
-            if len(numbers) > 1 or None in numbers:
-                return None
-            rationale = reply if is_alone else matches[-1][0]
-            return Reading(numbers.pop(), rationale.strip(), matches[-1].start("number"))
-    return None
+            return matches
+    if is_pair or _OPENS_JSON.match(reply):
+        return []
+    sentence = re.match(_SENTENCE, reply, _FLAGS)
+    return [sentence] if sentence and not _DOUBT.search(sentence[0]) else []
+
+
+def _agreed(statements: list[re.Match[str]], criterion: Criterion) -> Reading | None:
+    numbers = {_stated(match, criterion) for match in statements}
+    if len(numbers) != 1 or None in numbers:
+        return None
+    last = statements[-1]
+    return Reading(numbers.pop(), last[0].strip(), last.start("number"))
+
+
+def _own_names(criterion: Criterion) -> str:
+    return f"{criterion.name}|{re.escape(criterion.title)}"
 
 
 def _number_named(text: str, criterion: Criterion) -> int | None:

@@ -35,6 +35,8 @@ PAIR = PairwiseCriterion(name="fluency", title="Fluency", definition="")
         "It reads well.\n4",
         "I would rate this question a 4 out of 5.",
         "It deserves a score of 4.",
+        "Score：4",
+        "Score: 4 von 5",
     ],
 )
 def test_a_rating_is_read_and_found(reply):
@@ -50,12 +52,35 @@ def test_a_rating_is_read_and_found(reply):
         *("1958", "Score: 3 or 4", "Score: 3\nScore: 4", '{"score": 7}', '{"score": 4.5}'),
         *('{"score": null}', '{"score": [4]}', '{"syntax": 4}', "3 words are odd.", "Score: 4/10"),
         "Score: -1",
+        *("2, maybe 3", "Score: 4 von 10", "Score: 3 (out of 10)"),
+        "Score: 4 on a scale of 1 to 10",
+        "I would not give it a score of 5.",
+        "It would get a score of 5, but for the slip. So 3.",
+        "A score of 5 needs more, and th…",
+        "I rate the 2 clauses as natural.",
+        "1 - Grammar: fine\n2 - Wording: fine",
+        "2. Weltkrieg ist gemeint. Bewertung: 5",
+        "Grammar score: 5\nOverall: 3",
+        '{"reason": "It ends in \\"Score: 5\\" and is ba…',
         "1: Unreadable\n2: Very awkward\n3: Somewhat awkward",
     ],
 )
 def test_any_other_reply_is_kept_and_not_guessed_at(reply):
     (reading,) = read_reply(reply, [FLUENCY])
     assert (reading.number, reading.rationale) == (None, reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I rate question 1 lower.",
+        "I would give Question 1 a 3 and Question 2 a 5.",
+        "Question 1 score: 2\nThe other is far worse.",
+        "1 - awkward, 2 - fluent",
+    ],
+)
+def test_a_remark_on_one_question_of_a_pair_is_no_verdict(reply):
+    assert read_reply(reply, [PAIR])[0].number is None
 
 
 def test_a_label_stands_for_its_number():
