@@ -9,7 +9,9 @@ import pandas as pd
 from annotations.domain.items.importing.imported_studies import NewStudy
 from annotations.domain.items.importing.outcome import Imported, names_found
 from annotations.domain.items.importing.pending import PendingImport
+from annotations.domain.items.importing.rated_items import items_among_ratings
 from annotations.domain.items.importing.scores import PendingScores
+from annotations.domain.items.item_storage import items_of
 from annotations.models import Project
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import Manifest
@@ -25,6 +27,11 @@ from qgeval.tables.source import Source, quoted
 
 
 class PendingRatings(PendingImport):
+    """In a project without items, ratings bring their own, and are matched once those are in."""
+
+    _study: NewStudy
+    _scores: PendingScores | None
+
     def __init__(
         self,
         project: Project,
@@ -41,13 +48,26 @@ class PendingRatings(PendingImport):
         files = read_rating_files(sources, reading, settings, notes, given, scale)
         scales = settle_scales(files, given.scales, scale, settings.lower_is_better)
         table = _as_stored(files, scales)
-        self._study = NewStudy.of(project, sources, _manifest(project, given, files, scales), table)
-        self._scores = _pending_scores(project, files, settings, notes)
-        self._earlier = self._study.find_in(project)
+        settled = _manifest(project, given, files, scales)
+
+        def match_to_items() -> None:
+            self._study = NewStudy.of(project, sources, settled, table)
+            self._scores = _pending_scores(project, files, settings, notes)
+
+        self._match_to_items = match_to_items
+        self._items, self._earlier = None, None
+        if items_of(project).exists():
+            match_to_items()
+            self._earlier = self._study.find_in(project)
+            systems = self._study.systems
+        else:
+            self._items = items_among_ratings(project, table, sources, reading)
+            notes["questions taken from these ratings"] += self._items.outcome.count
+            systems = table.loc[table["counts"], "system"].unique().tolist()
         if self._earlier:
             notes["ratings already in the project"] += len(table)
         found = names_found(
-            systems=self._study.systems,
+            systems=systems,
             raters=table["rater"].unique(),
             criteria=table["criterion"].unique(),
         )
@@ -64,6 +84,9 @@ class PendingRatings(PendingImport):
         super().__init__(project, outcome)
 
     def load(self, target: Project) -> Iterator[int]:
+        if self._items:
+            yield from (0 for _ in self._items.load(target))
+            self._match_to_items()
         if self._scores:
             yield from (0 for _ in self._scores.load(target))
         if self._earlier:

@@ -11,7 +11,7 @@ from annotations.domain.results import reports
 from annotations.domain.results.export import write_export
 from annotations.domain.studies import lifecycle
 from annotations.domain.studies.simulation import simulate_study
-from annotations.models import Input, Item, Passage, Score, Study, System
+from annotations.models import ImportedResponse, Input, Item, Passage, Score, Study, System
 from qgeval.errors import QgevalError
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.source import Upload
@@ -217,3 +217,31 @@ def test_imported_categories_are_exported_by_name(upload, project, tmp_path):
     upload("ratings", "input_id,system,type\n1,a,vague\n2,a,7\n", categories=["type"])
     write_export(project.studies.get(), tmp_path)
     assert pd.read_csv(tmp_path / "ratings.csv")["value"].tolist() == ["vague", "7"]
+
+
+RATED = (
+    "Texto;Pergunta;Modelo;Avaliador;Fluência;BLEU\n"
+    "Um texto.;Qual?;t5;Ana;4;0,4\nUm texto.;Qual?;t5;Rui;5;0,4\n"
+    "Um texto.;Quem?;bart;Ana;2;0,1\nUm texto.;Quem?;bart;Rui;1;0,1\n"
+)
+
+
+def test_ratings_bring_their_questions_to_an_empty_project(owner, project):
+    def send(text):
+        files = [Upload("notas.csv", io.BytesIO(text.encode()))]
+        return import_files(owner, project, files, {"kind": "ratings", "metrics": ["BLEU"]})
+
+    with pytest.raises(QgevalError, match="ratings do not hold them"):
+        send(RATED.replace("Pergunta", "Observações"))
+    first = send(RATED)
+    assert first.notes["questions taken from these ratings"] == 2
+    rated = ImportedResponse.objects.filter(study=first.study_id).order_by("value")
+    assert list(rated.values_list("item__question", "item__system__name", "value")) == [
+        ("Quem?", "bart", 1),
+        ("Quem?", "bart", 2),
+        ("Qual?", "t5", 4),
+        ("Qual?", "t5", 5),
+    ]
+    assert Score.objects.count() == 2
+    again = send(RATED)
+    assert (again.count, again.study_id) == (0, first.study_id)
