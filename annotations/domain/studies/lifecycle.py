@@ -62,6 +62,9 @@ def edit_study(user: User, study: Study, changes: Mapping[str, Any]) -> Study:
         values["criteria"] = []
     elif "criteria" not in changes and task != before.task:
         values["criteria"] = converted(values["criteria"], task, before.language)
+    if "ratings_per_item" not in changes and _leaves_sharing_to_the_team(before, values):
+        # Left out, it becomes the number of annotators.
+        del values["ratings_per_item"]
     spec = _checked(values)
     # One that was stored earlier must not block every edit; launching refuses it.
     check_gold(spec, overlooking=before.unpassable_gold)
@@ -70,6 +73,18 @@ def edit_study(user: User, study: Study, changes: Mapping[str, Any]) -> Study:
         spec = spec.model_copy(update={"criteria": tuple(criteria)})
     Study.objects.filter(pk=study.pk).update(name=spec.name, settings=spec.model_dump(mode="json"))
     return Study.objects.get(pk=study.pk)
+
+
+def _leaves_sharing_to_the_team(before: StudySpec, values: Mapping[str, Any]) -> bool:
+    """Whether the edit names annotators, and nobody has asked that they share the tasks."""
+    recruiting = values["recruiting"]
+    if not isinstance(recruiting, Mapping) or not recruiting.get("annotators"):
+        return False
+    if values["overlap_share"]:
+        return False
+    if before.recruiting.annotators:
+        return before.ratings_per_item == len(before.recruiting.annotators)
+    return before.ratings_per_item == StudySpec.model_fields["ratings_per_item"].default
 
 
 def clone_study(user: User, study: Study) -> Study:

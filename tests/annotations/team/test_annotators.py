@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.domain.rating import exclusions, leaving
+from annotations.domain.studies import lifecycle
 from annotations.domain.team.annotators import add_annotator, reassign_tasks
 from annotations.domain.team.progress import annotators_progress
 from annotations.models import Step
@@ -126,3 +127,15 @@ def test_nobody_gets_one_comparison_in_two_orders(launched, owner, tmp_path):
     rows = exported(study, tmp_path, "comparisons.csv")
     assert set(Counter((row["rater"], row["task_id"]) for row in rows).values()) == {1}
     assert sorted(Counter(row["system_a"] for row in rows).values()) == [7, 8]
+
+
+def test_a_draft_gives_everyone_all_the_tasks_until_told_to_share_them(owner, project):
+    study = lifecycle.create_study(owner, project, {"name": "Team"})
+    edits = [
+        (team_of(*"abcde"), 5),
+        (team_of(*"ab"), 2),
+        ({"ratings_per_item": 1}, 1),
+        (team_of(*"abcd"), 1),
+    ]
+    for changes, each in edits:
+        assert lifecycle.edit_study(owner, study, changes).spec.ratings_per_item == each
