@@ -21,6 +21,8 @@ from qgeval.specs.study_tasks import USUAL_PAIRS_PER_INPUT
 MOST_ITEMS_READ = 4000
 # An item is in several pairs, each of which is planned in both orders.
 MOST_PAIRED_ITEMS_READ = 1000
+# A team has no workloads to fill, so fewer items tell as much.
+MOST_TEAM_ITEMS_RATED, MOST_TEAM_ITEMS_COMPARED = 1000, 400
 # Up to this many items, their inputs can be listed in order to draw the study's own sample.
 MOST_ITEMS_LISTED = 60_000
 
@@ -66,8 +68,7 @@ def estimate_study(project: Project, spec: StudySpec) -> Estimate:
 
 def _most_read(spec: StudySpec) -> int:
     if spec.is_team:
-        # It has no workloads to fill.
-        return MOST_PAIRED_ITEMS_READ
+        return MOST_TEAM_ITEMS_COMPARED if spec.compares else MOST_TEAM_ITEMS_RATED
     # With fewer comparisons for each input, so few items would not fill several workloads.
     has_many_pairs = spec.task == "pairwise" and spec.most_comparisons >= USUAL_PAIRS_PER_INPUT
     return MOST_PAIRED_ITEMS_READ if has_many_pairs else MOST_ITEMS_READ
