@@ -10,12 +10,15 @@ from qgeval.responses.kinds import DEFAULT_KIND, criterion_class
 from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.base import Language
 
-Protocol = Literal["standard", "sankar", "rewards", "cascade", "qgeval", "multiple_choice"]
+Protocol = Literal[
+    "standard", "overall", "sankar", "rewards", "cascade", "qgeval", "multiple_choice"
+]
 
 PROTOCOLS: dict[Protocol, tuple[str | dict[str, Any], ...]] = {
     "standard": ("fluency", "relevance", "answerability", "coherence", "syntax"),
     "sankar": ({"name": "quality", "hides": ["passage", "answer"]}, "coherence"),
     "rewards": ("syntax", "relevance", "answerability"),
+    "overall": ("quality",),
     "cascade": (
         {"name": "well_formed", "pass_mark": 3},
         {"name": "relevant", "requires": "well_formed", "pass_mark": 2},
@@ -32,6 +35,7 @@ PROTOCOLS: dict[Protocol, tuple[str | dict[str, Any], ...]] = {
 }
 PROTOCOL_TITLES: dict[Protocol, str] = {
     "standard": "Fluency, relevance, answerability, coherence and syntax",
+    "overall": "Overall quality alone",
     "sankar": "Quality of the question alone, then coherence (Sankar and Dong)",
     "rewards": "Syntax, relevance and answerability",
     "cascade": "Well-formed, then relevant, then answer valid",
