@@ -27,7 +27,7 @@ def profile(tag: str) -> Profile:
     parsed = parse_tag(tag)
     if folder := folder_of(tag):
         return replace(_folder_profile(folder), name=parsed.name)
-    return other_profile(parsed, _read(_FOLDER / "other.yaml"), _folder_profile(_STAND_IN))
+    return other_profile(parsed, read_shared_file("other"), _folder_profile(_STAND_IN))
 
 
 @lru_cache(maxsize=256)
@@ -58,6 +58,11 @@ def signed_language(signature: str) -> str:
 def read_language_file(tag: str, name: str) -> Any:
     """The English file stands in for that of a language without a folder."""
     return _read(_FOLDER / (folder_of(tag) or _STAND_IN) / f"{name}.yaml")
+
+
+def read_shared_file(name: str) -> Any:
+    """One of the files for the languages that have no folder."""
+    return _read(_FOLDER / f"{name}.yaml")
 
 
 @cache

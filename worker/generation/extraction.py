@@ -4,23 +4,33 @@ The words of a question are never changed, so its faults stay for raters to see.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from qgeval.languages.replies import ReplyWords
+from worker.generation.reply_lines import (
+    COLON,
+    QUESTION_MARK,
+    Line,
+    Mark,
+    asks,
+    mentions,
+    read_lines,
+)
 from worker.runtime.generator_types import PromptError
 
-_ASKS = re.compile(r"[?؟？]")
-_ENDS_ASKING = re.compile(r"[?؟？][\"”»')]?$")
-_RULE_OR_FENCE = re.compile(r"```\w*|[-*_=]{3,}")
-_MARKUP = re.compile(r"^(?:#{1,6}|>)\s+")
-_BOLD = re.compile(r"(?<!\w)\*\*(\S.*?)\*\*")
-_BULLET = re.compile(r"(?:\(?\d{1,2}(?:[.)]\s+|、|\s?[-–]\s+)|[-*•]\s+)")
+_ENDS_ASKING = re.compile(rf"{QUESTION_MARK}[\"“”»」')]?$")
+_ENDS_STATING = re.compile(r"[.。।\d_][\"“”»」)]?$")
+_SENTENCE_END = re.compile(r"(?<=[.!?؟])\s+|(?<=[。！？])|\n")
 _OPTION = re.compile(r"(?:[-*•]\s+)?(\(?[a-hأبجد][.)]\s+\S.*)", re.I)
-_WRAPPED = re.compile(r'"([^"]*)"|“([^“”]*)”|«([^«»]*)»|\*([^*]*)\*|`([^`]*)`')
+_WRAPPED = re.compile(
+    r'"([^"]*)"|“([^“”]*)”|„([^„“”]*)[“”]|«([^«»]*)»|「([^「」]*)」|\*([^*]*)\*|`([^`]*)`'
+)
 _TAGGED = re.compile(r"<question>(.*?)</question>", re.S | re.I)
-# Chinese has no spaces, so a word may start at any of its characters.
-_WORD_EDGE = r"(?:\b|(?=[\u4e00-\u9fff]))"
-_COLON = r"\s*[:：]\s*"
+# Prompts ask for these, so they do not show that a model is one that thinks.
+_REASONING = re.compile(r"\A<(reasoning|analysis|scratchpad)>.*?(</\1>|\Z)", re.S | re.I)
+_FINAL = re.compile(
+    r"\A(?:<answer>|<\|begin_of_solution\|>)(.*?)(?:</answer>|<\|end_of_solution\|>)?\Z", re.S
+)
 
 
 @dataclass
@@ -34,111 +44,168 @@ class Found:
 
 @dataclass
 class _Block(Found):
-    """A paragraph or a list's entry. `mark` is "label", "bullet" or empty."""
+    """A paragraph or a list's entry."""
 
-    mark: str = ""
+    mark: Mark = ""
 
 
 def questions_in_text(reply: str, words: ReplyWords) -> list[Found]:
     """Raises PromptError if the model declines."""
     if tagged := _TAGGED.findall(reply):
         return [Found(question.strip()) for question in tagged]
-    blocks = _blocks(reply, words)
-    if not _ASKS.search(reply) and re.match(rf"{words.declining}\b", reply, re.I):
+    reply = _FINAL.sub(r"\1", _REASONING.sub("", reply).strip())
+    if _declines(reply, words):
         raise PromptError("the model declined to reply")
-    if len(blocks) > 1:
-        closing = re.compile(rf"\(?{words.closing}\b", re.I)
-        blocks[1:] = [one for one in blocks[1:] if one.mark or not closing.match(one.question)]
-    labelled = [block for block in blocks if block.mark == "label"]
-    asking = [block for block in blocks if _ASKS.search(block.question)]
-    listed = [block for block in blocks if block.mark == "bullet"]
-    # A list may hold tasks such as "Name the river.", but one after a question explains it.
-    if listed and asking and not any(block.mark for block in asking):
-        listed = []
-    chosen = labelled or listed or asking or blocks[:1]
-    return [_unwrapped(block) for block in chosen]
+    lines = read_lines(_with_answers_labelled(reply), words)
+    if _lists_statements(lines, words):
+        lines = _as_part_of_the_question(lines)
+    blocks = _blocks(lines, words)
+    blocks[1:] = [one for one in blocks[1:] if one.mark or not _closes(one.question, words)]
+    return [_unwrapped(block) for block in _chosen(_with_stems(blocks, words), words)]
 
 
-def _blocks(reply: str, words: ReplyWords) -> list[_Block]:
-    answer_line = re.compile(rf"(?:[-*•]\s+)?{words.answer_label}{_COLON}(?P<text>.*)", re.I)
+def _closes(text: str, words: ReplyWords) -> bool:
+    return bool(re.match(rf"\(?{words.closing}\b", text, re.I))
+
+
+def _declines(reply: str, words: ReplyWords) -> bool:
+    """A refusal may end by asking whether it can do anything else."""
+    if not re.match(rf"{words.declining}(?!\w)", reply, re.I):
+        return False
+    return all(_closes(text, words) for text in _SENTENCE_END.split(reply) if asks(text))
+
+
+def _with_answers_labelled(reply: str) -> str:
+    """After "Q:", an "A:" is the answer, unless it is the first of several options or speakers."""
+    if re.search(r"^\W*Q\d*:", reply, re.M) and not re.search(r"\bB:", reply):
+        return re.sub(r"(?m)(^\W*|\? +)A\d*:", r"\1Answer:", reply)
+    return reply
+
+
+def _lists_statements(lines: list[Line], words: ReplyWords) -> bool:
+    """As in "Which of these are true?", where the numbered lines are not questions."""
+    asking = [line for line in lines if asks(line.text) and not _closes(line.text, words)]
+    if len(asking) != 1 or asking[0].is_numbered:
+        return False
+    return sum(line.mark == "number" for line in lines) > 1
+
+
+def _as_part_of_the_question(lines: list[Line]) -> list[Line]:
+    joined: list[Line] = []
+    for line in lines:
+        if line.mark == "number":
+            while joined and not joined[-1].whole:
+                joined.pop()
+            joined.append(replace(line, text=line.whole, mark=""))
+        else:
+            joined.append(line)
+    return joined
+
+
+def _blocks(lines: list[Line], words: ReplyWords) -> list[_Block]:
+    answer_line = re.compile(rf"(?:[-*•]\s+)?{words.answer_label}{COLON}(?P<text>.*)", re.I)
     blocks: list[_Block] = []
     # `continues` says that a plain line belongs to the last block.
-    continues, awaited = False, ""
-    for written in reply.splitlines():
-        line = _BOLD.sub(r"\1", _MARKUP.sub("", written.strip())).strip()
+    continues, awaits_answer = False, False
+    awaited_mark: Mark = ""
+    for line in lines:
         last = blocks[-1] if blocks else None
-        if not line or _RULE_OR_FENCE.fullmatch(line):
+        if not line.whole:
             continues = False
             continue
         if last:
             last.is_open = bool(last.options)
-        if awaited == "answer" and last:
-            last.answer, awaited = line, ""
-        elif answer := answer_line.fullmatch(line):
+        is_statement = line.is_numbered and not line.mark
+        if last and awaits_answer:
+            last.answer, awaits_answer = line.whole, False
+        elif answer := answer_line.fullmatch(line.whole):
             if last:
-                last.answer, awaited = answer["text"], "" if answer["text"] else "answer"
+                last.answer, awaits_answer = answer["text"], not answer["text"]
             continues = False
-        elif last and not _ASKS.search(line) and (option := _OPTION.fullmatch(line)):
+        elif last and not asks(line.whole) and (option := _OPTION.fullmatch(line.whole)):
             last.options.append(option[1])
             last.is_open, continues = True, False
+        elif not line.text:
+            awaited_mark, continues = line.mark or awaited_mark, False
+        elif last and not line.mark and (continues or is_statement):
+            last.question, last.is_open = f"{last.question}\n{line.text}", True
+            continues = not asks(last.question)
         else:
-            mark, text = _without_lead(line, words)
-            if not text:
-                awaited, continues = mark, False
-            elif last and continues and not mark:
-                last.question, last.is_open = f"{last.question}\n{text}", True
-            else:
-                if last:
-                    last.is_open = False
-                blocks.append(_Block(text, is_open=True, mark=awaited or mark))
-                awaited = ""
-            continues = bool(text) and not _ASKS.search(text)
+            if last:
+                last.is_open = False
+            blocks.append(_Block(line.text, is_open=True, mark=awaited_mark or line.mark))
+            awaited_mark, continues = "", not asks(line.text)
     for block in blocks:
-        _split_off_answer(block, words)
+        _split_off_afterwords(block, words)
     return blocks
 
 
-def _without_lead(line: str, words: ReplyWords) -> tuple[str, str]:
-    """The line's mark, and what follows its number, its label and any remark."""
-    mark = ""
-    if bullet := _BULLET.match(line):
-        mark, line = "bullet", line[bullet.end() :]
-    # The word, and not its initial: "Solve for q:" is no remark.
-    question = rf"{_WORD_EDGE}(?=\w\w){words.question_label}\b"
-    # "Sure! Here is a question:", but not "Here is a list: 3, 5, 9. Which is not prime?"
-    remark = rf"{words.opening}{_WORD_EDGE}[^?؟？:：]*{question}[^?؟？:：]*{_COLON}"
-    cheer = rf"{words.opening}[!！.。]\s*|{words.opening}[,،，][^?؟？]*[.!。！]$"
-    while lead := re.match(f"{remark}|{cheer}", line, re.I):
-        line = line[lead.end() :]
-    kind = r"(?:(?:the|my|generated|possible|suggested|final|multiple.choice) )*"
-    label = rf"{kind}{words.question_label}\s?#?\d*(?: \([^)]*\))?"
-    numbered = rf"{words.question_label}\s?\d+[.)]\s"
-    if lead := re.match(rf"{label}(?:{_COLON}|$)|{numbered}", line, re.I):
-        is_title = lead.end() == len(line) and not lead[0].rstrip().endswith((":", "："))
-        is_plural = lead[0].rstrip(" :：").endswith(("s", "أسئلة"))
-        return "" if is_title or is_plural else "label", line[lead.end() :]
-    announces = re.search(rf"{question}|^{words.opening}\b|^{words.options_label}", line, re.I)
-    if announces and line.endswith((":", "：")):
-        return "", ""
-    if re.fullmatch(rf"{words.opening}\b[^?؟？]*{question}[^?؟？]*[.!。]", line, re.I):
-        return "", ""
-    return mark, line
+def _split_off_afterwords(block: _Block, words: ReplyWords) -> None:
+    """An answer or a comment that follows the question mark on the same line."""
+    answer = rf"[-–(（]?\s*{words.answer_label}{COLON}(?P<text>.*?)[)）]?"
+    comment = rf"\(?{words.comment}[^?؟？\n]*"
+    after_mark = rf"{QUESTION_MARK}[\"“”»」]?(?P<rest>\s*(?:{answer}|{comment}))$"
+    if found := re.search(after_mark, block.question, re.I):
+        block.question, block.is_open = block.question[: found.start("rest")], False
+        block.answer = block.answer or found["text"] or ""
 
 
-def _split_off_answer(block: _Block, words: ReplyWords) -> None:
-    inline = rf"(?<=[?؟？])[\"”]?(\s*[-–(]?\s*{words.answer_label}{_COLON}(?P<text>.*?)\)?)$"
-    if found := re.search(inline, block.question, re.I):
-        block.question, block.is_open = block.question[: found.start(1)], False
-        block.answer = block.answer or found["text"]
+def _is_remark(block: _Block, words: ReplyWords) -> bool:
+    """Whether an unmarked paragraph speaks of the task, and not of the subject."""
+    task = f"(?:{words.question_label}|{words.answer_label}|{words.passage_label})"
+    return not block.mark and (_opens_chattily(block, words) or mentions(task, block.question))
+
+
+def _with_stems(blocks: list[_Block], words: ReplyWords) -> list[_Block]:
+    """Joins "Ann has three apples." to the paragraph after it, which asks about them."""
+    joined: list[_Block] = []
+    for block in blocks:
+        while asks(block.question) and not block.mark and joined and _is_stem(joined[-1], words):
+            stem = joined.pop()
+            block = replace(block, question=f"{stem.question}\n\n{block.question}", mark=stem.mark)
+        joined.append(block)
+    return joined
+
+
+def _is_stem(block: _Block, words: ReplyWords) -> bool:
+    if asks(block.question) or block.answer or block.options:
+        return False
+    if block.mark:
+        return block.mark != "bullet"
+    if not words.knows_language or re.match(rf"{words.opening}\b", block.question, re.I):
+        return False
+    return bool(_ENDS_STATING.search(block.question)) and not _is_remark(block, words)
+
+
+def _chosen(blocks: list[_Block], words: ReplyWords) -> list[_Block]:
+    if labelled := [block for block in blocks if block.mark == "label"]:
+        return labelled
+    asking = [block for block in blocks if asks(block.question)]
+    numbered = [block for block in blocks if block.mark == "number"]
+    listed = [block for block in blocks if block.mark]
+    # Bullets under a numbered question explain it.
+    if any(asks(block.question) for block in numbered):
+        return numbered
+    # A list may hold tasks such as "Name the river.", but one after a question explains it.
+    if listed and (not asking or any(block.mark for block in asking)):
+        return listed
+    # Thoughts without tags ask things too: "Okay, what does the text say?"
+    questions = [block for block in asking if not _opens_chattily(block, words)]
+    tasks = [block for block in blocks if not _is_remark(block, words)]
+    return questions or asking or tasks[:1] or blocks[:1]
+
+
+def _opens_chattily(block: _Block, words: ReplyWords) -> bool:
+    return bool(re.match(rf"{words.opening}\s?[,،，、]", block.question, re.I))
 
 
 def _unwrapped(block: _Block) -> Found:
     question = block.question
     if wrapped := _WRAPPED.match(question):
-        inside = wrapped[wrapped.lastindex or 0]
+        inside = wrapped[wrapped.lastindex or 0].strip()
         rest = question[wrapped.end() :]
         # Quotation marks may also hold a title: "Why Me?" was sung by whom?
-        if not rest or (_ENDS_ASKING.search(inside) and not _ASKS.search(rest)):
-            question = inside.strip()
+        if not rest or (_ENDS_ASKING.search(inside) and not asks(rest)):
+            question = inside
     is_open = block.is_open and (bool(block.options) or not _ENDS_ASKING.search(question))
     return Found(question, block.answer, block.options, is_open)

@@ -2,7 +2,7 @@
 
 import re
 
-# As DeepSeek and Qwen, Claude, Gemini, Mistral, Kimi and Seed write them.
+# As DeepSeek and Qwen, Claude, Gemini, Mistral, Kimi, Seed and OpenThinker write them.
 _PAIRS = {
     "<think>": "</think>",
     "<thinking>": "</thinking>",
@@ -10,11 +10,13 @@ _PAIRS = {
     "[THINK]": "[/THINK]",
     "◁think▷": "◁/think▷",
     "<seed:think>": "</seed:think>",
-    # gpt-oss writes on channels.
+    "<|begin_of_thought|>": "<|end_of_thought|>",
+    # Gemma 4 and gpt-oss write on channels.
+    "<|channel>thought": "<channel|>",
     "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
 }
 # The tokens that these tags are made of.
-TAGS = frozenset({*_PAIRS, *_PAIRS.values(), "<|channel|>", "<|message|>"})
+TAGS = frozenset({*_PAIRS, *_PAIRS.values(), "<|channel>", "<|channel|>", "<|message|>"})
 _OPENING = re.compile("|".join(map(re.escape, _PAIRS)))
 _CLOSING = re.compile("|".join(map(re.escape, _PAIRS.values())))
 
@@ -24,15 +26,16 @@ def split_thoughts(text: str, *, opened: bool = False) -> tuple[str, str]:
     text = text.strip()
     if opening := _OPENING.match(text):
         text, opened = text[opening.end() :], True
-    if closing := _CLOSING.search(text):
-        return text[: closing.start()].strip(), text[closing.end() :].strip()
+    if closings := list(_CLOSING.finditer(text)):
+        thoughts, reply = text[: closings[-1].start()].strip(), text[closings[-1].end() :].strip()
+        # A model may start to think again.
+        return (text, "") if _OPENING.match(reply) else (thoughts, reply)
     return (text.strip(), "") if opened else ("", text)
 
 
 def thoughts_end(text: str) -> int:
-    """The offset after the closing tag, or 0."""
-    closing = _CLOSING.search(text)
-    return closing.end() if closing else 0
+    """The offset after the last closing tag, or 0."""
+    return max((closing.end() for closing in _CLOSING.finditer(text)), default=0)
 
 
 def is_thinking(prompt: str) -> bool:

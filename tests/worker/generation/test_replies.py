@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qgeval.languages import LANGUAGE_TAGS
+from qgeval.languages import LANGUAGE_TAGS, read_shared_file
 from qgeval.languages.replies import reply_words
 from qgeval.tables.records import Input
 from worker.generation.reply_items import ReplyReader
@@ -35,6 +35,14 @@ def items(text, language="en", source=SOURCE, truncated=False, **options):
         "Question:\n\n{}\n\nExplanation: Why this one? The text names the year.",
         "Here is a question.\n{}\n\n- It is short.\n- It is clear.",
         "1. {}",
+        "Based on the text, a suitable question would be: {}",
+        "How about this one?\n\n{}",
+        "Got it.\n\nI'd be happy to help!\n\nThe text is about radium.\n\n{}",
+        "Okay, the user wants a year. What does the text say? It says 1898.\n\n{}",
+        "<reasoning>What is known? The year.</reasoning>\n<answer>{}</answer>",
+        "## Radium quiz\n{}",
+        "Q: {} A: 1898",
+        "{} This question tests recall.",
         '{{"question": "{}", "type_of_question": "when"}}',
         pytest.param("Sure! " * 2000 + "{}", id="a model that repeats itself"),
         "“{}”",
@@ -57,6 +65,16 @@ def test_a_question_is_taken_from_among_remarks(reply):
         ("pt", "**Pergunta:** ", "Quando foi descoberto o rádio?"),
         ("ar", "بالطبع! إليك سؤالاً عن النص:\n", "متى اكتشف الراديوم؟"),
         ("ar", "السؤال: ", "متى اكتشف الراديوم؟"),
+        ("pt", "Com base no texto, uma pergunta possível é: ", "Quando foi?"),
+        ("ar", "\u200fسؤال مقترح: ", "متى اكتشف الراديوم؟"),
+        ("de-AT", "Gerne! Hier ist eine Frage: ", "Wann wurde Radium entdeckt?"),
+        ("de", "**Frage:** ", "Wann wurde Radium entdeckt?"),
+        ("fr", "Bien sûr ! Voici une question : ", "Quand a-t-on découvert le radium ?"),
+        ("he", "בטח! הנה שאלה: ", "מתי התגלה הרדיום?"),
+        ("hi", "प्रश्न: ", "रेडियम कब खोजा गया?"),
+        ("ja", "はい、承知しました。以下が質問です。\n\n", "ラジウムはいつ発見されましたか。"),
+        ("el", "Ορίστε μια ερώτηση.\n\n", "Πότε ανακαλύφθηκε το ράδιο;"),
+        ("fi", "Tässä on kysymys.\n\n", "Milloin radium löydettiin?"),
         ("de", "Sure! Here is a question: ", "Wann wurde Radium entdeckt?"),
         ("de", "Gerne! Hier ist eine Frage:\n\n", "Wann wurde Radium entdeckt?"),
     ],
@@ -82,6 +100,11 @@ def test_remarks_in_other_languages(language, lead, question):
         "Complete the sentence:\nCurie found ____ in 1898.",
         "Solve for q:\n2q = 4",
         "who  found radium ?",
+        "5 - 3 equals what?",
+        "3. Oktober 1990: Was geschah?",
+        "Ann has 3 apples and eats one.\n\nHow many are left?",
+        "Consider these:\n1. Curie was Polish.\n2. Radium glows.\nWhich is true?",
+        "Which are true?\n1. Curie was Polish.\n2. Radium glows.",
     ],
 )
 def test_a_question_is_left_as_it_was_written(question):
@@ -95,6 +118,7 @@ def test_a_question_is_left_as_it_was_written(question):
         "Here are three questions:\n\n1. Who?\n2) **Why?**\n3. Name it.\n\nI hope these help!",
         "Questions:\n- Who?\n  - Answer: Curie\n- Why?\n- Name it.",
         "Q1: Who?\nAnswer: Curie\n\nQ2: Why?\n\nQuestion 3: Name it.",
+        "1. **People**\n   Who?\n   - It tests recall.\n2. **Causes**\n   Why?\n3. Name it.",
         '["Who?", "Why?", "Name it."]',
         '{"questions": [{"question": "Who?"}, {"question": "Why?"}, {"question": "Name it."}]}',
     ],
@@ -128,6 +152,12 @@ def test_options_and_their_answer_go_to_the_item(reply):
     ("reply", "status", "reason"),
     [
         ("I'm sorry, but I can't help with that.", "failed", "the model declined to reply"),
+        (
+            "I apologize, but I cannot. Would you like more?",
+            "failed",
+            "the model declined to reply",
+        ),
+        ("The text does not mention 1898.", "failed", "the model declined to reply"),
         ("Sure! Here is a question:", "failed", "the reply holds no question"),
         ('{"error": "none"}', "failed", "the reply's JSON holds no question"),
         (
@@ -163,12 +193,13 @@ def test_a_question_that_is_kept_though_cut_off_is_marked():
     assert (item.status, item.reason) == ("kept", "cut off at the token limit")
 
 
-@pytest.mark.parametrize("language", LANGUAGE_TAGS)
+@pytest.mark.parametrize("language", [*LANGUAGE_TAGS, *read_shared_file("other_replies")])
 def test_every_language_has_its_words_for_replies(language):
     words = reply_words(language)
     assert "3" in words.as_list.format(count=3)
     assert "3" in words.as_json.format(count=3)
     assert items(f"Question: {WHEN}", language)[0].question == WHEN
+    assert items(f"Sure!\n\nIt glows.\n\n{WHEN}", language)[0].question == f"It glows.\n\n{WHEN}"
 
 
 def test_a_dedicated_generators_output_is_its_question():
