@@ -104,7 +104,7 @@ def test_an_archive_chooses_no_path_and_gets_nothing_of_others(
     assert read_record(default_storage.path(calibration.folder)).models == {
         "bertscore": "org/model"
     }
-    assert copy.studies.last().workloads.get().task_ids == []
+    assert [workload.task_ids for workload in copy.studies.last().workloads.all()] == [[], []]
     job = copy.jobs.get(kind="generate")
     assert job.state == "cancelled"
     job_control.retry_job(guest, job)

@@ -46,7 +46,7 @@ def test_deleting_takes_all_of_one_project_and_nothing_of_another(
         project_deletion.delete_project(owner, doomed, name="Doomed")
     doomed.studies.update(state="closed")
     Listing.objects.update(status="COMPLETED")
-    leaving.quit_study(Rater.objects.get(finished_at=None))
+    leaving.quit_study(Rater.objects.get(finished_at=None, study__team_tasks=None))
     project_deletion.delete_project(owner, doomed, name="Doomed")
     assert list(projects_of(operator())) == [project]
     monkeypatch.setattr(project_deletion, "_PURGING_SECONDS", -1)
