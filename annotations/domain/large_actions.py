@@ -136,7 +136,7 @@ ACTIONS = {
         title="Prepare training on {}",
         model=Study,
         run=from_study.train_from_study,
-        rows=lambda study: item_storage.items_of(study.project),
+        rows=lambda study: study.project.inputs.values("items"),
         page="study",
         # Each item has many responses.
         weight=30,
