@@ -31,10 +31,11 @@ class Gaps:
     def of_systems(cls, scores: Floats, sampled: Mask, design: Design, systems: int) -> "Gaps":
         """Every item has a score. A system with no items in the sample gets a gap of zero."""
         system = design.system
-        drawn = group_sums(system, sampled.astype(np.float64), systems)
-        total = np.bincount(system, minlength=systems) * (drawn > 0).astype(np.float64)
-        sample_mean, in_sample = _mean_and_residuals(scores, ratio(sampled, drawn[system]), system)
-        mean, in_all = _mean_and_residuals(scores, ratio(np.ones(1), total[system]), system)
+        is_drawn, ones = sampled.astype(np.float64), np.ones(len(scores))
+        drawn = group_sums(system, is_drawn, systems)
+        total = np.where(drawn > 0, group_sums(system, ones, systems), 0.0)
+        sample_mean, in_sample = _mean_and_residuals(scores, ratio(is_drawn, drawn[system]), system)
+        mean, in_all = _mean_and_residuals(scores, ratio(ones, total[system]), system)
 
         by_input = _sums(design.input, system, in_all, systems)
         by_input *= np.sqrt(ratio(total - drawn, drawn))
