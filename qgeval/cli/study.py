@@ -22,23 +22,32 @@ def study() -> None:
 @study.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--preview", is_flag=True, help="Keep it as a draft, and print a link to try it.")
+@click.option("--simulate", is_flag=True, help="Have simulated raters do it, to try its report.")
 @json_option
-def launch(file: Path, preview: bool, as_json: bool) -> None:
+def launch(file: Path, preview: bool, simulate: bool, as_json: bool) -> None:
     """Launch the study that a YAML file describes, and print the raters' link."""
+    if preview and simulate:
+        raise click.UsageError("Give --preview or --simulate, not both.")
     user = start()
     from django.db import transaction
 
     from annotations.domain.descriptions import describe_study
     from annotations.domain.rating.pay import planned_cost
     from annotations.domain.studies.actions import ACTIONS
+    from annotations.domain.studies.simulation import rehearse_study
     from annotations.domain.studies.study_file import draft_from_file
     from annotations.domain.team.links import personal_links
 
     with transaction.atomic():
         draft, imports = draft_from_file(user, file)
-        opened = ACTIONS["preview" if preview else "launch"](user, draft)
+        action = rehearse_study if simulate else ACTIONS["preview" if preview else "launch"]
+        opened = action(user, draft)
     for imported in imports:
         click.echo(str(imported), err=True)
+    if simulate:
+        text = f"Study {draft.pk} is closed. Its ratings are simulated, so they are no evidence."
+        answer(describe_study(user, opened), text, as_json)
+        return
     if opened.spec.is_team and not preview:
         links = personal_links(user, opened)
         lines = [f"Study {draft.pk} is open. Send each annotator their link:"]

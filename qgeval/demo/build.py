@@ -12,11 +12,9 @@ from annotations.domain.items.importing.imports import import_files
 from annotations.domain.jobs import job_control
 from annotations.domain.results import reports
 from annotations.domain.studies import launch, lifecycle
-from annotations.domain.studies.simulation import simulate_study
+from annotations.domain.studies.simulation import rule_of_thumb, simulate_study
 from annotations.models import Job, Project, Report, Study
-from qgeval.responses.shown_task import ShownTask
 from qgeval.specs.report import FORMATS
-from qgeval.text.tokens import words
 
 NAME = "Demo: twelve short passages"
 _MODEL = "google/flan-t5-small"
@@ -74,24 +72,10 @@ def _simulated_report(
     simulated = lifecycle.studies_of(project).filter(source=Study.Source.SIMULATED)
     study = simulated.filter(name=settings["name"]).first()
     if study is None:
-        study = simulate_study(user, lifecycle.create_study(user, project, settings), _opinion)
+        draft = lifecycle.create_study(user, project, settings)
+        study = simulate_study(user, draft, rule_of_thumb)
     report = study.reports.filter(job__state=Job.State.DONE).last()
     if report is None:
         report = reports.start_report(user, study, {"formats": FORMATS})
         follow(report.job)
     return report
-
-
-def _opinion(task: ShownTask, criterion: str) -> float:
-    """A rule of thumb that stands in for a person. It says nothing about real systems."""
-    asked, passage = words(task.question, "en"), set(words(task.passage, "en"))
-    if not asked:
-        return 0
-    grounded = sum(word in passage for word in asked) / len(asked)
-    formed = 0.5 * task.question.endswith("?") + 0.5 * len(set(asked)) / len(asked)
-    gives_away = task.answer.lower() in task.question.lower()
-    if criterion in ("fluency", "syntax"):
-        return 0.75 * formed + 0.2 * grounded - 0.02 * max(len(asked) - 12, 0)
-    if criterion == "relevance":
-        return 0.15 + grounded
-    return grounded * formed + 0.15 - 0.5 * (gives_away and criterion == "coherence")
