@@ -21,7 +21,7 @@ from django.db import (
 from django.db.models import Model, QuerySet
 
 from annotations.domain.archives import moving
-from annotations.domain.items import item_storage, scores, systems
+from annotations.domain.items import item_storage, related, scores, systems
 from annotations.domain.items.importing.staging import run_upload_job
 from annotations.domain.items.judge_answers import store_answers
 from annotations.domain.jobs import chunks, job_control
@@ -81,6 +81,9 @@ def _generate(chunk: Chunk) -> None:
 
     project, system = chunk.job.project, chunk.job.system
     assert system is not None
+    if not chunk.ids:
+        _link_documents(chunk, system)
+        return
     settings = systems.checked_settings(project, chunk.job.settings)
     _check_inputs(chunk.job, project.language)
     inputs = dict(
@@ -91,6 +94,20 @@ def _generate(chunk: Chunk) -> None:
     input_ids = {record.input_id: pk for pk, record in inputs.items()}
     with chunks.finishing(chunk):
         systems.store_generated(system, items, input_ids=input_ids, signature=generator.signature)
+        if related.links_documents(system):
+            chunks.add_closing_chunk(chunk)
+
+
+def _link_documents(chunk: Chunk, system: System) -> None:
+    from worker.generation.related import QuestionGraph
+
+    count = system.settings["pipeline"]["related_questions"]
+    graph = QuestionGraph(count, systems.language_of(system.project))
+    for _, item in item_storage.item_records(system.items.all()):
+        graph.add(item)
+    items = list(graph.related(related.documents_to_link(system)))
+    with chunks.finishing(chunk):
+        related.store_related(system, items)
 
 
 def _score_and_compare(chunk: Chunk) -> None:

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+# The reason of a kept item that is a copy of another document's question.
+RELATED = "related, from another document"
+
 
 class Drop(StrEnum):
     """Why a question was dropped, in the order of the stages."""
@@ -31,6 +34,8 @@ class Funnel:
     stages: tuple[Stage, ...]
     kept: int
     failed: int
+    # Copies of other documents' questions. As in the paper, no other figure counts them.
+    related: int
     # Sankar and Dong's dropout: the share of generated questions that the reader could not answer.
     # Both rates are None when there is nothing to divide by.
     dropout_rate: float | None
@@ -42,7 +47,8 @@ def funnel(counts: Mapping[tuple[str, str], int], documents: int, *, reader: boo
 
     Without the `reader` stage there is no dropout rate.
     """
-    kept = sum(count for (status, _), count in counts.items() if status == "kept")
+    related = counts.get(("kept", RELATED), 0)
+    kept = sum(count for (status, _), count in counts.items() if status == "kept") - related
     failed = sum(count for (status, _), count in counts.items() if status == "failed")
     dropped = {reason: count for (status, reason), count in counts.items() if status == "dropped"}
     generated = remaining = kept + sum(dropped.values())
@@ -57,6 +63,7 @@ def funnel(counts: Mapping[tuple[str, str], int], documents: int, *, reader: boo
         stages=tuple(stages),
         kept=kept,
         failed=failed,
+        related=related,
         dropout_rate=dropped.get(Drop.UNANSWERABLE, 0) / generated
         if generated and reader
         else None,

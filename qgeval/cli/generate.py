@@ -61,10 +61,12 @@ PIPELINE: Options = {
     "toxicity_threshold": (float, "Documents: the probability that counts as toxic."),
     "deduplicate": (bool, "Documents: drop near-duplicates. On by default."),
     "duplicate_threshold": (float, "Documents: the similarity that counts as a duplicate."),
+    "related_questions": (int, "Documents: give each this many questions from the others too."),
     "summarizer": (str, "Documents: ask about this model's summary instead."),
     "reader_model": (str, "Documents: another SQuAD 2 reader."),
     "embedding_model": (str, "Documents: another sentence embedding model."),
     "toxicity_model": (str, "Documents: another toxicity classifier."),
+    "entity_model": (str, "Documents: another named entity recogniser."),
 }
 
 
@@ -109,6 +111,12 @@ def generation_settings(options: Mapping[str, Any]) -> dict[str, Any]:
 @click.option("--out", required=True, type=click.Path(dir_okay=False), help="The items file.")
 @language_option()
 @click.option("--system", help="The system's name in the items file. By default, the model's.")
+@click.option(
+    "--sample-inputs",
+    type=int,
+    metavar="N",
+    help="Only N inputs or documents, drawn at random. Every system gets the same ones.",
+)
 @reading_options
 @setting_options
 def generate(inputs: tuple[Path, ...], **options: Any) -> None:
@@ -119,7 +127,7 @@ def generate(inputs: tuple[Path, ...], **options: Any) -> None:
     """
     from worker.generation import generate
 
-    own = {name: options[name] for name in ("model", "out", "language", "system")}
+    own = {name: options[name] for name in ("model", "out", "language", "system", "sample_inputs")}
     own |= take_reading(options)
     with progress_bar("Generating", "input") as progress:
         run = generate.generate(inputs, progress=progress, **own, **generation_settings(options))

@@ -7,7 +7,7 @@ from pydantic import Field
 from qgeval.languages import folder_of, profile
 from qgeval.specs.base import Language, Spec, SpecError
 
-Role = Literal["reader", "embedding", "toxicity"]
+Role = Literal["reader", "embedding", "toxicity", "entity"]
 
 
 def _default(role: Role) -> str:
@@ -61,6 +61,14 @@ class PipelineSettings(Spec):
         title="Duplicate threshold",
         description="The cosine similarity from which two questions count as the same.",
     )
+    related_questions: int = Field(
+        default=0,
+        ge=0,
+        le=20,
+        title="Related questions per document",
+        description="Also give each document up to this many questions from the other documents, "
+        "about the people, places and organisations that it names.",
+    )
     summarizer: str | None = Field(
         default=None,
         min_length=1,
@@ -86,6 +94,12 @@ class PipelineSettings(Spec):
         title="Toxicity model",
         description=f"A classifier with a label named toxic. {_default('toxicity')}",
     )
+    entity_model: str | None = Field(
+        default=None,
+        min_length=1,
+        title="Named entity model",
+        description=f"Finds the names that link related questions. {_default('entity')}",
+    )
 
     def resolves_pronouns(self, language: Language) -> bool:
         return self.coreference and folder_of(language) == "en"
@@ -96,6 +110,7 @@ class PipelineSettings(Spec):
             ("reader", self.reader_model, self.reader or self.resolves_pronouns(language)),
             ("embedding", self.embedding_model, self.keyphrases or self.deduplicate),
             ("toxicity", self.toxicity_model, self.toxicity_filter),
+            ("entity", self.entity_model, self.related_questions > 0),
         )
         defaults = profile(language).models
         for role, chosen, needed in roles:

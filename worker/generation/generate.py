@@ -1,7 +1,8 @@
 """Generation from file to file."""
 
+import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path, PurePath
@@ -25,6 +26,7 @@ from qgeval.tables.language_check import checking_language
 from qgeval.tables.records import CUT_NOTE, Input, Item, count_cut
 from qgeval.tables.source import Source
 from worker.generation.generator import Generator
+from worker.generation.related import QuestionGraph
 from worker.generation.resuming import ResumingGenerator
 
 # Enough for batches of like length, and few enough for the progress bar to move.
@@ -53,6 +55,7 @@ def generate(
     out: str | Path | None = None,
     language: Language = "en",
     system: str | None = None,
+    sample_inputs: int | None = None,
     progress: Progress = lambda done, total: None,
     **settings: Any,
 ) -> Run:
@@ -61,7 +64,8 @@ def generate(
     `settings` are those of `GenerationSettings`. Text and Markdown files and folders are read as
     documents, and so is a table if `pipeline` is given (`{}` for the defaults). With `out`, items
     stream to that file in flat memory; without, they come back in `Run.items`. A run that was
-    interrupted goes on where it stopped.
+    interrupted goes on where it stopped. `sample_inputs` takes that many inputs at random, and
+    the same ones from the same files whatever the model and the settings are.
     """
     language = check_language(language)
     reading = pop_reading(settings, language)
@@ -72,6 +76,8 @@ def generate(
         settings["examples"] = read_examples(settings["examples"])
     spec = GenerationSettings.parse({"model": str(model), **settings})
     _check(sources, spec, out)
+    if sample_inputs is not None and sample_inputs < 1:
+        raise QgevalError("A sample needs at least one input.")
     system = system or PurePath(model).name or "model"
 
     def read(notes: Counter[str]) -> Iterator[Input]:
@@ -86,13 +92,22 @@ def generate(
         total += 1
         columns.update(source.columns)
     spec.check_columns(columns)
+    places: Collection[int] = range(total)
+    if sample_inputs and sample_inputs < total:
+        places = set(random.Random(0).sample(range(total), sample_inputs))
+        notes["inputs left out of the sample"] = total - sample_inputs
+        total = sample_inputs
+
+    def chosen() -> Iterator[Input]:
+        return (source for place, source in enumerate(read(Counter())) if place in places)
+
     generator = Generator(spec, system=system, language=language)
     resuming = ResumingGenerator(generator, system)
     generate_part = generator.generate if is_endpoint(spec.model) else resuming.generate
     counts: Counter[tuple[str, str]] = Counter()
 
-    def items() -> Iterator[Item]:
-        stream = read(Counter())
+    def own_items() -> Iterator[Item]:
+        stream = chosen()
         size = 1 if spec.pipeline else _CHUNK
         for done in range(0, total, size):
             progress(done, total)
@@ -101,9 +116,17 @@ def generate(
             if cut := count_cut(part):
                 notes[CUT_NOTE] += cut
             for item in part:
-                counts[item.status, item.reason] += 1
                 yield replace(item, extra=item.extra | {"signature": signature})
         progress(total, total)
+
+    def items() -> Iterator[Item]:
+        stream = own_items()
+        if spec.pipeline and spec.pipeline.related_questions:
+            graph = QuestionGraph(spec.pipeline.related_questions, language)
+            stream = _with_related(stream, graph, chosen())
+        for item in stream:
+            counts[item.status, item.reason] += 1
+            yield item
 
     frame = None
     if out is None:
@@ -113,6 +136,15 @@ def generate(
     resuming.forget()
     stages = funnel(counts, total, reader=spec.pipeline.reader) if spec.pipeline else None
     return Run(frame, system, generator.signature, total, counts, notes, stages)
+
+
+def _with_related(
+    items: Iterator[Item], graph: QuestionGraph, documents: Iterator[Input]
+) -> Iterator[Item]:
+    for item in items:
+        graph.add(item)
+        yield item
+    yield from graph.related(documents)
 
 
 def _check(sources: Sequence[Source], spec: GenerationSettings, out: str | Path | None) -> None:

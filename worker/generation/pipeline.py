@@ -20,9 +20,11 @@ from worker.generation.coreference import ReaderResolver, Resolver
 from worker.generation.filters import Draft
 from worker.generation.keyphrases import keyphrases
 from worker.generation.prompts import check_text
+from worker.generation.related import ENTITIES, entities_cell
 from worker.generation.summaries import Summarizer
 from worker.generation.topics import Sentence, Topic, keyphrase_pairs, sentences_of, whole_sentences
 from worker.runtime.classifier import Classifier
+from worker.runtime.entities import named_entities
 from worker.runtime.generator_types import PromptError
 from worker.runtime.hub import fetch
 from worker.runtime.reader import Reader
@@ -64,6 +66,7 @@ class Pipeline:
             "reader": settings.reader,
             "toxicity": settings.toxicity_filter and settings.toxicity_threshold,
             "deduplicate": settings.deduplicate and settings.duplicate_threshold,
+            "related": settings.related_questions or None,
             **{f"{role}_model": model.signature for role, model in self._models.items()},
         }
         return "|".join(signed(parts))
@@ -142,6 +145,15 @@ class Pipeline:
         if settings.deduplicate:
             limit = settings.duplicate_threshold
             filters.drop_duplicates(live(), text, self._language, models["embedding"], limit)
+        if settings.related_questions:
+            self._note_entities(live(), text)
+
+    def _note_entities(self, drafts: list[Draft], text: str) -> None:
+        """Documents are linked by these once they all have their questions."""
+        pairs = [f"{draft.item.question} {draft.answer_text(text)}" for draft in drafts]
+        found = named_entities(self._models["entity"], pairs)
+        for draft, entities in zip(drafts, found, strict=True):
+            draft.evidence[ENTITIES] = entities_cell(entities)
 
     def _item(self, draft: Draft, document: Input, prose: Prose, passages: list[Span]) -> Item:
         start, end = self._passage(draft, prose.text, passages)

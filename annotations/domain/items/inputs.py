@@ -13,6 +13,7 @@ from annotations.domain.accounts.access import require
 from annotations.domain.accounts.members import end_previews
 from annotations.domain.database import batches, listed, locked
 from annotations.domain.items import item_storage
+from annotations.domain.items.related import items_from
 from annotations.domain.items.tallies import tallying
 from annotations.models import Input, Item, Job, Project, StudyItem, System, Task
 from qgeval.errors import QgevalError
@@ -20,6 +21,7 @@ from qgeval.specs.base import Spec, SpecError
 from qgeval.tables import limits
 from qgeval.tables.answers import locate_answer
 from qgeval.tables.inputs import passage_id_of
+from qgeval.tables.records import SOURCE_DOCUMENT
 
 _JOBS_READING_INPUTS = (Job.Kind.GENERATE, Job.Kind.SCORE, Job.Kind.IMPORT)
 
@@ -69,6 +71,7 @@ def _delete(user: User, project: Project, inputs: QuerySet[Input]) -> None:
     items = _release_items(locked(project), inputs)
     passage_ids = set(inputs.values_list("passage", flat=True))
     passage_ids.update(items.values_list("passage", flat=True))
+    items.delete()
     inputs.delete()
     _delete_unused_passages(project, passage_ids)
 
@@ -79,6 +82,7 @@ def _replace_passage(project: Project, row: Input, context: str) -> None:
     old = row.passage_id
     sharing = project.inputs.filter(passage=old)
     items = _release_items(project, sharing)
+    passage_ids = {old, *items.values_list("passage", flat=True)}
     items.exclude(system__kind=System.Kind.UPLOAD).delete()
     _, record = next(item_storage.input_records(sharing))
     passage_id = record.passage_id or passage_id_of(context)
@@ -88,7 +92,7 @@ def _replace_passage(project: Project, row: Input, context: str) -> None:
         one.passage_id = new
         one.answer_start = locate_answer(context, one.answer, one.answer_start)
         one.save(update_fields=["passage", "answer_start"])
-    _delete_unused_passages(project, {old})
+    _delete_unused_passages(project, passage_ids)
 
 
 def _replace_answer(project: Project, row: Input, answer: str) -> None:
@@ -115,7 +119,7 @@ def _release_items(project: Project, inputs: QuerySet[Input]) -> QuerySet[Item]:
     """The inputs' items, stripped of their scores, provided that nothing else rests on them."""
     require_unused(project, inputs)
     end_previews([project])
-    items = Item.objects.filter(input__in=inputs)
+    items = items_from(project, inputs)
     project.systems.filter(pk__in=items.values("system")).update(figures={})
     item_ids = list(items.values_list("pk", flat=True))
     for metric in project.metrics.all():
@@ -130,10 +134,12 @@ def require_unused(project: Project, inputs: QuerySet[Input]) -> None:
     job = project.jobs.filter(kind__in=_JOBS_READING_INPUTS, state__in=Job.ACTIVE).first()
     if job:
         raise QgevalError(f"The job “{job.title}” uses the inputs. Wait for it, or cancel it.")
-    use = StudyItem.objects.filter(item__input__in=inputs).select_related("study").first()
-    if use:
+    uses = StudyItem.objects.filter(item__in=items_from(project, inputs))
+    if use := uses.select_related("study").first():
+        is_own = inputs.filter(pk=use.item.input_id).exists()
+        key = use.item.input.key if is_own else use.item.extra[SOURCE_DOCUMENT]
         raise QgevalError(
-            f"The study {use.study.name} holds questions about the input {use.item.input.key}, "
+            f"The study {use.study.name} holds questions about the input {key}, "
             "which must therefore stay as it is. Upload a corrected input under a new id."
         )
     first_id = inputs.aggregate(first=Min("pk", default=0))["first"]

@@ -19,6 +19,7 @@ from annotations.domain.items.systems import item_counts
 from annotations.domain.items.tallies import summaries, tallying
 from annotations.domain.jobs.job_control import create_job
 from annotations.models import Item, Job, Metric, Project, Score, Study
+from qgeval.analysis.funnel import RELATED
 from qgeval.errors import QgevalError
 from qgeval.judging.cost import Cost, estimate_cost
 from qgeval.specs.base import Spec, SpecError
@@ -199,7 +200,10 @@ def score_summary(project: Project) -> list[dict[str, Any]]:
     """For each metric: its mean by system over kept items, and which scores are missing."""
     systems = list(project.systems.order_by("pk"))
     counts = item_counts(systems)
-    kept = {system.name: counts[system.pk]["kept", ""] for system in systems}
+    kept = {}
+    for system in systems:
+        own = counts[system.pk]
+        kept[system.name] = own["kept", ""] + own["kept", RELATED]
     signatures = Counter(project.metrics.values_list("name", flat=True))
     return [
         entry | {"has_other_signatures": signatures[entry["name"]] > 1}

@@ -14,10 +14,11 @@ from annotations.domain.database import batches, locked
 from annotations.domain.items import item_storage
 from annotations.domain.items.held_out import unfit_inputs
 from annotations.domain.items.model_names import resolve_models, training_named
+from annotations.domain.items.related import links_documents
 from annotations.domain.jobs.job_control import create_job
 from annotations.models import Input, Item, Job, Project, StudyItem, System, Training
 from annotations.models.material import NOT_KEPT
-from qgeval.analysis.funnel import Funnel, funnel
+from qgeval.analysis.funnel import RELATED, Funnel, funnel
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Language, SpecError
 from qgeval.specs.formats import column_key
@@ -141,7 +142,7 @@ def store_generated(
 
 
 def item_counts(systems: Sequence[System]) -> dict[int, Counter[tuple[str, str]]]:
-    """Each system's items by status and reason. Both queries read only an index."""
+    """Each system's items by status and reason. The first two queries read only an index."""
     items = Item.objects.filter(system__in=systems)
     counts = {system.pk: Counter[tuple[str, str]]() for system in systems}
     for system, count in items.values_list("system").annotate(count=Count("*")):
@@ -149,6 +150,9 @@ def item_counts(systems: Sequence[System]) -> dict[int, Counter[tuple[str, str]]
     others = items.filter(NOT_KEPT).values_list("system", "status", "reason")
     for system, status, reason, count in others.annotate(count=Count("*")):
         counts[system].update({(status, reason): count, ("kept", ""): -count})
+    for system in filter(links_documents, systems):
+        if count := system.items.filter(reason=RELATED).count():
+            counts[system.pk].update({("kept", RELATED): count, ("kept", ""): -count})
     return counts
 
 

@@ -78,6 +78,16 @@ def finishing(chunk: Chunk) -> Iterator[None]:
             transaction.on_commit(lambda: logger.info("Job %s (%s) is done", job.pk, job.kind))
 
 
+def add_closing_chunk(chunk: Chunk) -> None:
+    """Call inside `finishing`. The last chunk to finish adds one without ids, for work on them all.
+
+    The job is locked, so exactly one chunk is the last, and the job does not end in between.
+    """
+    if not chunk.job.chunks.exclude(state=Chunk.State.DONE).exists():
+        chunk.job.chunks.create(ids=[])
+        wake(chunk.job)
+
+
 @transaction.atomic
 def fail_chunk(chunk: Chunk, error: str) -> None:
     job = _locked_job(chunk.job_id)

@@ -12,4 +12,5 @@ models:
   toxicity: unitary/toxic-bert
   qpp: cross-encoder/quora-roberta-base
   embedding: sentence-transformers/all-MiniLM-L6-v2
+  entity: dslim/bert-base-NER
   entailment: cross-encoder/nli-MiniLM2-L6-H768

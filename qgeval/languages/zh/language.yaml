@@ -12,4 +12,5 @@ models:
   answerer: bigscience/mt0-base
   toxicity: textdetox/xlmr-large-toxicity-classifier
   embedding: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  entity: Davlan/bert-base-multilingual-cased-ner-hrl
   entailment: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli
