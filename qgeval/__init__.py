@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from qgeval.cores import stop_spinning
+
 if TYPE_CHECKING:
     from qgeval.pairing.files import preferences
     from qgeval.power.plan_files import plan
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from worker.training.train import train
 
 __all__ = ["analyze", "calibrate", "generate", "plan", "preferences", "score", "train"]
+
+stop_spinning()
 
 # Imported on first use, so that `qgeval --help` and the web process stay light.
 _HOMES = {

@@ -9,7 +9,10 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from qgeval.cores import BUSY_WORKERS
 from qgeval.errors import QgevalError
 from qgeval.site import QUEUES, home
 from qgeval.site.ports import answers
@@ -27,7 +30,8 @@ logger = logging.getLogger(__name__)
 class Supervisor:
     def __init__(self, commands: tuple[Command, ...]) -> None:
         self._commands = commands
-        self._children = [_spawn(command) for command in commands]
+        self._busy_workers = TemporaryDirectory(prefix="qgeval-", ignore_cleanup_errors=True)
+        self._children = [self._spawn(command) for command in commands]
 
     def tend(self, seconds: float = 1) -> None:
         """Wait a moment, then restart what has died."""
@@ -35,7 +39,9 @@ class Supervisor:
         for place, command in enumerate(self._commands):
             if (status := self._children[place].poll()) is not None:
                 logger.warning("`qgeval %s` ended with %s; restarting", " ".join(command), status)
-                self._children[place] = _spawn(command)
+                marker = Path(self._busy_workers.name, str(self._children[place].pid))
+                marker.unlink(missing_ok=True)
+                self._children[place] = self._spawn(command)
 
     def run_until_stopped(self) -> None:
         while True:
@@ -51,6 +57,15 @@ class Supervisor:
             # A worker in the middle of a chunk loses nothing: the chunk runs again.
             child.kill()
             child.wait()
+        self._busy_workers.cleanup()
+
+    def _spawn(self, command: Command) -> subprocess.Popen[bytes]:
+        # -P: a folder named `worker` where the user stands must not shadow the package.
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "qgeval", *command],
+            env=os.environ | {SUPERVISED: "1", BUSY_WORKERS: self._busy_workers.name},
+            stdin=subprocess.DEVNULL,
+        )
 
 
 @contextmanager
@@ -96,12 +111,3 @@ def claim_address(host: str, port: int) -> str:
     with home.start_lock():
         home.write(home.ADDRESS_FILE, f"http://{f'[{shown}]' if ':' in shown else shown}:{port}")
     return str(address[0])
-
-
-def _spawn(command: Command) -> subprocess.Popen[bytes]:
-    # -P: a folder named `worker` where the user stands must not shadow the package.
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "qgeval", *command],
-        env=os.environ | {SUPERVISED: "1"},
-        stdin=subprocess.DEVNULL,
-    )

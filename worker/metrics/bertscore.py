@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from qgeval.languages import profile
 from qgeval.specs.metrics import METRICS, Case
@@ -14,7 +15,7 @@ from qgeval.tables.records import Input
 from worker.metrics.bertscore_tables import baseline_f1, idf_weights, tuned_layer
 from worker.metrics.family import ModelFamily, Result
 from worker.metrics.reference_corpus import ReferenceCorpus
-from worker.runtime.encoder import Encoder, Floats, load_encoder
+from worker.runtime.encoder import Encoder, Floats, load_bare_encoder
 from worker.runtime.windows import text_windows
 
 
@@ -50,7 +51,9 @@ class BertScore(ModelFamily):
 
     def compute(self, cases: Sequence[Case]) -> list[Result]:
         embedded = self._embed(text for case in cases for text in (case.question, *case.references))
-        return [self._result(case, embedded) for case in cases]
+        # The matrices are too small to share among threads.
+        with threadpool_limits(limits=1, user_api="blas"):
+            return [self._result(case, embedded) for case in cases]
 
     def _result(self, case: Case, embedded: dict[str, _Embedded]) -> Result:
         matches = [_match(embedded[case.question], embedded[text]) for text in case.references]
@@ -66,7 +69,7 @@ class BertScore(ModelFamily):
         return (f1 - self._baseline) / (1 - self._baseline)
 
     def _embed(self, texts: Iterable[str]) -> dict[str, _Embedded]:
-        encoder = load_encoder(self.checkpoint, "AutoModel", self._layer)
+        encoder = load_bare_encoder(self.checkpoint, self._layer, self.precision)
         windows_by_text = {
             text: text_windows(encoder.tokenizer, text and self._prefix + text, encoder.max_length)
             for text in dict.fromkeys(texts)

@@ -1,11 +1,12 @@
 """What the bert-score package knows: tuned layers, baselines and idf weights.
 
-It imports torch, so it is imported only when one of these is asked for.
+It imports torch, so its tables are read without importing it where they can be.
 """
 
 from collections.abc import Mapping
 from functools import lru_cache
-from importlib.resources import files
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,7 @@ from qgeval.languages.tags import parse_tag
 from qgeval.specs.base import Language
 from worker.metrics.reference_corpus import ReferenceCorpus
 from worker.runtime.hub import Checkpoint
+from worker.runtime.remembered import remembered
 
 # A model that is not listed, such as a fine-tuned one, gets the layer of its architecture's own.
 _LISTED_BY_ARCHITECTURE = {
@@ -30,17 +32,16 @@ _LISTED_BY_ARCHITECTURE = {
 
 
 def tuned_layer(model: str, config: Mapping[str, Any]) -> int:
-    from bert_score.utils import model2layers
-
     depth: int = config.get("num_hidden_layers") or config.get("n_layers", 1)
     listed = _listed_name(model) or _LISTED_BY_ARCHITECTURE.get((config["model_type"], depth))
-    return int(model2layers[listed]) if listed else max(1, depth * 3 // 4)
+    return _tuned_layers()[listed] if listed else max(1, depth * 3 // 4)
 
 
 def baseline_f1(model: str, layer: int, language: Language) -> float | None:
     """The mean F1 of unrelated sentences, if bert-score's authors measured it."""
     folder = parse_tag(language).language
-    path = files("bert_score") / "rescale_baseline" / folder / f"{_listed_name(model)}.tsv"
+    baselines = Path(str(distribution("bert-score").locate_file("bert_score/rescale_baseline")))
+    path = baselines / folder / f"{_listed_name(model)}.tsv"
     if not path.is_file():
         return None
     with path.open(encoding="utf-8") as table:
@@ -67,7 +68,14 @@ def idf_weights(
 
 def _listed_name(model: str) -> str | None:
     """Older models are listed without their owner, and a downloaded folder has none."""
-    from bert_score.utils import model2layers
-
-    by_last_part: dict[str, str] = {name.rpartition("/")[2]: name for name in model2layers}
+    by_last_part = {name.rpartition("/")[2]: name for name in _tuned_layers()}
     return by_last_part.get(model.rpartition("/")[2])
+
+
+def _tuned_layers() -> dict[str, int]:
+    def find_out() -> Any:
+        from bert_score.utils import model2layers
+
+        return model2layers
+
+    return dict(remembered("bert-score", "tuned layers", find_out))

@@ -61,6 +61,7 @@ class ModelFamily(Family):
     step = 256
     role: Role
     method: str
+    precision = "float32"
 
     def __init__(self, settings: ScoringSettings) -> None:
         specs = {name: spec for name, spec in METRICS.items() if spec.role == self.role}
@@ -69,7 +70,7 @@ class ModelFamily(Family):
 
     def variant(self, column: str) -> str:
         model = f"model:{self.checkpoint.signature}"
-        return f"{model}|{self.method_of(column)}|float32|{versions('transformers')}"
+        return f"{model}|{self.method_of(column)}|{self.precision}|{versions('transformers')}"
 
     def method_of(self, column: str) -> str:
         return self.method

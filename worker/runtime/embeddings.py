@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from worker.runtime.encoder import Floats, load_encoder
+from worker.runtime.encoder import Floats, load_bare_encoder
 from worker.runtime.hub import Checkpoint
 from worker.runtime.windows import text_windows
 
 
 def embed(checkpoint: Checkpoint, texts: Sequence[str]) -> Floats:
     """One unit-length row per text: the mean over the tokens of all its windows."""
-    encoder = load_encoder(checkpoint, "AutoModel")
+    encoder = load_bare_encoder(checkpoint)
     groups = {
         text: text_windows(encoder.tokenizer, text, encoder.max_length)
         for text in dict.fromkeys(texts)

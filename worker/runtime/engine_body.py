@@ -3,18 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-import ctranslate2
-import numpy as np
 import torch
 from transformers.modeling_outputs import BaseModelOutputWithPoolingAndCrossAttentions
 
+from worker.runtime.engine_encoder import EngineEncoder
+
 
 class _EngineBody(torch.nn.Module):
-    def __init__(self, folder: Path, threads: int, pooler: Any) -> None:
+    def __init__(self, folder: Path, pooler: Any) -> None:
         super().__init__()
-        self.engine = ctranslate2.Encoder(
-            str(folder), compute_type="float32", intra_threads=threads
-        )
+        self.engine = EngineEncoder(folder, "float32")
         self.pooler = pooler
 
     def forward(
@@ -26,16 +24,13 @@ class _EngineBody(torch.nn.Module):
             return [row[:length] for row, length in zip(rows.tolist(), lengths, strict=True)]
 
         types = None if token_type_ids is None else unpadded(token_type_ids)
-        output = self.engine.forward_batch(unpadded(input_ids), token_type_ids=types)
-        hidden: Any = torch.from_numpy(np.array(output.last_hidden_state))
+        hidden: Any = torch.from_numpy(self.engine.hidden_states(unpadded(input_ids), types))
         return BaseModelOutputWithPoolingAndCrossAttentions(
             last_hidden_state=hidden, pooler_output=self.pooler(hidden) if self.pooler else None
         )
 
 
-def with_engine_body(network: Any, folder: Path, threads: int) -> Any:
-    if network.base_model is network:
-        return _EngineBody(folder, threads, pooler=None)
+def with_engine_body(network: Any, folder: Path) -> Any:
     pooler = getattr(network.base_model, "pooler", None)
-    setattr(network, network.base_model_prefix, _EngineBody(folder, threads, pooler))
+    setattr(network, network.base_model_prefix, _EngineBody(folder, pooler))
     return network

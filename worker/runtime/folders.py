@@ -1,10 +1,12 @@
 import os
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 
 from qgeval.errors import QgevalError
+from qgeval.specs.sizes import bytes_allowed
+
+_DEFAULT_GB = 20
+# The rest is for converted models.
+_SHARE_OF_EACH_DATABASE = 0.1
 
 
 def cache_folder() -> Path:
@@ -20,18 +22,14 @@ def cache_folder() -> Path:
     return folder
 
 
-@contextmanager
-def cache_database(file_name: str, title: str) -> Iterator[sqlite3.Connection]:
-    """One transaction on a table of results by key."""
-    path = cache_folder() / file_name
-    try:
-        with closing(sqlite3.connect(path, timeout=60)) as connection, connection:
-            connection.execute(
-                "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, result) WITHOUT ROWID"
-            )
-            yield connection
-    except sqlite3.DatabaseError as error:
-        raise QgevalError(
-            f"The {title} {path} cannot be used ({error}). "
-            "Delete it, or set QGEVAL_CACHE to another folder."
-        ) from error
+def room_for_database() -> float:
+    """Bytes for the scores, and as many for the replies."""
+    return _room() * _SHARE_OF_EACH_DATABASE
+
+
+def room_for_conversions() -> float:
+    return _room() - 2 * room_for_database()
+
+
+def _room() -> float:
+    return bytes_allowed("QGEVAL_CACHE_GB", _DEFAULT_GB)

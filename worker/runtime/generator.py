@@ -7,7 +7,7 @@ from worker.runtime.engine import on_engine
 from worker.runtime.generator_types import Decoding, TextModel
 from worker.runtime.hub import Checkpoint, fetch
 from worker.runtime.loaded import keep_loaded
-from worker.runtime.networks import load_config
+from worker.runtime.networks import describe
 
 _WRITES_TEXT = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
 
@@ -23,11 +23,10 @@ def load_text_model(name: str, precision: str = "float32", *, samples: bool = Fa
 
 
 def _load(checkpoint: Checkpoint, precision: str, samples: bool) -> TextModel:
-    # Imported here, as an endpoint needs neither library.
+    # Imported here, as an endpoint needs neither library, and the engine needs no torch.
     from worker.runtime.generator_engine import EngineModel
-    from worker.runtime.generator_torch import TorchModel
 
-    config = load_config(checkpoint)
+    config = describe(checkpoint)
     kinds = config.architectures or _WRITES_TEXT
     if not config.is_encoder_decoder and not any(kind.endswith(_WRITES_TEXT) for kind in kinds):
         raise QgevalError(
@@ -45,4 +44,6 @@ def _load(checkpoint: Checkpoint, precision: str, samples: bool) -> TextModel:
             return model
     if precision != "float32":
         raise QgevalError(f"The model {checkpoint.name} runs on torch, and so in float32 only.")
+    from worker.runtime.generator_torch import TorchModel
+
     return TorchModel(checkpoint)

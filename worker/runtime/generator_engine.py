@@ -7,7 +7,7 @@ from typing import Any
 
 import ctranslate2
 
-from worker.runtime.devices import engine_device, threads
+from worker.runtime.devices import batches_at_once, engine_device, engine_threads
 from worker.runtime.generator_local import Ids, LocalModel
 from worker.runtime.generator_memory import reuse_freed_memory
 from worker.runtime.generator_types import Decoding
@@ -20,8 +20,9 @@ class EngineModel(LocalModel):
         reuse_freed_memory()
         self._folder = folder
         kind = ctranslate2.Translator if self.encoder_decoder else ctranslate2.Generator
+        self._device = engine_device()
         self._engine = kind(
-            str(folder), engine_device(), compute_type=precision, intra_threads=threads()
+            str(folder), self._device, compute_type=precision, **engine_threads(self._device)
         )
 
     def starts_as_trained(self) -> bool:
@@ -61,8 +62,11 @@ class EngineModel(LocalModel):
         )
         return [[opening + ids for ids in result.sequences_ids] for result in results]
 
-    def _batches(self, lengths: list[int], decoding: Decoding) -> list[list[int]]:
-        batches = super()._batches(lengths, decoding)
+    def _batches_at_once(self) -> int:
+        return batches_at_once(self._device)
+
+    def _batches(self, lengths: list[int], decoding: Decoding, at_once: int) -> list[list[int]]:
+        batches = super()._batches(lengths, decoding, at_once)
         if self.encoder_decoder:
             return batches
         # The engine counts what a prompt has beyond the batch's shortest as generated text,

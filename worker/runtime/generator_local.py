@@ -10,7 +10,7 @@ from unicodedata import normalize
 from jinja2 import TemplateError
 from transformers import GenerationConfig
 
-from worker.runtime.batching import length_batches
+from worker.runtime.batching import even_batches, run_batches
 from worker.runtime.generator_types import (
     Decoding,
     Message,
@@ -24,7 +24,7 @@ from worker.runtime.generator_types import (
     without_system_role,
 )
 from worker.runtime.hub import Checkpoint
-from worker.runtime.networks import load_config, load_tokenizer, max_length, quiet_loading
+from worker.runtime.networks import describe, load_tokenizer, max_length, quiet_loading
 from worker.runtime.thoughts import TAGS, is_thinking, split_thoughts
 from worker.runtime.vocabulary import script_problem
 
@@ -37,9 +37,9 @@ THINKING_TOKENS = 2048
 
 class LocalModel(ABC):
     def __init__(self, checkpoint: Checkpoint, engine: str, precision: str) -> None:
-        config = load_config(checkpoint)
+        config = describe(checkpoint)
         self.signature = f"model:{checkpoint.signature}|engine:{engine}|precision:{precision}"
-        self.config: Mapping[str, Any] = config.to_dict()
+        self.config: Mapping[str, Any] = config.settings
         self.encoder_decoder: bool = config.is_encoder_decoder
         self.tokenizer = load_tokenizer(checkpoint)
         self.chat = bool(self.tokenizer.chat_template)
@@ -50,11 +50,10 @@ class LocalModel(ABC):
         if ends is None:
             ends = self.tokenizer.convert_tokens_to_ids(self.separator)
         self.end_ids: Ids = ends if isinstance(ends, list) else [ends]
-        reading = getattr(config, "encoder", None) or config.get_text_config()
-        self._positions: int = getattr(reading, "max_position_embeddings", None) or sys.maxsize
+        self._positions: int = config.max_position_embeddings or sys.maxsize
         self.usual_limit = sys.maxsize
         if self.encoder_decoder:
-            self.usual_limit = max_length(self.tokenizer, reading)
+            self.usual_limit = max_length(self.tokenizer, config)
         # Such a template ends with the opening tag, so the model writes only the closing one.
         self._opens_thoughts = self.chat and is_thinking(self._as_chat(messages_of("Hello")))
 
@@ -83,13 +82,15 @@ class LocalModel(ABC):
         seeds = seeds or [0] * len(rows)
         outcomes: list[Outcome] = [self._problem(row, decoding) or [] for row in rows]
         usable = [index for index, outcome in enumerate(outcomes) if outcome == []]
-        for batch in self._batches([len(rows[index]) for index in usable], decoding):
-            indices = [usable[place] for place in batch]
-            results = self._attempt(
-                [rows[i] for i in indices], decoding, [seeds[i] for i in indices]
-            )
-            for index, result in zip(indices, results, strict=True):
-                outcomes[index] = result
+
+        def run_batch(places: list[int]) -> list[Outcome]:
+            indices = [usable[place] for place in places]
+            return self._attempt([rows[i] for i in indices], decoding, [seeds[i] for i in indices])
+
+        at_once = self._batches_at_once()
+        batches = self._batches([len(rows[index]) for index in usable], decoding, at_once)
+        for place, result in run_batches(run_batch, batches, at_once).items():
+            outcomes[usable[place]] = result
         for index, outcome in enumerate(outcomes):
             if isinstance(outcome, list) and any(r.truncated and r.thoughts for r in outcome):
                 outcomes[index] = self._with_thinking(rows[index], decoding, seeds[index])
@@ -135,9 +136,12 @@ class LocalModel(ABC):
             return TooLongError(f"the prompt has {len(row)} tokens; the model takes 1 to {limit}")
         return script_problem(row, self.tokenizer)
 
-    def _batches(self, lengths: list[int], decoding: Decoding) -> list[list[int]]:
+    def _batches(self, lengths: list[int], decoding: Decoding, at_once: int) -> list[list[int]]:
         copies = max(decoding.beams, decoding.count)
-        return list(length_batches(lengths, min(BATCH_TOKENS, 5 * BATCH_TOKENS // copies)))
+        return even_batches(lengths, min(BATCH_TOKENS, 5 * BATCH_TOKENS // copies), at_once)
+
+    def _batches_at_once(self) -> int:
+        return 1
 
     def _attempt(self, rows: list[Ids], decoding: Decoding, seeds: list[int]) -> list[Outcome]:
         try:

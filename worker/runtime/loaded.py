@@ -1,11 +1,11 @@
 """Models that stay in memory between chunks of work, within a budget."""
 
 import gc
-import os
 import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from qgeval.specs.sizes import bytes_allowed
 from worker.runtime.hub import Checkpoint
 
 Model = TypeVar("Model")
@@ -32,7 +32,7 @@ def keep_loaded(checkpoint: Checkpoint, variant: Hashable, load: Callable[[], Mo
 
 
 def _make_room(needed: int) -> None:
-    budget = float(os.environ.get("QGEVAL_MODEL_MEMORY_GB") or _DEFAULT_GB) * 1e9
+    budget = bytes_allowed("QGEVAL_MODEL_MEMORY_GB", _DEFAULT_GB)
     before = len(_models)
     while _models and needed + sum(size for _, size in _models.values()) > budget:
         del _models[next(iter(_models))]

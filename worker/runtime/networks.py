@@ -1,15 +1,34 @@
 """Loading tokenisers and torch networks through transformers' own classes."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from qgeval.errors import QgevalError
 from worker.runtime.devices import device
 from worker.runtime.hub import Checkpoint
+from worker.runtime.remembered import remembered
 from worker.runtime.sharing import share_weights
 
 _USUAL_LENGTH = 512
+
+
+@dataclass(frozen=True)
+class Description:
+    """What the engine needs of a model's configuration, under transformers' names."""
+
+    model_type: str
+    architectures: list[str] | None
+    is_encoder_decoder: bool
+    # These three are of the part that reads the text.
+    max_position_embeddings: int | None
+    hidden_size: int | None
+    type_vocab_size: int | None
+    # The whole of it.
+    settings: dict[str, Any]
 
 
 @contextmanager
@@ -33,7 +52,16 @@ def load_config(checkpoint: Checkpoint) -> Any:
     return _load(checkpoint, "AutoConfig")
 
 
-def load_tokenizer(checkpoint: Checkpoint, class_name: str = "AutoTokenizer") -> Any:
+def describe(checkpoint: Checkpoint) -> Description:
+    """Unlike `load_config`, this imports torch only the first time that a machine asks."""
+    topic = f"description of {checkpoint.revision}"
+    return Description(**remembered("transformers", topic, partial(_description, checkpoint)))
+
+
+def load_tokenizer(checkpoint: Checkpoint, class_name: str | None = None) -> Any:
+    if class_name is None:
+        topic = f"tokeniser of {checkpoint.revision}"
+        class_name = remembered("transformers", topic, partial(_tokenizer_class, checkpoint))
     return _load(checkpoint, class_name)
 
 
@@ -79,6 +107,41 @@ def padded(rows: Sequence[Sequence[int]], value: int = 0) -> Any:
 
 def padding_mask(rows: Sequence[Sequence[int]]) -> Any:
     return padded([[1] * len(row) for row in rows])
+
+
+def _description(checkpoint: Checkpoint) -> dict[str, Any]:
+    config = load_config(checkpoint)
+    reading = getattr(config, "encoder", None) or config.get_text_config()
+    description = Description(
+        model_type=config.model_type,
+        architectures=config.architectures,
+        is_encoder_decoder=config.is_encoder_decoder,
+        max_position_embeddings=getattr(reading, "max_position_embeddings", None),
+        hidden_size=getattr(reading, "hidden_size", None),
+        type_vocab_size=getattr(reading, "type_vocab_size", None),
+        settings=json.loads(config.to_json_string(use_diff=False)),
+    )
+    return asdict(description)
+
+
+def _tokenizer_class(checkpoint: Checkpoint) -> str:
+    """The class that `AutoTokenizer` picks, if it gives the same by itself. It needs no torch."""
+    import transformers
+
+    picked = _load(checkpoint, "AutoTokenizer")
+    name = type(picked).__name__
+    if not picked.is_fast or getattr(transformers, name, None) is not type(picked):
+        return "AutoTokenizer"
+    return name if _rules(_load(checkpoint, name)) == _rules(picked) else "AutoTokenizer"
+
+
+def _rules(tokenizer: Any) -> tuple[Any, ...]:
+    return (
+        tokenizer.backend_tokenizer.to_str(),
+        tokenizer.special_tokens_map,
+        tokenizer.chat_template,
+        tokenizer.model_max_length,
+    )
 
 
 def _load(checkpoint: Checkpoint, class_name: str, **options: Any) -> Any:

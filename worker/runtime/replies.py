@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from qgeval.errors import QgevalError
-from worker.runtime.batching import length_batches
-from worker.runtime.devices import engine_device, threads
+from worker.runtime.batching import even_batches, length_batches, run_batches
+from worker.runtime.devices import batches_at_once, engine_device, engine_threads
 from worker.runtime.engine import on_engine
 from worker.runtime.generator_memory import reuse_freed_memory
 from worker.runtime.hub import Checkpoint
 from worker.runtime.loaded import keep_loaded
 from worker.runtime.networks import (
-    load_config,
+    describe,
     load_network,
     load_tokenizer,
     max_length,
@@ -30,7 +30,7 @@ Pair = tuple[list[int], str]
 class ReplyModel(ABC):
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.tokenizer = load_tokenizer(checkpoint)
-        self.max_length = max_length(self.tokenizer, load_config(checkpoint))
+        self.max_length = max_length(self.tokenizer, describe(checkpoint))
 
     @abstractmethod
     def log_probabilities(self, pairs: Sequence[Pair]) -> list[list[float]]:
@@ -48,19 +48,25 @@ class _EngineReplies(ReplyModel):
 
         super().__init__(checkpoint)
         reuse_freed_memory()
+        self._device = engine_device()
         self._engine = ctranslate2.Translator(
-            str(folder), engine_device(), compute_type="float32", intra_threads=threads()
+            str(folder), self._device, compute_type="float32", **engine_threads(self._device)
         )
 
     def log_probabilities(self, pairs: Sequence[Pair]) -> list[list[float]]:
-        results = self._engine.score_batch(
-            [self.tokenizer.convert_ids_to_tokens(prompt) for prompt, _ in pairs],
-            [self._tokens(reply) for _, reply in pairs],
-            max_batch_size=_BATCH_TOKENS,
-            batch_type="tokens",
-            max_input_length=0,
-        )
-        return [result.log_probs for result in results]
+        prompts = [self.tokenizer.convert_ids_to_tokens(prompt) for prompt, _ in pairs]
+        replies = [self._tokens(reply) for _, reply in pairs]
+
+        def run_batch(batch: list[int]) -> list[list[float]]:
+            results = self._engine.score_batch(
+                [prompts[i] for i in batch], [replies[i] for i in batch], max_input_length=0
+            )
+            return [result.log_probs for result in results]
+
+        at_once = batches_at_once(self._device)
+        batches = even_batches([len(prompt) for prompt in prompts], _BATCH_TOKENS, at_once)
+        found = run_batches(run_batch, batches, at_once)
+        return [found[index] for index in range(len(pairs))]
 
 
 class _TorchReplies(ReplyModel):
@@ -95,7 +101,7 @@ def load_replies(checkpoint: Checkpoint) -> ReplyModel:
 
 
 def _load(checkpoint: Checkpoint) -> ReplyModel:
-    if load_config(checkpoint).model_type not in ("t5", "mt5"):
+    if describe(checkpoint).model_type not in ("t5", "mt5"):
         raise QgevalError(
             f"The model {checkpoint.name} is not of the T5 family. "
             "Choose an instruction model such as google/flan-t5-base."

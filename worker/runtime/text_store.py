@@ -7,41 +7,31 @@ tells nothing to anyone who does not have the passage and the prompt already.
 import base64
 import hashlib
 import json
-import sqlite3
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from typing import Any
 
 from cryptography.fernet import Fernet
 
-from worker.runtime.folders import cache_database
+from worker.runtime.cache_table import CacheTable
 
 FILE_NAME = "replies.sqlite3"
+_TABLE = CacheTable(FILE_NAME, "store of replies")
 
 
 def load(request: Any) -> Any:
     """The value that was saved for this request, or None."""
-    with _database() as connection:
-        query = "SELECT result FROM results WHERE key = ?"
-        row = connection.execute(query, [_digest("key", request)]).fetchone()
-    return json.loads(_cipher(request).decrypt(row[0])) if row else None
+    key = _digest("key", request)
+    stored = _TABLE.load([key]).get(key)
+    return json.loads(_cipher(request).decrypt(stored)) if stored else None
 
 
 def save(request: Any, value: Any) -> None:
     """Both are anything that JSON can hold."""
-    row = _digest("key", request), _cipher(request).encrypt(json.dumps(value).encode())
-    with _database() as connection:
-        connection.execute("INSERT OR REPLACE INTO results VALUES (?, ?)", row)
+    _TABLE.save({_digest("key", request): _cipher(request).encrypt(json.dumps(value).encode())})
 
 
 def remove(requests: Iterable[Any]) -> None:
-    keys = [[_digest("key", request)] for request in requests]
-    with _database() as connection:
-        connection.executemany("DELETE FROM results WHERE key = ?", keys)
-
-
-def _database() -> AbstractContextManager[sqlite3.Connection]:
-    return cache_database(FILE_NAME, "store of replies")
+    _TABLE.remove(_digest("key", request) for request in requests)
 
 
 def _cipher(request: Any) -> Fernet:

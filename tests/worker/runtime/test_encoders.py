@@ -17,7 +17,7 @@ from worker.runtime import conversion
 from worker.runtime.batching import length_batches
 from worker.runtime.classifier import Classifier
 from worker.runtime.embeddings import embed
-from worker.runtime.encoder import load_encoder
+from worker.runtime.encoder import load_bare_encoder
 from worker.runtime.hub import ModelUnavailableError, fetch
 from worker.runtime.loaded import keep_loaded
 from worker.runtime.reader import Reader
@@ -61,7 +61,7 @@ def test_windows_cover_everything_and_none_is_needless(length, room):
 
 
 def test_each_window_repeats_the_question(tiny):
-    tokenizer = load_encoder(tiny()[1], "AutoModel").tokenizer
+    tokenizer = load_bare_encoder(tiny()[1]).tokenizer
     windows = pair_windows(tokenizer, "h", "a b c d e f", limit=8)
     assert [" ".join(WORDS[n] for n in window.ids) for window in windows] == [
         "[CLS] h [SEP] a b c d [SEP]",
