@@ -51,6 +51,13 @@ _SCORING_OPTIONS = (
     ),
     model_option,
     click.option(
+        "--precision",
+        type=click.Choice(["float32", "int8"]),
+        default="float32",
+        show_default=True,
+        help="For BERTScore. int8 is faster on a CPU, but changes the scores slightly.",
+    ),
+    click.option(
         "--judge", default="", metavar="NAME", help="A hub name, folder or endpoint:NAME."
     ),
     click.option(

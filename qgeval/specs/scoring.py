@@ -1,7 +1,7 @@
 """What to score, in which language, and with which models."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
@@ -29,6 +29,11 @@ class ScoringSettings(JudgeSettings):
     language: Language = "en"
     # Hub names or folders that replace the language's defaults.
     models: dict[Role, str] = {}
+    precision: Literal["float32", "int8"] = Field(
+        default="float32",
+        title="Precision of BERTScore",
+        description="int8 is faster on a CPU, but changes the scores slightly.",
+    )
     # What the metric `judge` is asked.
     criteria: tuple[AnyCriterion, ...] = Field((), validate_default=True)
 

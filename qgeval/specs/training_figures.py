@@ -1,7 +1,9 @@
-"""The names of a training run's figures, and what people read for them."""
+"""The names of a training run's files and figures, and what people read for them."""
 
 from qgeval.specs.metrics import available_metrics
 
+# Within a run's folder.
+CHECKPOINTS = "checkpoints"
 # Starts the name of each curve of a validation figure.
 VALIDATION = "validation_"
 # Ends the name of the count of questions that a tracked metric could not score.

@@ -30,7 +30,7 @@ from worker.calibration.metric_features import language_of, metric_features
 from worker.calibration.rated import Rated, gather
 from worker.calibration.responses import read_responses
 from worker.calibration.results import Calibrated
-from worker.calibration.validation import Part, Trial, transfer_parts
+from worker.calibration.validation import Part, Plan, Trial, transfer_parts
 from worker.metrics.cases import case_of
 from worker.metrics.learned.features import feature_table, text_table
 from worker.metrics.learned.predictor import Predictor
@@ -122,18 +122,27 @@ def _validate(
 ) -> tuple[list[Predictor], Floats, pd.DataFrame]:
     """The first table's predictors and held-out predictions, and every table's correlations."""
     everything = np.ones(len(folds), bool)
-    runs = {name: trial.cross_validate(table, folds) for name, table in tables.items()}
-    judged = {}
+    held_out = [(folds != fold, folds == fold) for fold in range(folds.max() + 1)]
+    first = next(iter(tables))
+    plans = {("final", "", first): Plan(tables[first], [(everything, everything)], True)}
     for name, table in tables.items():
-        judged["cross_validation", "", name] = trial.judge(runs[name][1], everything)
+        plans["cross_validation", "", name] = Plan(table, held_out, name == first)
         for value, part in parts.items():
-            judged["cross_validation", value, name] = trial.judge(runs[name][1], part.rows)
-            judged["transfer", value, name] = trial.judge(trial.transfer(table, part), part.rows)
+            plans["transfer", value, name] = Plan(table, part.rounds)
+    fitted = trial.carry_out(plans)
+
+    judged = {}
+    for name in tables:
+        predicted = fitted["cross_validation", "", name].predicted
+        judged["cross_validation", "", name] = trial.judge(predicted, everything)
+        for value, part in parts.items():
+            transferred = fitted["transfer", value, name].predicted
+            judged["cross_validation", value, name] = trial.judge(predicted, part.rows)
+            judged["transfer", value, name] = trial.judge(transferred, part.rows)
     keys = ["test", "group", "features"]
     validation = pd.concat(judged, names=keys).reset_index(keys).reset_index(drop=True)
-    first = next(iter(tables))
-    predictors, predicted = runs[first]
-    return [*predictors, trial.fit(tables[first], everything)], predicted, validation
+    validated, final = fitted["cross_validation", "", first], fitted["final", "", first]
+    return [*validated.predictors, *final.predictors], validated.predicted, validation
 
 
 def _write_predictions(

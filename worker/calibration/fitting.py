@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from scipy.special import logit
@@ -38,6 +39,14 @@ def fit(features: Floats, targets: Floats, groups: Codes, seed: int) -> Predicto
     return Predictor(scaling, weights, *_forest(rows, complete, seed))
 
 
+@contextmanager
+def quiet_solver() -> Iterator[None]:
+    """It may start at the optimum, as when wins and losses balance, and find no step."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Line search of Newton solver")
+        yield
+
+
 def _scaling(features: Floats) -> Floats:
     known = np.isfinite(features)
     fill = np.nanmedian(np.where(known.any(axis=0), features, 0), axis=0)
@@ -66,9 +75,7 @@ def _path(rows: Floats, target: Floats) -> Iterator[Floats]:
     twice, used = np.vstack([rows, rows]), shares > 0
     model = LogisticRegression(solver="newton-cholesky", tol=1e-6, warm_start=True)
     for penalty in _PENALTIES:
-        with warnings.catch_warnings():
-            # It may start at the optimum, as when wins and losses balance, and find no step.
-            warnings.filterwarnings("ignore", "Line search of Newton solver")
+        with quiet_solver():
             model.set_params(C=1 / penalty).fit(twice[used], outcomes[used], shares[used])
         yield np.r_[model.intercept_, model.coef_[0]]
 

@@ -1,7 +1,9 @@
 """Judging predictors, on passages that they did not learn from."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,8 +14,9 @@ from qgeval.analysis.data import Codes, Estimate, Floats, Mask, distinct, recode
 from qgeval.analysis.preferences.shares import metric_accuracy
 from qgeval.analysis.resampling import Resamples, draw_counts
 from qgeval.errors import QgevalError
+from qgeval.parallel import Advance, run_in_parallel
 from qgeval.reports.sources import check_names
-from worker.calibration.fitting import fit
+from worker.calibration.fitting import fit, quiet_solver
 from worker.calibration.rated import FEWEST_GROUPS, FEWEST_ITEMS, Rated
 from worker.metrics.learned.predictor import Predictor
 
@@ -21,39 +24,67 @@ _COEFFICIENTS = ("pearson", "spearman")
 _RESAMPLES = 1000
 _MOST_PARTS = 20
 
+# The rows that a fit learns from, and those that it predicts.
+Round = tuple[Mask, Mask]
+Key = TypeVar("Key")
+
 
 @dataclass(frozen=True)
 class Part:
     """The rows with one value of a column."""
 
     rows: Mask
-    # For each fit: the other values' rows that it learns from, and the rows that it predicts.
-    rounds: list[tuple[Mask, Mask]]
+    # Each learns from the other values' rows.
+    rounds: list[Round]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Fits on one table of features, whose predictions fill one table."""
+
+    features: Floats
+    rounds: list[Round]
+    # They are large, and most fits are made only for what they predict.
+    keeps_predictors: bool = False
+
+
+@dataclass(frozen=True)
+class Fitted:
+    predictors: list[Predictor]
+    # NaN in the rows that no round predicts.
+    predicted: Floats
 
 
 @dataclass(frozen=True)
 class Trial:
     rated: Rated
     seed: int
-    # Called before each fit.
-    advance: Callable[[], None]
+    # Called for each fit.
+    advance: Advance
 
-    def fit(self, features: Floats, rows: Mask) -> Predictor:
-        self.advance()
-        return fit(features[rows], self.rated.targets[rows], self.rated.groups[rows], self.seed)
+    def carry_out(self, plans: Mapping[Key, Plan]) -> dict[Key, Fitted]:
+        """All the fits are independent, so they share the cores."""
+        fits = [partial(self._fit, plan, *one) for plan in plans.values() for one in plan.rounds]
+        # Around them all, since threads that each set a filter would undo one another's.
+        with quiet_solver():
+            results = iter(run_in_parallel(fits, self.advance))
+        fitted = {}
+        for key, plan in plans.items():
+            predictors, predicted = [], np.full_like(self.rated.targets, np.nan)
+            for _, tested in plan.rounds:
+                kept, predicted[tested] = next(results)
+                predictors += kept
+            fitted[key] = Fitted(predictors, predicted)
+        return fitted
 
-    def cross_validate(self, features: Floats, folds: Codes) -> tuple[list[Predictor], Floats]:
-        predictors, predicted = [], np.empty_like(self.rated.targets)
-        for fold in range(folds.max() + 1):
-            predictors.append(self.fit(features, folds != fold))
-            predicted[folds == fold] = predictors[-1].predict(features[folds == fold])
-        return predictors, predicted
-
-    def transfer(self, features: Floats, part: Part) -> Floats:
-        predicted = np.full_like(self.rated.targets, np.nan)
-        for taught, tested in part.rounds:
-            predicted[tested] = self.fit(features, taught).predict(features[tested])
-        return predicted
+    def _fit(
+        self, plan: Plan, taught: Mask, tested: Mask, advance: Advance
+    ) -> tuple[list[Predictor], Floats]:
+        advance()
+        targets, groups = self.rated.targets[taught], self.rated.groups[taught]
+        predictor = fit(plan.features[taught], targets, groups, self.seed)
+        kept = [predictor] if plan.keeps_predictors else []
+        return kept, predictor.predict(plan.features[tested])
 
     def judge(self, predicted: Floats, rows: Mask) -> pd.DataFrame:
         """Each criterion's figures on these rows, and last their means over the criteria."""

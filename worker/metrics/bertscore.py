@@ -38,6 +38,7 @@ class BertScore(ModelFamily):
 
     def __init__(self, settings: ScoringSettings) -> None:
         super().__init__(settings)
+        self.precision = settings.precision
         self.specs = {column: METRICS[column] for column in self.columns}
         config = json.loads((self.checkpoint.folder / "config.json").read_bytes())
         self._layer = tuned_layer(self.checkpoint.name, config)

@@ -60,6 +60,7 @@ def score(
     out: str | Path | None = None,
     language: Language = "en",
     models: Mapping[str, str] | None = None,
+    precision: str = "float32",
     judge: str = "",
     criteria: Sequence[Any] | Path = (),
     judge_prompt: str | Path | None = None,
@@ -76,15 +77,18 @@ def score(
 
     With `out`, the scores go to that file, their signatures to `<stem>.metrics.json` and the
     systems' figures to `<stem>.systems.csv`. `models` replaces default models by role. `types`
-    adds each question's type. The metric "judge" takes `criteria`, which may be a study's YAML
-    file, and the keywords that start with `judge`; its answers go to `<stem>.judge.csv`. The
-    other keywords are those of `ReadSettings`.
+    adds each question's type. `precision="int8"` makes BERTScore faster and less exact.
+
+    The metric "judge" takes `criteria`, which may be a study's YAML file, and the keywords that
+    start with `judge`; its answers go to `<stem>.judge.csv`. The other keywords are those of
+    `ReadSettings`.
     """
     settings = file_settings(
         {
             "metrics": metrics,
             "language": language,
             "models": models,
+            "precision": precision,
             "judge": judge,
             "criteria": criteria,
             "judge_prompt": judge_prompt,

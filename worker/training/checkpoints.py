@@ -11,9 +11,8 @@ from pydantic import TypeAdapter
 
 from qgeval.errors import QgevalError
 from qgeval.specs.base import parse_json
+from qgeval.specs.training_figures import CHECKPOINTS
 from worker.training.task import Figures, Point
-
-CHECKPOINTS = "checkpoints"
 
 
 @dataclass

@@ -14,6 +14,7 @@ from qgeval.reports.training_curves import draw_curves
 from qgeval.signatures import versions
 from qgeval.specs.base import Language, parse_json
 from qgeval.specs.training import TrainingSettings
+from qgeval.specs.training_figures import CHECKPOINTS
 from qgeval.splits.inputs import Splits
 from qgeval.splits.memory import read_memory, write_memory
 from qgeval.splits.training_checks import check_training
@@ -62,7 +63,7 @@ def train_model(
     # These import torch, which may not be installed.
     import torch
 
-    from worker.training.checkpoints import CHECKPOINTS, check_same_run
+    from worker.training.checkpoints import check_same_run
     from worker.training.loop import Loop
     from worker.training.preference_task import PreferenceTask
 

@@ -42,12 +42,16 @@ def delete_training(user: User, training: Training) -> None:
     transaction.on_commit(lambda: _remove_files(stored))
 
 
+def is_stopping(job: Job) -> bool:
+    """A worker may write a checkpoint until it notices that its job was cancelled."""
+    lately = timezone.now() - job_control.STALE_AFTER
+    return job.state == Job.State.CANCELLED and job.chunks.filter(heartbeat_at__gt=lately).exists()
+
+
 def _require_no_worker(job: Job) -> None:
     if job.state == Job.State.RUNNING:
         raise QgevalError("This training is running. Cancel it first.")
-    # A worker may write a checkpoint until it notices that its job was cancelled.
-    lately = timezone.now() - job_control.STALE_AFTER
-    if job.state == Job.State.CANCELLED and job.chunks.filter(heartbeat_at__gt=lately).exists():
+    if is_stopping(job):
         raise QgevalError("Its worker is still stopping. Delete the training in a minute.")
 
 

@@ -18,6 +18,7 @@ from annotations.views.researcher.forms import build_form, spec_fields, spec_val
 from annotations.views.researcher.model_fields import chosen_models, metric_field, role_fields
 from annotations.views.transfers import comparison_download
 from qgeval.specs.judge import JudgeSettings
+from qgeval.specs.scoring import ScoringSettings
 
 _PRESELECTED = ("bleu4", "chrf", "rouge_l")
 _JUDGE_OPTIONS = (
@@ -73,7 +74,8 @@ def start_scoring(request: HttpRequest, pk: int) -> HttpResponse:
     options["judge_prompt"].widget = forms.Textarea({"rows": 5, "dir": "auto"})
     judge = {**spec_fields(JudgeSettings, ["judge"]), "study": study, **options}
     metrics = metric_field(project, initial=_PRESELECTED, required=True)
-    form = build_form({"metrics": metrics, **models, **judge}, posted(request))
+    speed = spec_fields(ScoringSettings, ["precision"])
+    form = build_form({"metrics": metrics, **models, **speed, **judge}, posted(request))
     cost = None
     if form.is_valid():
         given = form.cleaned_data
@@ -82,6 +84,7 @@ def start_scoring(request: HttpRequest, pk: int) -> HttpResponse:
         values: dict[str, Any] = {
             "metrics": chosen,
             "models": chosen_models(form),
+            "precision": given["precision"] or "float32",
             **spec_values(form, JudgeSettings),
         }
         if given["study"]:
@@ -91,7 +94,7 @@ def start_scoring(request: HttpRequest, pk: int) -> HttpResponse:
                 cost = scores.judge_cost(user_of(request), project, values)
             if cost is None or request.POST.get("confirmed") == str(cost):
                 return handover.start(request, "score", project, values=values)
-    groups = {"": ["metrics"], "Other models": list(models), "Model judge": list(judge)}
+    groups = {"": ["metrics"], "Other models": [*models, *speed], "Model judge": list(judge)}
     return show(request, "scoring", project, form=form, groups=groups, cost=cost)
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from bert_score.utils import model2layers
 
+import qgeval
 from harness import plain_metrics
 from qgeval.languages import profile
 from qgeval.tables.inputs import read_inputs
@@ -89,3 +90,19 @@ def test_text_past_the_models_length_still_counts(score):
     items = [item(FILLER * 40, ending), item(FILLER * 40 + ending, ending)]
     without, with_ending = score("bertscore_recall", items, models=SMALL)["bertscore_recall"]
     assert with_ending > without + 0.2
+
+
+def test_int8_is_close_and_is_signed_and_stored_apart():
+    items = pd.DataFrame(
+        {"system": "a", "context": "Ana won the cup in 1990.", "reference": "Who won the cup?"}
+        | {"input_id": ["1", "2"], "question": ["Who was the winner?", "When did Ana win?"]}
+    )
+    options = {"metrics": "bertscore,bleu1", "models": {"bertscore": SMALL["bertscore"]}}
+    exact, quick = (qgeval.score(items, precision=p, **options) for p in ("float32", "int8"))
+    errors = (exact.scores["bertscore"] - quick.scores["bertscore"]).abs()
+    assert errors.between(1e-6, 0.02).all()
+    signature = exact.infos["bertscore"].signature
+    assert (
+        quick.infos["bertscore"].signature == signature.replace("|float32|", "|int8|") != signature
+    )
+    assert quick.infos["bleu1"] == exact.infos["bleu1"]

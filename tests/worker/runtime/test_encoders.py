@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from qgeval.errors import QgevalError
 from worker.runtime import conversion
-from worker.runtime.batching import length_batches
+from worker.runtime.batching import even_batches, length_batches, run_batches
 from worker.runtime.classifier import Classifier
 from worker.runtime.embeddings import embed
 from worker.runtime.encoder import load_bare_encoder
@@ -50,6 +50,33 @@ def test_batches_hold_every_index_once_within_the_budget(lengths, budget):
     batches = list(length_batches(lengths, budget))
     assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
     assert all(len(b) == 1 or len(b) * max(lengths[i] for i in b) <= budget for b in batches)
+
+
+@given(st.lists(st.integers(0, 50)), st.integers(1, 100), st.integers(1, 4))
+def test_threads_give_each_index_its_own_result_within_the_budget(lengths, budget, at_once):
+    batches = even_batches(lengths, budget, at_once)
+    found = run_batches(lambda batch: [lengths[index] for index in batch], batches, at_once)
+    assert found == dict(enumerate(lengths))
+    assert all(len(b) == 1 or len(b) * max(lengths[i] for i in b) <= budget for b in batches)
+
+
+def test_batches_are_cut_so_that_no_thread_is_left_with_the_last():
+    assert [len(batch) for batch in even_batches([10] * 24, 100, at_once=2)] == [6, 6, 6, 6]
+    assert [len(batch) for batch in even_batches([10] * 4, 100, at_once=2)] == [2, 2]
+
+
+def test_a_bare_encoder_that_lacks_weights_is_refused_and_never_converted(tiny):
+    folder = tiny()[1].folder
+    config = json.loads((folder / "config.json").read_text()) | {"num_hidden_layers": 3}
+    (folder / "config.json").write_text(json.dumps(config))
+    for _ in range(2):
+        with pytest.raises(QgevalError, match="lacks weights"):
+            embed(fetch(str(folder)), ["a"])
+
+
+def test_int8_is_refused_for_a_model_that_the_engine_lacks(tiny):
+    with pytest.raises(QgevalError, match="float32 only"):
+        load_bare_encoder(tiny("ElectraModel")[1], precision="int8")
 
 
 @given(st.integers(1, 3000), st.integers(2, 600))

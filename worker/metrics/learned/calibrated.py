@@ -40,6 +40,8 @@ class Calibrated(Family):
         self.reads = {"passage", "answer", "reference"}
         models = record.models | settings.models
         own = {"metrics": [*record.metrics], "language": record.language, "models": models}
+        if any("|int8|" in signature for signature in record.metrics.values()):
+            own["precision"] = "int8"
         self._scorer = scorer_for(ScoringSettings.parse(own)) if record.metrics else None
         infos = self._scorer.infos if self._scorer else {}
         self._signatures = {name: info.signature for name, info in infos.items()}
