@@ -1,4 +1,4 @@
-"""BERTScore against bert-score, and the QA rewards against a per-question transformers loop.
+"""The QA rewards against a per-question transformers loop.
 
     OMP_NUM_THREADS=1 python -m benchmarks.metrics_speed [DATA]
 
@@ -26,7 +26,6 @@ from worker.metrics.scoring import Scorer
 Columns = dict[str, list[float]]
 Side = Callable[[Sequence[Item]], Columns]
 
-BERTSCORE = ("bertscore_precision", "bertscore_recall", "bertscore")
 QA_REWARDS = ("qa_loss", "qa_loss_log", "qa_geo", "qa_margin")
 
 
@@ -39,19 +38,8 @@ def ours(metrics: Sequence[str]) -> Side:
 
 
 @cache
-def _bert_scorer() -> Any:
-    return plain_metrics.bert_scorer(profile("en").models["bertscore"], 17)
-
-
-@cache
 def _reader() -> tuple[Any, Any]:
     return plain_metrics.load(profile("en").models["reader"], "AutoModelForQuestionAnswering")
-
-
-def bert_score(items: Sequence[Item]) -> Columns:
-    questions, references = [i.question for i in items], [i.input.references[0] for i in items]
-    columns = _bert_scorer().score(questions, references)
-    return {name: column.tolist() for name, column in zip(BERTSCORE, columns, strict=True)}
 
 
 def qa_loop(items: Sequence[Item]) -> Columns:
@@ -89,7 +77,6 @@ def compare(title: str, peer: Side, side: Side, items: Sequence[Item]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--only", choices=["bertscore", "qa"])
     parser.add_argument("--inputs", type=int, default=10, help="of QGEval's 200, evenly spread")
     options = parser.parse_args()
     print(f"CPU-seconds, with {torch.get_num_threads()} thread(s) on each side")
@@ -103,11 +90,8 @@ def main() -> None:
     distinct = distinct[:: max(2, len(distinct) // len(rated))]
 
     for name, items in (("QGEval", rated), ("XQuAD, no repeats", distinct)):
-        if options.only != "qa":
-            compare(f"BERTScore, {name}", bert_score, ours(BERTSCORE), items)
-        if options.only != "bertscore":
-            fitting = list(filter(fits_the_loop, items))
-            compare(f"QA rewards, {name}", qa_loop, ours(QA_REWARDS), fitting)
+        fitting = list(filter(fits_the_loop, items))
+        compare(f"QA rewards, {name}", qa_loop, ours(QA_REWARDS), fitting)
 
 
 if __name__ == "__main__":

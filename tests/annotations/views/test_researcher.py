@@ -66,6 +66,13 @@ def test_the_model_form_stores_settings_and_explains_bad_ones(signed_in, project
     assert (settings["beams"], settings["style"], settings["pipeline"]["reader"]) == (5, None, True)
 
 
+def test_bertscore_can_be_asked_for_in_int8(signed_in, project, draft):
+    submit(
+        signed_in, f"/projects/{project.pk}/scores/new/", metrics=["bertscore"], precision="int8"
+    )
+    assert Job.objects.get().settings["precision"] == "int8"
+
+
 def test_a_judge_starts_only_after_its_cost_is_shown(signed_in, project, draft):
     address = f"/projects/{project.pk}/scores/new/"
     entries = {"metrics": ["judge"], "judge": "google/flan-t5-small", "study": draft.pk}
