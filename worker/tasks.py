@@ -31,6 +31,7 @@ from annotations.domain.power_plans import run_plan
 from annotations.domain.results import calibrations, comparisons, reports
 from annotations.domain.training import splitting, trainings
 from annotations.models import Chunk, Job, System
+from qgeval.cores import counted_as_busy
 from qgeval.errors import QgevalError
 from qgeval.judging.requests import Rivals
 from qgeval.specs.base import Language
@@ -51,7 +52,7 @@ def run_job(job_id: int) -> bool:
     if (chunk := chunks.claim_chunk(job_id)) is None:
         return False
     try:
-        with _while_claimed(chunk):
+        with _while_claimed(chunk), counted_as_busy():
             _RUNNERS[chunk.job.kind](chunk)
     except (chunks.Superseded, Interrupted):
         pass
