@@ -19,10 +19,11 @@ def service(monkeypatch):
     """A stand-in for an OpenAI-compatible service, set up as `endpoint:fake`.
 
     `reply(prompt)` gives the text of a completion, or a status and a body. `refuse(body)` comes
-    before it, sees probes too, and gives a status and a body or None.
+    before it, sees probes too, and gives a status and a body or None. `probed` answers a probe.
     """
     state = SimpleNamespace(requests=[], prompts=[], probes=[], refused=[], models=[])
     state.reply, state.refuse = lambda prompt: "Who?", lambda body: None
+    state.probed = "OK"
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -37,7 +38,7 @@ def service(monkeypatch):
                 state.refused.append(body)
             elif prompt == endpoint.PROBE:
                 state.probes.append(body)
-                reply = "OK"
+                reply = state.probed
             else:
                 state.requests.append((self.path, self.headers["Authorization"], body))
                 state.prompts.append(prompt)

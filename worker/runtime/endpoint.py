@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
+import regex
+
 from qgeval.errors import QgevalError
 from qgeval.specs.operator import Endpoint, estimate_tokens
 from worker.runtime import text_store
@@ -27,14 +29,17 @@ from worker.runtime.generator_types import (
 )
 
 RETRY_WAITS: tuple[float, ...] = (1, 4, 15, 40)
-# Sent to learn what the service accepts, and whether a failure is the prompt's or its own.
+# Sent to learn what the service accepts, whether its model thinks, and whose fault a failure is.
 PROBE = "Say OK."
 _PROBE_TOKENS = 16
+# Enough to show thoughts, and little for a model that runs on.
+_PROBE_THINKING = 1024
 _LEAST_THINKING = 256
 # A run stops when so many replies are all thoughts, and none is more.
 _MOST_WASTED = 8
 # No service that cuts prompts by itself has a context smaller than this.
 _SMALLEST_CONTEXT = 1000
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 
 
 class EndpointModel:
@@ -79,9 +84,10 @@ class EndpointModel:
     ) -> list[Outcome]:
         ask = partial(self._outcome, decoding=decoding)
         seeds = seeds or [0] * len(prompts)
-        # While nothing is known of the model, one prompt goes ahead and finds out for the others.
-        is_known = self._recall(_refusals_of(decoding)) is not None and self._recall("thinking")
-        ahead = 0 if is_known else 1
+        if prompts:
+            self.dropped(decoding)
+        # If the probe did not show whether the model thinks, one prompt finds out for the others.
+        ahead = 0 if self._recall("thinking") else 1
         try:
             with ThreadPoolExecutor(self.endpoint.concurrency) as pool:
                 try:
@@ -120,9 +126,8 @@ class EndpointModel:
                 raise self._blamed(refusal, request.decoding) from None
             if not completion.is_blank:
                 text_store.save(key, completion.model_dump())
-        # Ollama cuts a long prompt without a word. Every word is at least one token.
-        words = sum(len(message.content.split()) for message in request.messages)
-        if _SMALLEST_CONTEXT <= completion.prompt_tokens < words:
+        # Ollama cuts a long prompt without a word.
+        if _SMALLEST_CONTEXT <= completion.prompt_tokens < _fewest_tokens(request.messages):
             raise TooLongError(f"the prompt is too long for {self.endpoint.name}")
         thinking = self._recall("thinking")
         reply = completion.reply(opened=thinking == "tagged")
@@ -130,7 +135,7 @@ class EndpointModel:
 
     def _with_thinking(self, request: Request, budget: int) -> Completion:
         """Only a model that thinks gets the budget for it; another would use it to ramble."""
-        if self._recall("thinking") in ("tagged", "apart"):
+        if self._thinks:
             return self._send_within_context(request, budget)
         brief = self._send(request)
         if not brief.truncated or not budget or self._recall("thinking") == "none":
@@ -159,13 +164,17 @@ class EndpointModel:
                 answer = self._connection.complete(request.body)
                 break
             except Refusal as refusal:
+                if refusal.needs_room_to_think:
+                    self._remember("thinking", "apart")
                 if (adjusted := request.adjusted(refusal, guess=known is None)) is None:
                     raise
                 request = adjusted
         completion = Completion.read(answer, self.endpoint.name)
         if sorted(request.dropped) != known:
             self._remember(topic, sorted(request.dropped.union(self._recall(topic) or ())))
-        self._note_thinking(completion)
+        # A model that thinks may see no need to, for so simple a prompt.
+        if completion.shows_thinking or request.messages != messages_of(PROBE):
+            self._note_thinking(completion)
         return completion
 
     def _note_thinking(self, completion: Completion) -> None:
@@ -189,9 +198,13 @@ class EndpointModel:
 
     def _probe(self, decoding: Decoding) -> None:
         brief = replace(decoding, max_tokens=_PROBE_TOKENS)
+        budget, knew = self._thinking_tokens(decoding), self._thinks
         try:
-            self._send(Request(self.endpoint, messages_of(PROBE), brief))
+            request = Request(self.endpoint, messages_of(PROBE), brief)
+            self._send_within_context(request, budget if knew else min(budget, _PROBE_THINKING))
         except Refusal as refusal:
+            if self._thinks and not knew:
+                return self._probe(decoding)
             error = refusal.error(self.endpoint)
             if isinstance(error, PromptError):
                 error = QgevalError(f"Every request fails alike, as {error}")
@@ -204,6 +217,10 @@ class EndpointModel:
                 f"{self.endpoint.name} spent all its tokens on reasoning, {_MOST_WASTED} times "
                 f"over. Allow it more than {self._thinking_tokens(decoding):,} thinking tokens."
             )
+
+    @property
+    def _thinks(self) -> bool:
+        return self._recall("thinking") in ("tagged", "apart")
 
     def _thinking_tokens(self, decoding: Decoding) -> int:
         asked = decoding.thinking_tokens
@@ -218,6 +235,12 @@ class EndpointModel:
 
     def _remember(self, topic: Any, value: Any) -> None:
         text_store.save([self._identity, topic], value)
+
+
+def _fewest_tokens(messages: Sequence[Message]) -> int:
+    """A word takes a token at least, and so do three characters of a script without spaces."""
+    text = " ".join(message.content for message in messages)
+    return max(len(text.split()), len(_UNSPACED.findall(text)) // 3)
 
 
 def _refusals_of(decoding: Decoding) -> dict[str, Any]:

@@ -14,9 +14,13 @@ _ABOUT_THE_REQUEST = {400, 403, 413, 422}
 _KEY = re.compile(r"api[ _-]?key", re.I)
 _CREDIT = re.compile(r"insufficient[_ ](quota|credits|balance)|credit balance", re.I)
 _FLAGGED = re.compile(r"flagged|moderation|guardrail|content[_ ](filter|policy)", re.I)
+_BELOW_BUDGET = re.compile(r"greater than `?thinking\.budget_tokens")
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window|limit)|(prompt|input) is too long|token count.{0,30}exceeds"
-    r"|max_(completion_)?tokens'? is too large|too many (input )?tokens|max_new_tokens",
+    r"|max_(completion_)?tokens'? is too large|too many (input )?tokens|max_new_tokens"
+    r"|maximum (prompt|model) length|prompt too long|model token limit"
+    # The limit on a reply, as Claude, DeepSeek and Groq word it.
+    r"|maximum allowed number of output|valid range of max_tokens|tokens` must be less than",
     re.I,
 )
 
@@ -43,6 +47,11 @@ class Refusal(Exception):
     def is_too_long(self) -> bool:
         says_so = self.status == 413 or _TOO_LONG.search(self.text)
         return bool(says_so) and self.status != 429 and not self.is_flagged
+
+    @property
+    def needs_room_to_think(self) -> bool:
+        """Claude, if told to think, refuses a limit that is below its own budget for that."""
+        return self.is_about_request and bool(_BELOW_BUDGET.search(self.text))
 
     @property
     def lacks_credit(self) -> bool:

@@ -61,7 +61,12 @@ class Completion(BaseModel):
     @property
     def is_blank(self) -> bool:
         """Services send such a reply while a model warms up."""
-        return not self.truncated and not self.choices[0].message.content
+        return not (self.truncated or self._is_declined or self.choices[0].message.content)
+
+    @property
+    def _is_declined(self) -> bool:
+        choice = self.choices[0]
+        return bool(choice.message.refusal) or choice.finish_reason == "content_filter"
 
     @property
     def prompt_tokens(self) -> int:
@@ -83,7 +88,7 @@ class Completion(BaseModel):
         if opened and self.truncated and not thoughts:
             thoughts, text = text, ""
         reply = Reply(text, thoughts, self.truncated, tokens=self._tokens())
-        if choice.message.refusal or choice.finish_reason == "content_filter":
+        if self._is_declined:
             raise PromptError("the model declined to reply", choice.message.refusal or reply.raw)
         if self.truncated and not text:
             raise OutOfThinkingError(reply.raw)
@@ -94,15 +99,15 @@ class Completion(BaseModel):
         return thoughts_end(self._content()) > 0
 
     def _content(self) -> str:
-        content = self.choices[0].message.content or ""
-        if isinstance(content, list):
-            return "".join(str(part.get("text", "")) for part in content)
-        return content
+        return _text_of(self.choices[0].message.content)
 
     def _texts(self) -> tuple[str, str]:
         message = self.choices[0].message
         thoughts, text = split_thoughts(self._content())
-        return thoughts or str(message.reasoning_content or message.reasoning or "").strip(), text
+        parts = message.content if isinstance(message.content, list) else []
+        in_parts = "".join(_text_of(part.get("thinking")) for part in parts)
+        apart = str(message.reasoning_content or message.reasoning or in_parts)
+        return thoughts or apart.strip(), text
 
     def _tokens(self) -> tuple[Token, ...]:
         logprobs = self.choices[0].logprobs
@@ -116,6 +121,12 @@ class Completion(BaseModel):
                 tokens.append(Token(token.token, _logprob(token), alternatives))
             skipped -= len(token.token)
         return tuple(tokens)
+
+
+def _text_of(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
+    return str(content or "")
 
 
 def _logprob(token: _Alternative) -> float:

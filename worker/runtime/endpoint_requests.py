@@ -20,6 +20,9 @@ _NAMED = {
     "system": r"system (role|message|prompt)|role.{0,40}system|developer instruction|alternate",
 }
 _UNNAMED = re.compile(r"invalid.argument|unsupported|not supported|unrecognized|unknown", re.I)
+# Mistral takes a temperature of 0 only with a `top_p` of 1, which is not every model's default.
+_GREEDY_NEEDS_TOP_P = re.compile(r"top_p must be 1 when using greedy")
+_DEFAULT_TOP_P = "default top_p"
 _RENAMED = {"max_tokens": "max_completion_tokens", "system": "user"}
 
 
@@ -44,6 +47,8 @@ class Request:
         for name, value in settings_of(self.decoding, self.seed).items():
             if name not in self.dropped:
                 body[name] = value
+        if _DEFAULT_TOP_P in self.dropped:
+            body["top_p"] = 1
         if "logprobs" in body:
             body["top_logprobs"] = self.decoding.top_logprobs
         body |= self.endpoint.extra
@@ -56,6 +61,10 @@ class Request:
         """
         if not refusal.is_about_request or refusal.is_flagged or refusal.is_too_long:
             return None
+        if refusal.needs_room_to_think:
+            return None
+        if _GREEDY_NEEDS_TOP_P.search(refusal.text) and _DEFAULT_TOP_P not in self.dropped:
+            return replace(self, dropped=self.dropped | {_DEFAULT_TOP_P})
         sent = set(self.body) - set(self.endpoint.extra)
         if self.messages[0].role == "system":
             sent.add("system")
@@ -88,7 +97,8 @@ def signed_changes(endpoint: Endpoint, dropped: frozenset[str]) -> list[str]:
     extra = json.dumps(endpoint.extra, sort_keys=True, separators=(",", ":"))
     parts = {
         "renamed": ",".join(renamed),
-        "dropped": ",".join(sorted(dropped - _RENAMED.keys())),
+        "dropped": ",".join(sorted(dropped - {*_RENAMED, _DEFAULT_TOP_P})),
+        "added": "top_p" if _DEFAULT_TOP_P in dropped else "",
         "extra": extra.replace("|", "\\u007c") if endpoint.extra else "",
     }
     return [f"{name}:{text}" for name, text in parts.items() if text]

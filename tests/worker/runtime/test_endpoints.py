@@ -46,12 +46,23 @@ def gemini(body):
 
 def claude(body):
     both = "temperature" in body and "top_p" in body
-    return both and error("`temperature` and `top_p` cannot both be specified for this model.")
+    message = "`temperature` and `top_p` cannot both be specified for this model."
+    return both and error(f"{message} Please use only one.", type="invalid_request_error")
+
+
+def claude_thinking(body):
+    if body["max_tokens"] <= 2000:
+        return error("`max_tokens` must be greater than `thinking.budget_tokens`.")
+    return "temperature" in body and error("temperature is not supported when thinking is enabled")
 
 
 def mistral(body):
-    detail = [{"type": "extra_forbidden", "loc": ["body", "seed"], "msg": "Extra inputs"}]
-    return "seed" in body and (422, {"message": {"detail": detail}})
+    if "seed" in body:
+        detail = {"type": "extra_forbidden", "loc": ["body", "seed"], "input": body["seed"]}
+        detail["msg"] = "Extra inputs are not permitted"
+        return 422, {"object": "error", "message": {"detail": [detail]}, "param": None}
+    refusal = {"object": "error", "message": "top_p must be 1 when using greedy sampling."}
+    return body.get("temperature") == 0 and body.get("top_p") != 1 and (400, refusal)
 
 
 def unspecific(body):
@@ -69,6 +80,8 @@ def unspecific(body):
         (openai_reasoning, SAMPLING, "|renamed:max_tokens>max_completion_tokens|dropped:top_p"),
         (gemini, SAMPLING, "|dropped:seed"),
         (mistral, SAMPLING, "|dropped:seed"),
+        (mistral, Decoding(), "|dropped:seed|added:top_p"),
+        (claude_thinking, Decoding(), "|dropped:temperature"),
         (unspecific, SAMPLING, "|dropped:seed"),
         (claude, SAMPLING, "|dropped:temperature"),
         (claude, Decoding(top_p=1, temperature=0.7), "|dropped:top_p"),
@@ -80,8 +93,8 @@ def test_a_refused_setting_is_given_up_once_and_signed(service, refuse, decoding
     replies = ask(PROMPTS[:5], decoding) + ask(PROMPTS[5:], decoding)
     assert [reply.text for [reply] in replies] == ["Who?"] * 9
     assert signature(decoding) == signed
-    assert len(service.refused) == signed.count("|")
-    assert not service.probes
+    assert len(service.refused) == signed.count("|") + (refuse is claude_thinking)
+    assert len(service.probes) == 1
 
 
 def test_a_signature_is_known_before_the_first_prompt(service):
@@ -166,8 +179,9 @@ def test_one_input_fails_alone(service, fault, reason):
 
 def test_a_prompt_that_the_service_cut_in_silence_is_too_long(service):
     service.reply = lambda prompt: completion("Who?", usage={"prompt_tokens": 2048})
-    cut, whole = ask(["word " * 3000, "word " * 2000])
+    cut, unspaced, whole = ask(["word " * 3000, "灯台の光" * 2000, "word " * 2000])
     assert isinstance(cut, TooLongError)
+    assert isinstance(unspaced, TooLongError)
     assert whole[0].text == "Who?"
 
 
@@ -192,9 +206,43 @@ def test_thinking_gets_a_budget_of_its_own(service, opening):
     assert "Well, is it" in cut_off.raw
 
 
-def test_the_budget_shrinks_to_a_small_context(service):
+THOUGHT_PART = {"type": "thinking", "thinking": [{"type": "text", "text": "Easy."}]}
+
+
+@pytest.mark.parametrize(
+    "probed",
+    [
+        "Easy.</think>OK",
+        completion("OK", usage={"completion_tokens_details": {"reasoning_tokens": 64}}),
+        completion([THOUGHT_PART, {"type": "text", "text": "OK"}]),
+    ],
+)
+def test_no_prompt_is_sent_twice_to_learn_that_a_model_thinks(service, probed):
+    thinker(service, "")
+    service.probed = probed
+    assert {reply.text for [reply] in ask()} == {"What is red?"}
+    assert sorted(service.prompts) == PROMPTS
+
+
+def test_a_reply_that_declines_is_paid_for_once(service):
+    service.reply = lambda prompt: completion(None, "content_filter")
+    ask()
+    ask()
+    assert sorted(service.prompts) == PROMPTS
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "This model's maximum context length is 4096 tokens.",
+        "max_tokens: 8288 > 4000, which is the maximum allowed number of output tokens for claude",
+        "Invalid max_tokens value, the valid range of max_tokens is [1, 4000]",
+        "`max_tokens` must be less than or equal to `4000`",
+    ],
+)
+def test_the_budget_shrinks_to_the_models_limit(service, message):
     thinker(service, "<think>")
-    refusal = error("This model's maximum context length is 4096 tokens.")
+    refusal = error(message)
     service.refuse = lambda body: body["max_tokens"] > 4000 and refusal
     assert ask(["Ask."])[0][0].text == "What is red?"
 
@@ -229,3 +277,9 @@ words = st.text("ab \n?", min_size=1).map(str.strip)
 def test_thoughts_and_reply_come_apart(thoughts, reply, opening):
     assert split_thoughts(f"{opening}{thoughts}</think>{reply}") == (thoughts, reply)
     assert split_thoughts(reply) == ("", reply)
+
+
+def test_thoughts_that_start_again_are_no_reply():
+    assert split_thoughts("<think>Who?</think><think>Why?</think>When?")[1] == "When?"
+    assert split_thoughts("<think>Who?</think><think>Why?")[1] == ""
+    assert split_thoughts("<|channel>thought\nWho?<channel|>When?") == ("Who?", "When?")
