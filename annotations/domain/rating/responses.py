@@ -108,6 +108,8 @@ def final_responses(study: Study) -> Iterator[Response]:
         task = tasks[task_id]
         why_empty: dict[str | None, Reason | None] = {}
         for name, criterion in study.spec.by_name.items():
+            if name in study.spec.answering:
+                continue
             if name in final:
                 why_empty[name] = Reason.CANNOT_JUDGE if final[name] is None else None
             else:

@@ -19,7 +19,7 @@ from annotations.domain.rating.entries import Invalid, as_entries, read_values
 from annotations.domain.team.disagreements import differing, disagreements, finished_work, steps_on
 from annotations.models import Rater, Step, Study, TeamTask
 from annotations.models.raters import REMARKED
-from qgeval.allocation.answering import with_answers_scored, with_options_shuffled
+from qgeval.allocation.answering import with_options_shuffled
 from qgeval.allocation.shown import criteria_about
 from qgeval.errors import QgevalError
 from qgeval.responses.criterion import Criterion, Entries, InvalidEntry, Value
@@ -46,7 +46,11 @@ class Review:
 
     team_task: TeamTask
     task: ShownTask
+    # Those that take a final response.
     criteria: list[Criterion]
+    # Those on which annotators answered the question. They are only shown, since an editor who
+    # sees the right answer cannot say what others guess or find.
+    answering: list[Criterion]
     originals: list[Original]
     # The names of the criteria on which the annotators differ.
     disputed: list[str]
@@ -117,8 +121,11 @@ def record_final(
     review = review_task(user, team_task)
     if not any(one.responses for one in review.originals):
         raise QgevalError("Nobody has finished this task yet, so there is nothing to adjudicate.")
-    spec = team_task.study.spec
-    final = with_answers_scored(read_values(spec, review.criteria, entries), review.task, spec)
+    if not review.criteria:
+        raise QgevalError(
+            "Answers are counted as they were given, so there is nothing to adjudicate."
+        )
+    final = read_values(team_task.study.spec, review.criteria, entries)
     if review.team_task.is_settled and final == review.team_task.final:
         return
     if version_shown not in (None, review.version):
@@ -193,16 +200,15 @@ def _review(
     for one, other in combinations(given.values(), 2):
         disputed.update(differing(spec, one, other))
     task = ShownTask(stored.passage.text, stored.answer, stored.answer_start, stored.outputs)
-    names = [one.name for one in spec.criteria if stored.answer or not one.needs_answer]
+    asked = [one.name for one in spec.criteria if stored.answer or not one.needs_answer]
+    names = [name for name in asked if name not in spec.answering]
     if spec.answering:
         task = with_options_shuffled(task, seed="adjudication")
-        # A question without a passage is not guessed.
-        answered = {name for responses in given.values() for name in responses}
-        names = [name for name in names if name in answered or name not in spec.answering]
     return Review(
         team_task=team_task,
         task=task,
         criteria=criteria_about(task, names, spec),
+        answering=list(spec.answering.values()),
         originals=originals,
         disputed=[name for name in names if name in disputed],
     )

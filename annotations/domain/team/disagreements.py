@@ -71,6 +71,9 @@ def differing(spec: StudySpec, one: Mapping[str, Value], other: Mapping[str, Val
     for name, criterion in spec.by_name.items():
         if name not in one or name not in other or not criterion.has_agreement:
             continue
+        if name in spec.answering:
+            # Different answers are the measurement, and leave nothing to settle.
+            continue
         if one[name] is None or other[name] is None:
             is_same = one[name] is other[name]
         else:

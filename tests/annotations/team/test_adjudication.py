@@ -165,7 +165,7 @@ def test_judgements_agree_whatever_order_they_were_shown_in(launched, owner, tas
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [name for name in CASES if name != "answer"])
 def test_every_kind_is_adjudicated_and_reported_alike_elsewhere(
     name, launched, owner, project, signed_in, tmp_path
 ):

@@ -158,16 +158,28 @@ def test_what_could_not_be_scored_is_refused(launched, items, settings, message)
         launched(items, protocol="multiple_choice", **settings)
 
 
-def test_an_adjudicated_answer_is_scored_as_the_annotators_are(launched, owner):
-    items = quiz(1).head(1).drop(columns="context")
-    study = launched(items, criteria=["guess", "answer"], **team_of("Ana", "Omar"))
-    for name, option in (("Ana", "number"), ("Omar", "red")):
+def test_adjudication_leaves_accuracy_as_the_annotators_answered(
+    launched, owner, signed_in, tmp_path
+):
+    items = quiz(1).head(2).drop(columns="context")
+    study = launched(items, criteria=["answer", "clarity"], **team_of("Ana", "Omar"))
+    for name, option, clarity in (("Ana", "number", 1), ("Omar", "red", 5)):
         annotator = Annotator(study, name).start()
-        annotator.rate(number_of(annotator, option))
+        while annotator.has_task:
+            if options_of(annotator):
+                annotator.rate(number_of(annotator, option))
+            elif annotator.page.xpath("//input[@name='clarity']"):
+                annotator.rate(clarity if annotator.heading == items["question"][0] else 3)
+            else:
+                annotator.submit()
     (task,) = adjudication.tasks_to_review(owner, study, "unsettled")
+    page = html.fromstring(signed_in.get(f"/adjudications/{task.pk}/").text)
+    assert "red (wrong)" in page.text_content()
+    assert not page.xpath("//input[@name='answer']")
     adjudication.record_responses(owner, task, {}, like="Ana")
-    task.refresh_from_db()
-    assert task.final == {"answer": {"by": "option", "text": "number0", "right": True}}
+    finals = [row for row in exported(study, tmp_path) if row["rater"] == "final"]
+    assert [row["criterion"] for row in finals] == ["clarity"]
+    assert set(write_report(study, QUICK, tmp_path / "report").answers["estimate"]) == {0.5}
 
 
 def test_a_scale_of_ones_own_may_be_named_answer(launched):
