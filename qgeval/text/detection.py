@@ -19,6 +19,7 @@ _COUNTED_AS = {"ary": "ar", "arz": "ar", "hbo": "he", "pcm": "en", "wuu": "zh", 
 _CLOSE_LANGUAGES = ({"bs", "hr", "sr"}, {"id", "ms"}, {"nn", "no"})
 # Placeholders and identifiers pass for Latin and for "no language".
 _NEVER_BLAMED = {"la", "zxx"}
+_MIXTURE = "mul"
 _TIMES_AS_LIKELY = 10
 _LEAST_PROBABILITY = 0.5
 # In UTF-8, where a Chinese character takes about as much as the letters that would say the same.
@@ -31,6 +32,8 @@ _COMMON_WORD = regex.compile(r"(?<![\p{L}\p{M}])[\p{Ll}\p{Lo}][\p{L}\p{M}]*")
 def can_detect(language: Language) -> bool:
     """The library knows each language in its usual script only: not Hindi in Latin letters."""
     tag = parse_tag(language)
+    if tag.language == _MIXTURE:
+        return False
     is_usual = tag.likely_script in (Tag(tag.language).likely_script, "Hant")
     return is_usual and _counted_as(language) in _tags().values()
 
