@@ -110,8 +110,8 @@ def read_sources(
         rated, table, manifest = None, pd.DataFrame(), _unrated(files, settings)
 
     listed = None
-    if as_files(items):
-        listed = items_frame(read_items(items, notes=counted, **reading))
+    if item_files := as_files(items):
+        listed = items_frame(read_items(item_files, notes=counted, **reading))
     names = [] if given is None else metric_columns(given)
     criteria = set(map(fold, manifest.scales))
     lower = [name for name in settings.lower_is_better if fold(name) not in criteria]
