@@ -118,5 +118,5 @@ def _learnable(means: Mapping[str, Floats], dataset: Dataset, notes: list[str]) 
         f"Left out {name}: rated for fewer than {least}." for name in means if name not in names
     ]
     if len(groups) < _ENOUGH_ITEMS or distinct(groups) < _ENOUGH_GROUPS:
-        notes.append(f"{have} are few to learn from, so the correlations are uncertain.")
+        notes.append(f"{have} are few to learn from, so the figures are uncertain.")
     return names

@@ -24,7 +24,9 @@ class Calibrated:
     @property
     def findings(self) -> Findings:
         tests = self.validation.groupby(["test", "group"], sort=False)
-        tables = [_shown(_title(*map(str, key), table), table) for key, table in tests]
+        tables = [
+            _shown(_title(str(test), str(group), table), table) for (test, group), table in tests
+        ]
         undefined = self.validation.query("low.isna() and criterion != '' and group == ''")
         reasons = [
             f"{', '.join(rows['criterion'].unique())}: {note}"
@@ -45,6 +47,10 @@ def _title(test: str, group: str, table: pd.DataFrame) -> str:
 
 def _shown(title: str, table: pd.DataFrame) -> ShownTable:
     header, rows = {"Criterion": None}, dict[str, list[str]]()
+    of_criteria = table[table["criterion"] != ""]
+    if of_criteria["criterion"].nunique() == 1:
+        # One criterion needs no mean.
+        table = of_criteria
     for row in table.to_dict("records"):
         header[row["coefficient"].capitalize() + _FEATURES[row["features"]]] = None
         cells = rows.setdefault(row["criterion"], [spoken(row["criterion"]) or "Mean"])

@@ -100,10 +100,10 @@ def test_a_study_that_compares_questions_teaches_a_metric(task, launched, signed
     work()
     text = signed_in.get(page).text
     assert "Trained on human comparisons of 20 questions" in text
-    assert "Guessing gets .50." in text
+    assert "Guessing gets 0.50." in text
 
 
-def test_a_study_of_choices_needs_its_good_categories(launched, owner, signed_in):
+def test_a_study_of_choices_needs_its_good_categories(launched, api, signed_in):
     verdict = {"name": "verdict", "kind": "choice", "labels": ["accept", "reject"]}
     criteria = [verdict | {"definition": "Would you use it?"}]
     study = launched(items_table(7, "abc"), criteria=criteria, ratings_per_item=1)
@@ -112,8 +112,10 @@ def test_a_study_of_choices_needs_its_good_categories(launched, owner, signed_in
     address, form = f"/studies/{study.pk}/calibrations/", {"folds": 2, "seed": 0}
     assert 'value="verdict=accept"' in signed_in.get(address).text
     assert "Name a category that is good" in signed_in.post(address, form).text
-    with pytest.raises(QgevalError, match="Choose from: accept, reject"):
-        calibrations.start_calibration(owner, study, {"good": ["verdict=fine"]})
+    refusal = api("post", address[1:], 400, good=["verdict=fine"])
+    assert "Choose from: accept, reject" in str(refusal)
+    started = api("post", address[1:], 202, good=["verdict=accept"], **QUICK)
+    assert started["settings"]["good"] == ["verdict=accept"]
     page = signed_in.post(address, form | {"good": ["verdict=accept"]}).url
     work()
     assert "the share of raters who choose accept" in signed_in.get(page).text
