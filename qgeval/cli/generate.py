@@ -47,7 +47,7 @@ SETTINGS: Options = {
     "precision": (str, "float32 (the default), or int8, which changes many questions."),
     "phrases": (int, "Preset yue: the most opening phrases per input. 5 by default; 0 for none."),
     "triples": (int, "Preset liu: the answer-clue-style triples per input. 5 by default."),
-    "min_entailment": (float, "Preset liu: drop what is less entailed. 0.5 by default."),
+    "min_entailment": (float, "Preset liu: drop what is less entailed. 0.05 by default."),
     "min_answer_f1": (float, "Preset liu: drop what the reader answers worse. 0.9 by default."),
     "entailment_model": (str, "Preset liu: another entailment classifier."),
     "answer_model": (str, "Preset liu: another reader."),

@@ -183,7 +183,7 @@ class GenerationSettings(Spec):
         le=1,
         title="Least entailment",
         description="For Liu et al.: how likely the sentence must be to entail the question with "
-        "its answer. 0.5 by default; 0 turns the check off.",
+        "its answer. 0.05 by default; 0 turns the check off.",
     )
     min_answer_f1: float | None = Field(
         default=None,

@@ -17,7 +17,8 @@ from worker.runtime.hub import Checkpoint, fetch
 from worker.runtime.reader import Reader
 from worker.runtime.vocabulary import covers
 
-_MIN_ENTAILMENT = 0.5
+# Entailment models learn from statements, and doubt even good questions: at 0.5, most are lost.
+_MIN_ENTAILMENT = 0.05
 _MIN_ANSWER_F1 = 0.9
 
 
