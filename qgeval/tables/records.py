@@ -8,7 +8,7 @@ from typing import Literal
 ItemStatus = Literal["kept", "dropped", "failed"]
 # The further column of an item whose generator did not read all of the passage.
 CHARACTERS_CUT = "characters_cut"
-CUT_NOTE = "inputs whose passage was cut to fit the model"
+CUT_NOTE = "inputs whose text the model read only in part"
 # The further column of an item that is a copy of another document's question.
 SOURCE_DOCUMENT = "source_document"
 KNOWN_COLUMNS = ("input_id", "passage_id", "document_id", "reference")

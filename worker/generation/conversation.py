@@ -8,7 +8,7 @@ from typing import NamedTuple
 from qgeval.allocation.shown import texts_of
 from qgeval.errors import QgevalError
 from qgeval.languages.replies import reply_words
-from qgeval.responses.shown_task import OPTIONS
+from qgeval.responses.shown_task import FURTHER_PASSAGES, OPTIONS
 from qgeval.specs import formats
 from qgeval.specs.generation import GenerationSettings, PromptExample
 from qgeval.tables.answers import locate_answer
@@ -20,7 +20,7 @@ from worker.runtime.generator_types import Message, Prompt, PromptError
 
 class Prepared(NamedTuple):
     prompt: Prompt
-    # How many of the passage's characters were left out to make it fit.
+    # How many characters of the input's passages the prompt leaves out.
     cut: int
 
 
@@ -48,7 +48,15 @@ class Conversation:
             return (*opening, Message("user", text + request)) if opening else text + request
 
         text, cut = self._prompter.windowed(source, lambda text: fits(whole(text)))
-        return Prepared(whole(text), cut)
+        return Prepared(whole(text), cut + self._unread(source))
+
+    def _unread(self, source: Input) -> int:
+        """Raters see further passages, such as `context_2`. The model sees those that are named."""
+        named = [*self._settings.columns, *formats.named_columns(self._prompter.template)]
+        keys = set(map(formats.column_key, named))
+        cells = source.extra.items()
+        others = {name: text for name, text in cells if formats.column_key(name) not in keys}
+        return sum(map(len, texts_of(FURTHER_PASSAGES, others)))
 
     def _request(self, count: int) -> str:
         """What asks for a list or for JSON. The user's own template does so in its own words."""

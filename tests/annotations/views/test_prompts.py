@@ -33,7 +33,7 @@ def test_the_page_takes_examples_and_shows_what_was_cut(signed_in, project, inpu
     assert project.systems.get(name="endpoint:fake").passages_cut == 1
     page = signed_in.get(f"/systems/{job.system_id}/").text
     assert "read only in part" in page
-    assert page.count("characters of this long passage") == 1
+    assert page.count("characters of the text.") == 1
 
 
 def test_the_page_says_what_is_wrong_with_a_prompt(signed_in, project, inputs):

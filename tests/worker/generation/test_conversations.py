@@ -5,7 +5,7 @@ import pytest
 
 import qgeval
 from qgeval.errors import QgevalError
-from qgeval.tables.records import Input
+from qgeval.tables.records import CUT_NOTE, Input
 from worker.generation import generate
 from worker.generation.generator import Generator
 
@@ -31,6 +31,15 @@ def test_a_prompt_takes_a_system_message_examples_and_columns(service):
     assert run.items["reason"][1] == "the input has no bloom_level, which the prompt needs"
     assert "|system_message:" in run.signature
     assert "|examples:1#" in run.signature
+
+
+def test_a_second_passage_that_the_prompt_leaves_out_is_marked(service):
+    inputs = INPUTS[:1].assign(context_2="Goths came.")
+    run = qgeval.generate(inputs, model="endpoint:fake")
+    assert run.items["characters_cut"].tolist() == ["11"]
+    assert run.notes[CUT_NOTE] == 1
+    run = qgeval.generate(inputs, model="endpoint:fake", template="{context} {context_2}")
+    assert not run.notes[CUT_NOTE]
 
 
 def test_a_mistyped_placeholder_is_refused_before_any_request(service):
@@ -73,7 +82,7 @@ def test_a_passage_is_cut_only_where_the_service_refuses_it(service):
     assert passages[1].endswith(read)
     assert len(read) > 22_000
     assert run.items["characters_cut"].tolist() == ["", str(len(passages[1]) - len(read))]
-    assert run.notes == {"inputs whose passage was cut to fit the model": 1}
+    assert run.notes == {"inputs whose text the model read only in part": 1}
     assert run.items["context"].tolist() == passages
 
 
