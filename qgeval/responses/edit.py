@@ -18,6 +18,8 @@ from qgeval.responses.numeric import CANNOT_JUDGE
 
 # Two rewrites whose rates are this close count as the same.
 _SAME_WITHIN = 0.2
+# Inside a word, as in 1,000, these belong to it. A full stop before the end may close "Dr.".
+_PUNCTUATION = re.compile(r"[¿¡]|[?!,;:؟،؛](?!\w)|(?<=\w)\.$")
 
 
 def edit_rate(question: str, rewrite: str) -> float:
@@ -25,7 +27,7 @@ def edit_rate(question: str, rewrite: str) -> float:
     # Loading it takes a tenth of a second, which only studies with this kind should pay.
     from sacrebleu.metrics.ter import TER
 
-    before, after = spaced(_tidy(question)), spaced(_tidy(rewrite))
+    before, after = _tokenised(question), _tokenised(rewrite)
     return round(min(TER().sentence_score(before, [after]).score / 100, 1.0), 6)
 
 
@@ -119,6 +121,11 @@ class EditCriterion(Criterion):
             raise ValueError(
                 "write it as JSON with a rate from 0 to 1, changed (true or false) and a text"
             ) from None
+
+
+def _tokenised(text: str) -> str:
+    """Punctuation stands apart, or deleting the last word would also change the one before it."""
+    return spaced(_PUNCTUATION.sub(r" \g<0> ", _tidy(text)))
 
 
 def _tidy(text: str) -> str:

@@ -142,5 +142,17 @@ def test_edit_rates_match_the_published_hter(public_data):
     assert rates == pytest.approx(list(map(float, published)), abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("question", "rewrite"),
+    [
+        ("Who won it it?", "Who won it?"),
+        ("Who who won it?", "Who won it?"),
+        ("من بنى الجسر هناك؟", "من بنى الجسر؟"),
+    ],
+)
+def test_deleting_a_word_is_one_edit_wherever_it_stands(question, rewrite):
+    assert edit_rate(question, rewrite) == 0.25
+
+
 def test_without_spaces_each_character_is_a_word():
     assert edit_rate("谁建了了桥", "谁建了桥") == 0.25
