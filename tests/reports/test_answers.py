@@ -102,3 +102,16 @@ def test_options_metrics_and_the_bundle(tmp_path):
         bundle.extractall(tmp_path / "bundle")
     again = analyze(tmp_path / "bundle/ratings.csv", items=tmp_path / "bundle/items.csv")
     pd.testing.assert_frame_equal(again.answer_options, report.answer_options)
+
+
+def test_accuracy_is_not_spoken_of_as_a_rating():
+    rows = [
+        (f"q{question}", system, f"r{rater}", "A" if is_right else "B", "A")
+        for question in range(30)
+        for rater in range(3)
+        for system, is_right in (("good", (question + rater) % 7), ("poor", question % 3 == rater))
+    ]
+    table = pd.DataFrame(rows, columns=["input_id", "system", "rater", "response", "key"])
+    findings = str(analyze(table, resamples=200))
+    assert "does better than poor" in findings
+    assert "Single responses are unreliable" in findings

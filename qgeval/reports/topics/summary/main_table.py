@@ -15,7 +15,9 @@ _GROUPS = {MEAN: "Mean score", CORPUS: "Corpus level"}
 def main_table(results: Results) -> Table:
     rankings = [criterion_ranking(results, criterion) for criterion in results.criteria]
     rankings += metric_rankings(results)
-    groups = _GROUPS | {RATING: f"Mean {results.manifest.source} rating"}
+    source = results.manifest.source
+    rated = f"From {source} responses" if results.dataset.measures else f"Mean {source} rating"
+    groups = _GROUPS | {RATING: rated}
     deciding = _deciding(rankings)
     systems = _best_first(rankings, deciding)
     return Table(
