@@ -63,13 +63,21 @@ def start_scoring(user: User, project: Project, values: Mapping[str, Any]) -> Jo
     stored = _named(project, values).model_dump(mode="json")
     if settings.judge_pairs:
         stored["systems"] = _compared_systems(items)
-    return create_job(
-        project,
-        kind=Job.Kind.SCORE,
-        title=f"Score with {', '.join(settings.metrics)}",
-        settings=stored,
-        chunks=[*chunks, []],
-    )
+    chunks.append([])
+    title = f"Score with {', '.join(settings.metrics)}"
+    with transaction.atomic():
+        if same := _under_way(locked(project), stored, chunks):
+            return same
+        return create_job(project, kind=Job.Kind.SCORE, title=title, settings=stored, chunks=chunks)
+
+
+def _under_way(project: Project, settings: dict[str, Any], chunks: list[list[int]]) -> Job | None:
+    """Two workers that ran the same job side by side would each pay a judge for its replies."""
+    for job in project.jobs.filter(kind=Job.Kind.SCORE, state__in=Job.ACTIVE):
+        own_chunks = job.chunks.order_by("pk").values_list("ids", flat=True)
+        if job.settings == settings and list(own_chunks) == chunks:
+            return job
+    return None
 
 
 def _whole_inputs(items: QuerySet[Item]) -> list[list[int]]:

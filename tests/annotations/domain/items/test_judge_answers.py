@@ -34,6 +34,15 @@ def run(job):
     assert job.state == Job.State.DONE, job.error
 
 
+def test_a_second_tab_joins_the_job_that_is_under_way(owner, project, add_items, judge):
+    add_items(items_table(1))
+    first = scores.start_scoring(owner, project, JUDGE)
+    assert scores.start_scoring(owner, project, JUDGE) == first
+    assert scores.start_scoring(owner, project, JUDGE | {"judge_rationale": True}) != first
+    run(first)
+    assert scores.start_scoring(owner, project, JUDGE) != first
+
+
 def test_the_page_takes_a_prompt_and_shows_the_reasons(signed_in, project, add_items, judge):
     add_items(items_table(1))
     address = f"/projects/{project.pk}/scores/new/"
