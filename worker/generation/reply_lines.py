@@ -47,10 +47,11 @@ def mentions(pattern: str, text: str) -> bool:
 
 
 def read_lines(reply: str, words: ReplyWords) -> list[Line]:
-    written = [line.strip().strip(_DIRECTION_MARKS).strip() for line in reply.splitlines()]
+    written = [line.strip() for line in reply.splitlines()]
     lines: list[Line] = []
     in_list = False
-    for place, source in enumerate(written):
+    for place, marked in enumerate(written):
+        source = marked.strip(_DIRECTION_MARKS).strip()
         whole = _BOLD.sub(r"\1", _MARKUP.sub("", source)).strip()
         if _RULE_OR_FENCE.fullmatch(whole):
             whole = ""
@@ -64,6 +65,8 @@ def read_lines(reply: str, words: ReplyWords) -> list[Line]:
             mark = ""
         elif _TITLE.fullmatch(source) and asks(next(filter(None, written[place + 1 :]), "")):
             text = text if _is_part_of_a_question(text, words) else ""
+        # A line that loses nothing else keeps its marks of direction.
+        text = marked if text and text == source else text
         lines.append(Line(whole, text, mark, is_numbered))
     return lines
 

@@ -101,6 +101,7 @@ def test_remarks_in_other_languages(language, lead, question):
         "Solve for q:\n2q = 4",
         "who  found radium ?",
         "5 - 3 equals what?",
+        "\u200fDNA ما هو؟",
         "3. Oktober 1990: Was geschah?",
         "Ann has 3 apples and eats one.\n\nHow many are left?",
         "Consider these:\n1. Curie was Polish.\n2. Radium glows.\nWhich is true?",
