@@ -105,6 +105,8 @@ def header(*titles: str) -> None:
 def sample_items(bench: Bench, count: int) -> None:
     """Every system's question for so many inputs."""
     items = pd.read_csv(bench.rated / "items.csv", dtype=str, keep_default_na=False)
+    # These questions are the references, which qgeval does not score against themselves.
+    items = items[items["system"] != "reference"]
     chosen = random.Random(0).sample(sorted(set(items["input_id"])), count)
     items[items["input_id"].isin(chosen)].to_csv(bench.folder / "items.csv", index=False)
     items.head(2).to_csv(bench.folder / "two_items.csv", index=False)
@@ -197,7 +199,7 @@ def kept_busy(count: int) -> Iterator[None]:
 @click.command(help=__doc__)
 @click.option("--only", "parts", multiple=True, type=click.Choice(PARTS), default=PARTS)
 @click.option("--data", type=click.Path(exists=True, path_type=Path), default="../shared/data")
-@click.option("--rated-inputs", default=47, show_default=True, help="Each has 15 items to score.")
+@click.option("--rated-inputs", default=50, show_default=True, help="Each has 14 items to score.")
 @click.option("--inputs", default=200, show_default=True, help="To generate questions for.")
 @click.option("--generator", default="google/flan-t5-small", show_default=True)
 @click.option("--peer-batch", default=8, show_default=True, help="transformers' batch size.")
