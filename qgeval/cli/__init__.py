@@ -1,5 +1,6 @@
 """The `qgeval` command. Commands import their heavy parts when they run, to keep --help quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -53,6 +54,8 @@ def main() -> None:
     """Generate questions, score them, have people rate them, and compare."""
     # Otherwise the collector walks through the large libraries again and again while they load.
     gc.set_threshold(50_000)
+    # It would walk through them again at the exit, when their memory is about to go anyway.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows writes a redirected output in its code page, which may lack a system's name.
         sys.stdout.reconfigure(errors="backslashreplace")

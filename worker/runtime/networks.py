@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import partial
 from typing import Any
 
@@ -54,7 +54,7 @@ def load_config(checkpoint: Checkpoint) -> Any:
 
 def describe(checkpoint: Checkpoint) -> Description:
     """Unlike `load_config`, this imports torch only the first time that a machine asks."""
-    topic = f"description of {checkpoint.revision}"
+    topic = f"{[field.name for field in fields(Description)]} of {checkpoint.revision}"
     return Description(**remembered("transformers", topic, partial(_description, checkpoint)))
 
 
