@@ -8,6 +8,8 @@ from worker.runtime.loaded import keep_loaded
 from worker.runtime.networks import load_network, load_tokenizer, max_length
 
 _BATCH = 16
+# MISC is mostly adjectives such as "Spanish", which texts on any subject share.
+_NOT_NAMES = ("MISC", "DATE")
 
 
 def named_entities(checkpoint: Checkpoint, texts: Sequence[str]) -> list[list[str]]:
@@ -15,10 +17,22 @@ def named_entities(checkpoint: Checkpoint, texts: Sequence[str]) -> list[list[st
     if not texts:
         return []
     tagger = keep_loaded(checkpoint, "entities", lambda: _load(checkpoint))
-    found = []
-    for text, spans in zip(texts, tagger(list(texts), batch_size=_BATCH), strict=True):
-        found.append([text[span["start"] : span["end"]].strip() for span in spans])
-    return found
+    tagged = tagger(list(texts), batch_size=_BATCH)
+    return [_names(text, pieces) for text, pieces in zip(texts, tagged, strict=True)]
+
+
+def _names(text: str, pieces: Sequence[Any]) -> list[str]:
+    spans: list[tuple[int, int]] = []
+    for piece in pieces:
+        if piece["entity_group"] in _NOT_NAMES:
+            continue
+        start = piece["start"]
+        # Models break "U.N." and "Ban Ki-moon" at their punctuation.
+        if spans and text[spans[-1][1] : start] in (".", "-"):
+            start, _ = spans.pop()
+        spans.append((start, piece["end"]))
+    names = (text[start:end].strip() for start, end in spans)
+    return [name for name in names if len(name) > 1]
 
 
 def _load(checkpoint: Checkpoint) -> Any:

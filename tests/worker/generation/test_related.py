@@ -121,8 +121,9 @@ def test_a_real_model_links_documents_from_file_to_file(service, tmp_path):
     ]
     assert (run.funnel.generated, run.funnel.kept, run.funnel.related) == (3, 3, 2)
     assert "|related:1|entity_model:dslim/bert-base-NER@" in run.signature
-    (found,) = named_entities(fetch("dslim/bert-base-NER"), ["Lisbon is old. " + "so " * 600])
-    assert found == ["Lisbon"]
+    texts = ["Lisbon is old. " + "so " * 600, "Which Spanish envoy met Ban Ki-moon at the U.N.?"]
+    found = named_entities(fetch("dslim/bert-base-NER"), texts)
+    assert found == [["Lisbon"], ["Ban Ki-moon", "U.N"]]
 
 
 def test_every_system_gets_the_same_sample(service):
