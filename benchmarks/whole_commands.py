@@ -108,7 +108,9 @@ def sample_items(bench: Bench, count: int) -> None:
     # These questions are the references, which qgeval does not score against themselves.
     items = items[items["system"] != "reference"]
     chosen = random.Random(0).sample(sorted(set(items["input_id"])), count)
-    items[items["input_id"].isin(chosen)].to_csv(bench.folder / "items.csv", index=False)
+    sample = items[items["input_id"].isin(chosen)]
+    sample.to_csv(bench.folder / "items.csv", index=False)
+    sample.head(len(sample) // 3).to_csv(bench.folder / "fewer_items.csv", index=False)
     items.head(2).to_csv(bench.folder / "two_items.csv", index=False)
 
 
@@ -125,6 +127,7 @@ def sample_inputs(bench: Bench, xquad: Path, count: int) -> None:
     table[["prompt"]].to_csv(bench.folder / "prompts.csv", index=False)
     inputs = table.drop(columns="prompt")
     inputs.to_csv(bench.folder / "inputs.csv", index=False)
+    inputs.head(count // 3).to_csv(bench.folder / "fewer_inputs.csv", index=False)
     inputs.head(1).to_csv(bench.folder / "one_input.csv", index=False)
 
 
@@ -167,16 +170,16 @@ def compare_generation(bench: Bench, batch_size: int) -> None:
 
 
 def compare_threads(bench: Bench) -> None:
-    def commands(name: str) -> dict[str, Command]:
+    def commands(size: str, out: str) -> dict[str, Command]:
         return {
-            "generate": bench.generate("inputs.csv"),
-            "score": bench.score("items.csv"),
-            "calibrate": bench.calibrate(name),
+            "generate": bench.generate(f"{size}inputs.csv"),
+            "score": bench.score(f"{size}items.csv"),
+            "calibrate": bench.calibrate(out),
         }
 
     header("Command", "Machine", "One thread", "Default", "Times as fast")
-    for state, other_processes in (("idle", 0), ("busy", psutil.cpu_count())):
-        alone, default = commands(f"{state}-one-thread"), commands(f"{state}-default")
+    for state, size, other_processes in (("idle", "", 0), ("busy", "fewer_", psutil.cpu_count())):
+        alone, default = commands(size, f"{state}-one-thread"), commands(size, f"{state}-default")
         with kept_busy(other_processes):
             for name in default:
                 one, every = timed(alone[name], one_thread=True), timed(default[name])
@@ -199,7 +202,7 @@ def kept_busy(count: int) -> Iterator[None]:
 @click.command(help=__doc__)
 @click.option("--only", "parts", multiple=True, type=click.Choice(PARTS), default=PARTS)
 @click.option("--data", type=click.Path(exists=True, path_type=Path), default="../shared/data")
-@click.option("--rated-inputs", default=50, show_default=True, help="Each has 14 items to score.")
+@click.option("--rated-inputs", default=30, show_default=True, help="Each has 14 items to score.")
 @click.option("--inputs", default=200, show_default=True, help="To generate questions for.")
 @click.option("--generator", default="google/flan-t5-small", show_default=True)
 @click.option("--peer-batch", default=8, show_default=True, help="transformers' batch size.")
