@@ -23,6 +23,7 @@ from tests.annotations.views.page_forms import form_with
 from tests.annotator import Annotator, team_of
 from tests.bot import Bot, items_table
 from tests.cli.conftest import run  # noqa: F401
+from worker.tasks import run_job
 
 HUB_MODEL = {"model": "google/flan-t5-small"}
 EDIT = {"name": "mend", "kind": "edit", "title": "Mend", "definition": "Mend the question."}
@@ -217,3 +218,11 @@ def test_the_rated_model_is_the_default_and_keeps_its_prompt(finished, owner, ad
     settings = HUB_MODEL | {"template": "Ask: {context}"}
     finished.project.systems.filter(name="alpha").update(kind="model", settings=settings)
     assert settings.items() <= from_study.train_from_study(owner, finished, {}).job.settings.items()
+
+
+def test_a_large_project_hands_the_pairing_to_a_job(finished, add_inputs, signed_in):
+    add_inputs(*(f"A new text {number}." for number in range(120)))
+    page = signed_in.post(f"/studies/{finished.pk}/trainings/", HUB_MODEL).url
+    assert not Training.objects.exists()
+    run_job(Job.objects.get().pk)
+    assert signed_in.get(page).url == f"/trainings/{Training.objects.get().pk}/"
