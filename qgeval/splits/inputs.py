@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from qgeval.errors import QgevalError
 from qgeval.splits.groups import split_linked
-from qgeval.splits.memory import Memory, digests_of
+from qgeval.splits.memory import Memory, digests_of, passage_digest
 from qgeval.splits.official import check_official
 from qgeval.tables.preferences import preferences_of
 from qgeval.tables.records import Input
@@ -17,6 +17,8 @@ from qgeval.tables.records import Input
 Unit = Literal["article", "passage", "input"]
 
 _FINER_UNITS: tuple[Unit, ...] = ("passage", "input")
+# A group's first key decides its place under a seed, and that must not change between releases.
+_SORTS_LAST = "\U0010ffff"
 
 
 @dataclass(frozen=True)
@@ -115,10 +117,11 @@ def _share_an_article(parts: Iterable[Sequence[Input]]) -> bool:
 def _keys(source: Input, unit: Unit) -> list[str]:
     if unit == "input":
         return [content_of(source)]
+    any_copy = _SORTS_LAST + passage_digest(source.context)
     if unit == "passage":
-        return [plain(source.context)]
+        return [plain(source.context), any_copy]
     article = [f"article {source.document_id}"] if source.document_id else []
-    return [f"passage {plain(source.context)}", *article]
+    return [f"passage {plain(source.context)}", any_copy, *article]
 
 
 def content_of(source: Input) -> str:

@@ -100,3 +100,14 @@ def test_overlap_is_refused(official, message):
     earlier = split_inputs(made((n, n) for n in range(20, 30))).memory
     with pytest.raises(QgevalError, match=message):
         split_inputs(THIRTY[:10], earlier=earlier, **official)
+
+
+@pytest.mark.parametrize("titled", [True, False])
+def test_two_spellings_of_a_passage_stay_in_one_split(titled):
+    copies = [
+        replace(one, input_id=f"copy {one.input_id}", context=f"“{one.context}”", document_id="")
+        for one in THIRTY
+    ]
+    given = [*(one if titled else replace(one, document_id="") for one in THIRTY), *copies]
+    splits = split_inputs(given)
+    assert not any(map(splits.memory.has_seen, splits.test))
