@@ -84,7 +84,8 @@ def _leaves_sharing_to_the_team(before: StudySpec, values: Mapping[str, Any]) ->
         return False
     if before.recruiting.annotators:
         return before.ratings_per_item == len(before.recruiting.annotators)
-    return before.ratings_per_item == StudySpec.model_fields["ratings_per_item"].default
+    default: int = StudySpec.model_fields["ratings_per_item"].default
+    return before.ratings_per_item == default
 
 
 def clone_study(user: User, study: Study) -> Study:
