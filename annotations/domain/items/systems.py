@@ -14,7 +14,6 @@ from annotations.domain.database import batches, locked
 from annotations.domain.items import item_storage
 from annotations.domain.items.held_out import unfit_inputs
 from annotations.domain.items.model_names import resolve_models, training_named
-from annotations.domain.items.related import links_documents
 from annotations.domain.jobs.job_control import create_job
 from annotations.models import Input, Item, Job, Project, StudyItem, System, Training
 from annotations.models.material import NOT_KEPT
@@ -150,9 +149,10 @@ def item_counts(systems: Sequence[System]) -> dict[int, Counter[tuple[str, str]]
     others = items.filter(NOT_KEPT).values_list("system", "status", "reason")
     for system, status, reason, count in others.annotate(count=Count("*")):
         counts[system].update({(status, reason): count, ("kept", ""): -count})
-    for system in filter(links_documents, systems):
-        if count := system.items.filter(reason=RELATED).count():
-            counts[system.pk].update({("kept", RELATED): count, ("kept", ""): -count})
+    # A related question is never a document's first, so the index rules out most rows.
+    copies = items.filter(rank__gt=1, status="kept", reason=RELATED).values_list("system")
+    for system, count in copies.annotate(count=Count("*")):
+        counts[system].update({("kept", RELATED): count, ("kept", ""): -count})
     return counts
 
 

@@ -118,3 +118,10 @@ def test_a_document_stays_while_a_study_holds_a_copy_from_it(owner, project, job
     StudyItem.objects.filter(study=study, item__input__key="a").delete()
     with pytest.raises(QgevalError, match="about the input a,"):
         inputs.delete_input(owner, project.inputs.get(key="a"))
+
+
+def test_an_uploaded_runs_related_questions_are_counted_apart_too(project, add_items):
+    row = {"input_id": "a", "system": "s", "context": "It rained.", "question": "When?"}
+    add_items([row | {"rank": 1, "reason": ""}, row | {"rank": 2, "reason": RELATED}])
+    funnel = systems.funnel_of(project.systems.get())
+    assert (funnel.generated, funnel.kept, funnel.related) == (1, 1, 1)
