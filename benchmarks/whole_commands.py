@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 import click
 import pandas as pd
@@ -33,6 +34,7 @@ Command = Sequence[object]
 PARTS = ("limit", "bertscore", "generation", "threads")
 _PEER = "benchmarks.peer_commands"
 _THREAD_SETTINGS = ("OMP_", "GOMP_", "KMP_", "MKL_", "OPENBLAS_", "TOKENIZERS_")
+_COEFFICIENTS: tuple[Literal["pearson", "spearman"], ...] = ("pearson", "spearman")
 _CRITERIA = [
     *("fluency", "clarity", "conciseness", "relevance"),
     *("consistency", "answerability", "answer_consistency"),
@@ -155,7 +157,7 @@ def report_int8_error(bench: Bench) -> None:
     )
     ratings = pd.read_csv(bench.rated / "ratings.csv", dtype={"input_id": str})
     means = ratings.groupby(keys)[_CRITERIA].mean().loc[exact.index]
-    for method in ("pearson", "spearman"):
+    for method in _COEFFICIENTS:
         changes = means.corrwith(quick, method=method) - means.corrwith(exact, method=method)
         print(f"Correlations with ratings ({method}) change by at most {changes.abs().max():.4f}.")
 

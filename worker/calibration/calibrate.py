@@ -1,7 +1,7 @@
 """Learning a metric from responses: `qgeval.calibrate`, and the work behind the command."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import count
 from operator import or_
 from pathlib import Path
@@ -13,14 +13,17 @@ import pandas as pd
 from qgeval.analysis.data import Codes, Floats
 from qgeval.errors import QgevalError
 from qgeval.languages import profile
+from qgeval.parallel import Advance, run_in_parallel
 from qgeval.progress import Progress
 from qgeval.reports.folder import make_folder
 from qgeval.reports.wording import listed, plural
+from qgeval.specs.base import Language
 from qgeval.specs.calibration import OUT_OF_FOLD, VALIDATION, CalibrationSettings
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.rating_columns import pop_rating_values
 from qgeval.specs.reading import pop_reading
 from qgeval.tables.items import read_items
+from qgeval.tables.records import Item
 from qgeval.tables.scores import SCORE_KEYS
 from qgeval.tables.source import Source
 from qgeval.tables.writing import write_csv
@@ -40,6 +43,7 @@ from worker.metrics.score import write_infos
 
 # The shares of the progress that the metrics and the fits take.
 _SCORING, _FITTING = 900, 100
+_ITEMS_IN_A_PART = 500
 
 
 def calibrate(
@@ -77,7 +81,7 @@ def calibrate(
         sources, rated, chosen, language, notes, lambda n, of: progress(_SCORING * n // of, total)
     )
 
-    text = text_table([case_of(item, ("passage", "answer")) for item in rated.items], language)
+    text = _text_features(rated.items, language)
     whole = feature_table(text, [one.values for one in metrics.values()])
     tables = {"all": whole, "text": text} if metrics else {"text": text}
     rounds = int(folds.max()) + 1 + sum(len(part.rounds) for part in parts.values())
@@ -115,6 +119,15 @@ def _lasting(name: str | Path) -> str:
     """A model's folder must be found again from any working directory."""
     folder = Path(name).expanduser()
     return str(folder.resolve() if folder.is_dir() else name)
+
+
+def _text_features(items: Sequence[Item], language: Language) -> Floats:
+    def of_part(part: Sequence[Item], _: Advance) -> Floats:
+        return text_table([case_of(item, ("passage", "answer")) for item in part], language)
+
+    starts = range(0, len(items), _ITEMS_IN_A_PART)
+    tasks = [partial(of_part, items[start : start + _ITEMS_IN_A_PART]) for start in starts]
+    return np.concatenate(run_in_parallel(tasks))
 
 
 def _validate(

@@ -60,7 +60,8 @@ class Encoder:
 
         with torch.inference_mode():
             output = self._network(**network_inputs(batch, self.tokenizer, self.config))
-            return torch.stack([output[field] for field in fields], dim=1).cpu().numpy()
+            values: Floats = torch.stack([output[field] for field in fields], dim=1).cpu().numpy()
+        return values
 
 
 class _BareEncoder(Encoder):
