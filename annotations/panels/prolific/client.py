@@ -45,6 +45,7 @@ class RemoteStudy(BaseModel):
     external_study_url: str | None = None
     currency_code: str | None = None
     project: str | None = None
+    filters: list[dict[str, Any]] | None = None
 
 
 class RemoteSubmission(BaseModel):

@@ -13,7 +13,7 @@ from annotations.domain.rating.search_state import may_need_more_raters
 from annotations.models import Rater, Study
 from annotations.models.prolific import Listing
 from annotations.panels.prolific import offer
-from annotations.panels.prolific.client import Client, ProlificError
+from annotations.panels.prolific.client import Client, ProlificError, RemoteStudy
 from annotations.panels.prolific.listings import (
     listing_for,
     mirror,
@@ -67,7 +67,8 @@ def write_draft(user: User, study: Study) -> None:
     try:
         listing.refresh_from_db()
         values = _values(client, listing)
-        if _draft_exists(client, listing):
+        if draft := _existing_draft(client, listing):
+            values["filters"] += _added_by_hand(draft, listing, values["filters"])
             remote = client.change_study(listing.remote_id, values)
         else:
             offer.check_nobody_came(study)
@@ -77,19 +78,30 @@ def write_draft(user: User, study: Study) -> None:
         store(listing, drafting_until=now)
 
 
-def _draft_exists(client: Client, listing: Listing) -> bool:
+def _existing_draft(client: Client, listing: Listing) -> RemoteStudy | None:
     if not listing.remote_id:
-        return False
+        return None
     try:
-        mirror(listing, own_study(client, listing, listing.remote_id))
+        draft = own_study(client, listing, listing.remote_id)
+        mirror(listing, draft)
     except ProlificError as error:
         # The draft was deleted on Prolific.
         if error.status == 404 and not listing.is_published:
-            return False
+            return None
         raise
     if listing.is_published:
         raise QgevalError("The study is published, so its draft can no longer be changed.")
-    return True
+    return draft
+
+
+def _added_by_hand(
+    draft: RemoteStudy, listing: Listing, ours: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """The screening that was set on Prolific's site, which an update would otherwise remove."""
+    managed = {one["filter_id"] for one in ours}
+    if (listing.drafted_options or {}).get("screen_language"):
+        managed.add(_LANGUAGE_FILTER)
+    return [one for one in draft.filters or () if one.get("filter_id") not in managed]
 
 
 def _values(client: Client, listing: Listing) -> dict[str, Any]:

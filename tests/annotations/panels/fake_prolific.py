@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 TOKEN = "fake-token-7f3a9c"
 LANGUAGES = {"4": "Arabic", "19": "English", "54": "Portuguese"}
-FILTERS = {"fluent-languages", "previous_studies_blocklist", "custom_blocklist"}
+FILTERS = {"fluent-languages", "student-status", "previous_studies_blocklist", "custom_blocklist"}
 REQUIRED = {
     *("name", "description", "external_study_url", "prolific_id_option", "reward"),
     *("total_available_places", "estimated_completion_time", "completion_codes"),

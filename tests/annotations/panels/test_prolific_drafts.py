@@ -62,6 +62,19 @@ def test_drafting_again_updates_the_one_draft_until_it_is_published(new_run, fak
     assert len(fake.studies) == 1
 
 
+def test_updating_the_draft_keeps_the_screening_that_was_added_on_prolific(new_run, fake):
+    run = new_run()
+    run.do(drafts.write_draft)
+    [language] = fake.study["filters"]
+    students = {"filter_id": "student-status", "selected_values": ["0"]}
+    fake.study["filters"].append(students)
+    run.do(drafts.write_draft)
+    assert fake.study["filters"] == [language, students]
+    run.do(listings.set_options, {"screen_language": False})
+    run.do(drafts.write_draft)
+    assert fake.study["filters"] == [students]
+
+
 def test_pay_under_the_floor_is_refused_and_the_floor_is_a_setting(new_run, fake, monkeypatch):
     run = new_run(recruiting={"pay_per_hour": 7})
     with pytest.raises(QgevalError, match=r"minimum is 8\.00"):
