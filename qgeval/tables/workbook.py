@@ -8,10 +8,11 @@ from datetime import date, time
 from functools import cache, partial
 from typing import BinaryIO, Self
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from qgeval.tables.cells import Row, as_typed
 from qgeval.tables.file_kinds import FileKind
+from qgeval.tables.ods_merges import merged_ranges
 from qgeval.tables.source import TableError
 from qgeval.tables.workbook_sizes import UNREADABLE, checked_size
 
@@ -67,11 +68,11 @@ def _rows(
 ) -> Iterator[Row]:
     try:
         sheet = book.get_sheet_by_name(title, load_merged_cells=kind != "ods")
-    except CalamineError:
+        merged = merged_ranges(file, title) if kind == "ods" else sheet.merged_cell_ranges
+    except (*UNREADABLE, SyntaxError):
         raise TableError(name, _DAMAGED) from None
     rows = sheet.to_python(skip_empty_area=False)
     # A passage merged down beside its questions belongs to each of those rows.
-    merged = sheet.merged_cell_ranges if kind != "ods" else None
     for (top, left), (bottom, _) in merged or ():
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):

@@ -1,11 +1,14 @@
 """What every reader shares, seen through the reader of inputs."""
 
 import io
+import shutil
+import subprocess
 import zipfile
 from collections import Counter
 
 import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -145,6 +148,20 @@ def test_a_merged_passage_belongs_to_each_of_its_rows(workbook):
         ("1", "shared"),
         ("2", "shared"),
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_merged_cells_of_ods_fill_their_rows_too(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("C4", ["id", "context"])
+        sheet.write_column("C5", [1, 2, 3])
+        sheet.merge_range("D5:D6", "shared")
+        sheet.write("D7", "own")
+    libreoffice = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"]
+    subprocess.run([*libreoffice, "--convert-to", "ods", "book.xlsx"], cwd=tmp_path, check=True)
+    assert pairs(tmp_path / "book.ods") == [("1", "shared"), ("2", "shared"), ("3", "own")]
 
 
 def test_errors_in_a_workbook_name_the_sheet_and_its_own_row(workbook):

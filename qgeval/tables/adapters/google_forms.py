@@ -8,17 +8,23 @@ from qgeval.tables.adapters.export import Adapter, Export, Record, Submission
 from qgeval.tables.cells import as_typed
 from qgeval.tables.columns import RATINGS, match_columns
 
-_TIMESTAMPS = ("Timestamp", "Carimbo de data/hora", "طابع زمني", "الطابع الزمني")
+_TIMESTAMPS = (
+    *("Timestamp", "Carimbo de data/hora", "Marca temporal", "时间戳记"),
+    *("طابع زمني", "الطابع الزمني"),
+)
 _EMAIL = re.compile(
     r"(your )?e-?mail( address)?|username|(endereço de )?e-?mail|nome de (usuário|utilizador)"
+    r"|(dirección de )?correo electrónico|nombre de usuario|电子邮件地址|用户名"
     r"|(عنوان )?البريد الإلكتروني|اسم المستخدم",
     re.IGNORECASE,
 )
-_NAME = re.compile(r"(your |full )?name|(seu )?nome( completo)?|الاسم|اسمك", re.IGNORECASE)
+_NAME = re.compile(
+    r"(your |full )?name|(seu )?nome( completo)?|nombre( completo)?|姓名|الاسم|اسمك", re.IGNORECASE
+)
 # A form that is set up as a quiz adds these.
 _QUIZ = re.compile(
-    r"Total score|Pontuação total|إجمالي النتيجة"
-    r"|.* \[(Score|Feedback|Pontuação|النتيجة|التعليقات)\]"
+    r"Total score|Pontuação total|Puntuación total|إجمالي النتيجة"
+    r"|.* \[(Score|Feedback|Pontuação|Puntuación|النتيجة|التعليقات)\]"
 )
 # A header that is repeated has been given a number.
 _GRID_ROW = re.compile(r".*\[(?P<row>[^\[\]]+)\](?P<number>( \d+)?)", re.DOTALL)

@@ -81,6 +81,8 @@ def test_qualtrics_patterns_fit_tags_or_texts(read, tag, pattern):
     [
         ("Timestamp", "Email Address"),
         ("Carimbo de data/hora", "Endereço de e-mail"),
+        ("Marca temporal", "Dirección de correo electrónico"),
+        ("时间戳记", "电子邮件地址"),
         ("طابع زمني", "عنوان البريد الإلكتروني"),
     ],
 )
