@@ -19,7 +19,12 @@ _SIMILARITY_NAME = re.compile(
     r"bleu|rouge|meteor|cider|chrf|bert.?score|mover|(?<![a-z])(ter|wer|nist|ref)(?![a-z])",
     re.IGNORECASE,
 )
+# Metrics with no fixed top score, which may have compared with the references or the passage.
+_UNBOUNDED_NAME = re.compile(r"(bart|gpt).?score|prism|comet|bleurt", re.IGNORECASE)
 _NEARLY = 0.02
+_REFERENCES_NAME = re.compile(
+    r"(.*[\W_])?(references?|ref|gold|ground.?truth)|humans?", re.IGNORECASE
+)
 # The share of the other systems' scores that may be as good as the references'.
 _RARELY = 0.2
 # A metric of unknown name counts only if it is finely graded and all but always perfect.
@@ -43,8 +48,8 @@ class References:
 def find_references(
     scores: pd.DataFrame, items: pd.DataFrame | None, metrics: dict[str, MetricInfo]
 ) -> References:
-    """By the items' text where it is known, and by perfect scores."""
-    systems = set() if items is None else set(_by_text(items))
+    """By the items' text where it is known, or else by name, and by perfect scores."""
+    systems = _by_name(scores, metrics) if items is None else set(_by_text(items))
     for name, info in metrics.items():
         if not _needs_no_reference(name, info):
             systems |= _with_perfect_scores(scores, name, info)
@@ -60,6 +65,17 @@ def find_references(
 def _by_text(items: pd.DataFrame) -> frozenset[str]:
     references = items[[name for name in items.columns if is_reference(name)]].to_numpy().tolist()
     return reference_systems(zip(items["system"], items["question"], references, strict=True))
+
+
+def _by_name(scores: pd.DataFrame, metrics: dict[str, MetricInfo]) -> set[str]:
+    """A metric with no top score, such as BARTScore, gives no perfect scores to go by."""
+    found = set()
+    for system in filter(_REFERENCES_NAME.fullmatch, scores["system"].unique()):
+        own = scores["system"] == system
+        for name, info in metrics.items():
+            if _UNBOUNDED_NAME.search(name) and _stands_out(scores[name], own, info):
+                found.add(system)
+    return found
 
 
 def _needs_no_reference(name: str, info: MetricInfo) -> bool:
@@ -101,8 +117,12 @@ def _is_similarity(
     """By its name, or because the references' scores lie above nearly all others."""
     if _needs_no_reference(name, info):
         return False
-    if _named_as_similarity(name):
-        return True
+    return _named_as_similarity(name) or _stands_out(values, own, info)
+
+
+def _stands_out(values: "pd.Series[float]", own: "pd.Series[bool]", info: MetricInfo) -> bool:
+    if values[own].count() < FEWEST_MATCHES:
+        return False
     signed = -values if info.lower_is_better else values
     others = signed[~own].dropna()
     typical = signed[own].quantile(1 - LEAST_SHARE)

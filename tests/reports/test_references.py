@@ -75,3 +75,23 @@ def test_qgeval_s_references_are_found_from_the_scores_alone(public_data):
     report = analyze(ratings, scores=data / "scores.csv", metrics=["BLEU-4"], resamples=200)
     judged = report.correlations_without_references
     assert set(judged.query("level == 'system'")["n"]) == {14}
+
+
+@pytest.mark.parametrize(
+    ("system", "metric", "lead", "found"),
+    [
+        ("Reference", "BARTScore", 3, True),
+        ("Reference", "BARTScore", 0.1, False),
+        ("Reference", "QRelScore", 3, False),
+        ("large", "BARTScore", 3, False),
+    ],
+)
+def test_references_are_known_by_name_under_a_metric_with_no_top(
+    make_study, system, metric, lead, found
+):
+    study = make_study(["t5", system], inputs=60)
+    scores = study["scores"][["input_id", "system"]].copy()
+    chance = np.random.default_rng(1).random(len(scores))
+    scores[metric] = chance - 5 + lead * (scores["system"] == system)
+    report = analyze(study["ratings"], scores=scores, resamples=200)
+    assert (f"The questions of {system} are the references" in " ".join(report.findings)) == found
