@@ -17,6 +17,8 @@ from qgeval.analysis.intervals import ALPHA, FEWEST_CLUSTERS, benjamini_yekutiel
 # The authors' least number of questions for one rater, and of raters; they recommend three.
 FEWEST_QUESTIONS, FEWEST_RATERS = 30, 2
 _PASS_RATE = 0.5
+# Scores that stay under this share of the top, such as 1 to 5 beside a slider, have another scale.
+_SHORT_SCALE_SHARE = 0.1
 
 
 class Verdict(StrEnum):
@@ -100,10 +102,13 @@ def replacement(scores: Floats, ratings: Ratings, epsilon: float) -> Replacement
     return Replacement(verdict, judge, constant, baseline, elsewhere)
 
 
-def on_scale(scores: Floats, ratings: Ratings) -> tuple[Floats, bool]:
+def on_scale(
+    scores: Floats, ratings: Ratings, judged_on: tuple[int, int] | None = None
+) -> tuple[Floats, bool]:
     """The scores as answers that a rater could give, and whether they were on another scale.
 
     Such scores are matched by rank, so that the judge gives each point as often as the raters do.
+    `judged_on` is the judge's own scale, where that is known.
     """
     known = np.isfinite(scores) & np.isfinite(ratings.item_means)
     answers = np.full(len(scores), np.nan)
@@ -111,7 +116,12 @@ def on_scale(scores: Floats, ratings: Ratings) -> tuple[Floats, bool]:
         return answers, False
     given, (low, high) = scores[known], ratings.scale
     least, middle, most = np.quantile(given, [0.01, 0.5, 0.99])
-    foreign = not (low <= middle <= high and low - 0.5 <= least and most <= high + 0.5)
+    if judged_on:
+        foreign = judged_on != (low, high)
+    else:
+        inside = low <= middle <= high and low - 0.5 <= least and most <= high + 0.5
+        far_shorter = max(most, 1) <= _SHORT_SCALE_SHARE * high
+        foreign = not inside or far_shorter
     if foreign:
         given = np.quantile(ratings.value, midranks(given), method="inverted_cdf")
     elif (ratings.value % 1 == 0).all():

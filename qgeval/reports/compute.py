@@ -134,7 +134,9 @@ def _on_ratings(
 
     def across_criteria(rows: Rows, advance: Advance) -> None:
         for criterion, metric in judged:
-            judge_tables.add_judge(rows, dataset.with_higher_better(), criterion, metric, settings)
+            signature = sources.manifest.metrics[metric].signature
+            oriented = dataset.with_higher_better()
+            judge_tables.add_judge(rows, oriented, criterion, metric, signature, settings)
         search_tables.add_search(rows, manifest.search)
         system_tables.add_pass_rates(rows, sources)
         subset_tables.add_exclusions(rows, sources, dataset, settings, with_measures)

@@ -11,6 +11,7 @@ from pydantic import Field, field_validator
 from qgeval.errors import QgevalError
 from qgeval.responses.criterion import Criterion
 from qgeval.responses.kinds import DEFAULT_KIND
+from qgeval.responses.numeric import NumericCriterion
 from qgeval.specs.base import ONE_OR_MANY, Spec
 from qgeval.specs.criteria import PROTOCOLS, expand
 from qgeval.specs.study_tasks import RATING
@@ -69,6 +70,19 @@ class JudgeSettings(Spec):
 def judge_column(criterion: Criterion) -> str:
     """A share of wins must not pass for a rating, so its name differs."""
     return f"judge_{criterion.name}{'_wins' if criterion.kind == 'pairwise' else ''}"
+
+
+def scale_signature(criterion: Criterion) -> str:
+    """The part of a judge's signature that names the scale on which it rated, if any."""
+    if not isinstance(criterion, NumericCriterion):
+        return ""
+    low, high = criterion.bounds
+    return f"scale:{low}-{high}"
+
+
+def signed_scale(signature: str) -> tuple[int, int] | None:
+    found = re.search(r"\|scale:(\d+)-(\d+)\|", signature)
+    return (int(found[1]), int(found[2])) if found else None
 
 
 def settings_from_study(study: Mapping[str, Any]) -> dict[str, Any]:

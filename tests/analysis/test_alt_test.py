@@ -91,3 +91,15 @@ def test_scores_become_answers_that_a_rater_could_give(make_ratings):
     assert not foreign
     answers, foreign = on_scale(np.array([0.9, 0.6, 0.8, 0.95, 0.7]), ratings)
     assert (answers.tolist(), foreign) == ([3, 1, 3, 3, 3], True)
+
+
+def test_a_judge_on_a_shorter_scale_is_matched_by_rank(make_ratings):
+    scores = np.array([1, 3, 5.0])
+    seven_points = make_ratings(np.array([1, 4, 7.0])[:, None, None], high=7)
+    answers, foreign = on_scale(scores, seven_points, judged_on=(1, 5))
+    assert (answers.tolist(), foreign) == ([1, 4, 7], True)
+    answers, foreign = on_scale(scores, seven_points, judged_on=(1, 7))
+    assert (answers.tolist(), foreign) == ([1, 3, 5], False)
+    slider = make_ratings(np.array([10, 50, 90.0])[:, None, None], high=100)
+    answers, foreign = on_scale(scores, slider)
+    assert (answers.tolist(), foreign) == ([10, 50, 90], True)

@@ -12,6 +12,7 @@ from jsonschema import validate
 import qgeval
 from qgeval.cli.score import score as score_command
 from qgeval.reports.judge_files import read_answers
+from qgeval.specs.judge import signed_scale
 from qgeval.specs.scoring import ScoringSettings
 from tests.worker.metrics.examples import FILLER, PASSAGE, item
 from worker.metrics.judge.judge import PASSAGE_CUT
@@ -150,6 +151,7 @@ def test_a_service_that_ignores_the_request_for_probabilities_is_noticed(service
     result = scored(table("Who?"), judge_weighted=True)
     assert list(result.scores["judge_fluency"]) == [4]
     assert "|greedy|unweighted|" in result.infos["judge_fluency"].signature
+    assert signed_scale(result.infos["judge_fluency"].signature) == (1, 5)
     assert "not weighted" in next(iter(result.notes))
 
 

@@ -17,7 +17,7 @@ from qgeval.responses.criterion import Criterion
 from qgeval.responses.shown_task import Output, ShownTask
 from qgeval.signatures import versions
 from qgeval.specs import operator
-from qgeval.specs.judge import judge_column
+from qgeval.specs.judge import judge_column, scale_signature
 from qgeval.specs.manifest import MetricInfo
 from qgeval.specs.scoring import ScoringSettings
 from qgeval.tables.judge_answers import NEITHER_WINS, JudgeAnswer
@@ -105,6 +105,7 @@ class Judge:
             judge_column(criterion),
             f"lang:{settings.language}",
             "model-labelled",
+            scale_signature(criterion),
             self._model.signature(criterion),
             f"prompt:{_short_digest(self._wording(group))}",
             "weighted" if self._model.is_weighted(criterion) else "greedy",

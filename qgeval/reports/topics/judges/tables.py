@@ -18,6 +18,7 @@ from qgeval.reports.dataset import Dataset
 from qgeval.reports.rows import Rows
 from qgeval.reports.sources import check_names
 from qgeval.reports.wording import plural
+from qgeval.specs.judge import signed_scale
 from qgeval.specs.report import EPSILONS, ReportSettings
 from qgeval.tables.columns import fold
 
@@ -53,10 +54,15 @@ def named_pairs(dataset: Dataset, name: str, what: str) -> list[tuple[str, str]]
 
 
 def add_judge(
-    rows: Rows, dataset: Dataset, criterion: str, metric: str, settings: ReportSettings
+    rows: Rows,
+    dataset: Dataset,
+    criterion: str,
+    metric: str,
+    signature: str,
+    settings: ReportSettings,
 ) -> None:
     ratings, epsilon = dataset.ratings[criterion], EPSILONS[settings.rater_type]
-    answers, rescaled = on_scale(dataset.scores[metric], ratings)
+    answers, rescaled = on_scale(dataset.scores[metric], ratings, signed_scale(signature))
     found = replacement(answers, ratings, epsilon)
     names = {"metric": metric, "criterion": criterion}
     rows.add(
