@@ -63,3 +63,11 @@ def test_the_verdict_and_the_datasheet_keep_a_criterions_title(study, export, tm
     sheet = (tmp_path / "report/datasheet/heds.md").read_text()
     assert "best system on Fluência" in sheet
     assert "fluency" not in sheet
+
+
+def test_the_verdict_says_that_the_winner_lacks_questions(study, export, tmp_path):
+    ratings = study["ratings"]
+    hard = ratings["input_id"].isin(ratings["input_id"].unique()[:3])
+    study["ratings"] = ratings[~(hard & (ratings["system"] == "good"))]
+    report = analyze(**export(tmp_path, study, search=search("answered")), resamples=200)
+    assert report.findings[1].startswith("good has no rated question for 3 inputs")

@@ -31,6 +31,7 @@ def search_findings(results: Results) -> Iterator[str]:
         }[search.outcome]
         rivals = f", but {listed(last.rivals, last='or')} may yet beat it by {search.margin:g}"
         yield f"{state}. {last.leader} leads on {measure} {when}{rivals * bool(last.rivals)}."
+    yield from _missing_questions(results, last.leader)
     if any(contender.dropped for contender in last.standings):
         yield "A dropped system is shown not to win by the margin. It need not be worse."
     if search.repeated_looks:
@@ -42,6 +43,16 @@ def search_findings(results: Results) -> Iterator[str]:
         )
     if any(one.reason == FOR_THIS_REPORT for one in results.manifest.exclusions):
         yield "This verdict is the study's own, and counts the raters whom this report leaves out."
+
+
+def _missing_questions(results: Results, leader: str) -> Iterator[str]:
+    """A system could otherwise win unnoticed by giving questions only for the easy inputs."""
+    coverage = results.select("coverage", system=leader)
+    if lacking := int(coverage["inputs_lacking"].sum()):
+        yield (
+            f"{leader} has no rated question for {plural(lacking, 'input')} on which other systems "
+            "were rated. It was compared only on the rest, so those did not count against it."
+        )
 
 
 def search_method(search: Search, manifest: Manifest) -> str:
