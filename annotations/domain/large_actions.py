@@ -1,7 +1,7 @@
 """Actions whose work grows with the project. On a large one, a page hands the work to a job."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -13,8 +13,9 @@ from annotations.domain.items import inputs, item_storage, scores, systems
 from annotations.domain.jobs import chunks, job_control
 from annotations.domain.studies import launch, lifecycle
 from annotations.domain.team import annotators
-from annotations.domain.training import deletion, from_study, trainings
+from annotations.domain.training import deletion, from_study, trainings, waiting_files
 from annotations.models import Chunk, Item, Job, Project, Study, System, Training
+from qgeval.tables.source import Upload
 
 # The slowest of these actions does this many rows within the time that a page may take.
 MOST_ROWS_IN_A_REQUEST = 3000
@@ -150,19 +151,46 @@ ACTIONS = {
         page="scores",
     ),
 }
+ACTIONS["train-on-files"] = replace(ACTIONS["train"], run=waiting_files.train_on_stored)
 
 
 def start_action(user: User, name: str, target: Any, arguments: Mapping[str, Any]) -> str:
     """Does the work or hands it to a job, and gives the address of the page to turn to."""
+    if not _is_large(name, target):
+        return _run(user, name, target, arguments)
+    _check(user, name, target, arguments)
+    return _hand_over(user, name, target, arguments)
+
+
+def start_training(
+    user: User, project: Project, arguments: Mapping[str, Any], files: Mapping[str, Upload]
+) -> str:
+    """As `start_action`. The work also grows with the files, which a job reads from storage."""
+    if not files:
+        return start_action(user, "train", project, arguments)
+    if not _is_large("train", project) and not waiting_files.are_large(files):
+        return _run(user, "train", project, {**arguments, **files})
+    _check(user, "train", project, arguments)
+    stored = waiting_files.store_files(files)
+    return _hand_over(user, "train-on-files", project, {**arguments, **stored})
+
+
+def _is_large(name: str, target: Any) -> bool:
     action = ACTIONS[name]
     weight = action.weight(target) if callable(action.weight) else action.weight
     most_rows = MOST_ROWS_IN_A_REQUEST // weight
-    if not action.rows(target)[most_rows:].exists():
-        return _run(user, name, target, arguments)
+    return action.rows(target)[most_rows:].exists()
+
+
+def _check(user: User, name: str, target: Any, arguments: Mapping[str, Any]) -> None:
     project = project_of(target)
     require(user, project)
-    if action.check:
-        action.check(project, arguments["values"])
+    if check := ACTIONS[name].check:
+        check(project, arguments["values"])
+
+
+def _hand_over(user: User, name: str, target: Any, arguments: Mapping[str, Any]) -> str:
+    project, action = project_of(target), ACTIONS[name]
     page = page_after(name, target)
     settings = {"action": name, "target": target.pk, "arguments": arguments, "page": page}
     # Someone else may have pressed the same button a moment ago.

@@ -22,7 +22,7 @@ from qgeval.specs.calibration import RECORD
 
 _DATABASE, _KEY, _FILES = "database", "secret_key", "files"
 # Archives and uploads that are kept for a day, and the checkpoints of runs, which can start again.
-_LEFT_OUT = ("archives/*", "uploads/*", "trainings/*/checkpoints/*")
+_LEFT_OUT = ("archives/*", "uploads/*", "training-files/*", "trainings/*/checkpoints/*")
 _TITLES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 
 

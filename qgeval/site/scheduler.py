@@ -17,6 +17,7 @@ from annotations.domain.project_deletion import discard_failed_imports, purge_de
 from annotations.domain.rating.places import expire_all_leases
 from annotations.domain.studies.searches import advance_searches
 from annotations.domain.training.leftovers import prune_checkpoints
+from annotations.domain.training.waiting_files import clean_waiting_files
 from annotations.panels.prolific.sync import sync_studies
 from qgeval.site import SCHEDULER
 from qgeval.site.broker import prune_messages
@@ -43,7 +44,7 @@ def tidy() -> None:
     _do(
         (prune_messages, prune_chunks, SessionStore.clear_expired, forget_expired, forget_old_forms)
     )
-    _do((prune_checkpoints,))
+    _do((prune_checkpoints, clean_waiting_files))
 
 
 def _signal_alive() -> None:

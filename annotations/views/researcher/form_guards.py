@@ -84,7 +84,8 @@ def _is_form(request: HttpRequest, view: View) -> bool:
 
 def _key_of(request: HttpRequest) -> str:
     """Django masks the CSRF token anew in each form that it renders, so no two are alike."""
-    files = [(file.name, file.size) for file in request.FILES.getlist("file")]
+    sent = request.FILES.lists()
+    files = sorted((field, file.name, file.size) for field, own in sent for file in own)
     form = (request.path, sorted(request.POST.lists()), files)
     return salted_hmac(_KEY, repr(form), algorithm="sha256").hexdigest()
 

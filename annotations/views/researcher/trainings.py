@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from annotations.domain import large_actions
 from annotations.domain.accounts.access import find
 from annotations.domain.jobs import job_control
 from annotations.domain.training import deletion, trainings
@@ -70,14 +71,11 @@ def new_training(request: HttpRequest, pk: int) -> HttpResponse:
             if given[name] is not False and given[name] not in ("", None)
         }
         values["reward_models"] = chosen_models(form)
-        uploads = training_uploads(request.FILES)
+        arguments = {"name": given["name"], "values": values}
+        files = training_uploads(request.FILES)
         with errors_on(form):
-            if not uploads:
-                return handover.start(request, "train", project, name=given["name"], values=values)
-            training = trainings.start_training(
-                user_of(request), project, name=given["name"], values=values, **uploads
-            )
-            return redirect("training", training.pk)
+            user = user_of(request)
+            return redirect(large_actions.start_training(user, project, arguments, files))
     placed = {name for names in _GROUPS.values() for name in names}
     rest = {
         "Optimisation": [name for name in own if name not in placed],

@@ -1,14 +1,20 @@
 """Preferences and official splits on the platform."""
 
 import json
+import os
+from pathlib import Path
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotations.domain.items import item_storage, systems
+from annotations.domain.training import given_data, waiting_files
 from annotations.models import Job, Training
 from tests.annotations.domain.training.test_trainings import SMALL, tiny, work  # noqa: F401
+from tests.annotations.views.page_forms import form_with
 from tests.bot import items_table
+from worker.tasks import run_job
 
 pytestmark = pytest.mark.slow
 
@@ -96,3 +102,38 @@ def test_files_that_do_not_suit_the_objective_are_refused(project, api, objectiv
     refusal = api("post", f"projects/{project.pk}/trainings/", 400, settings=settings, **sent)
     assert message in str(refusal)
     assert not Job.objects.exists()
+
+
+def waiting():
+    return list(Path(default_storage.path("")).glob("training-files/*"))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_large_files_are_read_by_a_job(project, signed_in, settings, tmp_path, monkeypatch):
+    settings.MEDIA_ROOT = tmp_path / "files"
+    monkeypatch.setattr(waiting_files, "SMALL_BYTES", 100)
+    form = form_with(signed_in, f"/projects/{project.pk}/trainings/new/", "Train")
+
+    def send(test):
+        files = {"file": preferences(numbered(0, 10)), "test": preferences(test)}
+        return form.send(model="a/b", objective="dpo", **files).url
+
+    overlapping = send(numbered(9, 11))
+    assert send(numbered(9, 11)) == overlapping
+    assert not Training.objects.exists()
+    run_job(Job.objects.get().pk)
+    assert "the training data also have" in signed_in.get(overlapping).text
+
+    corrected = send(numbered(10, 13))
+    run_job(Job.objects.latest("pk").pk)
+    training = Training.objects.get()
+    assert signed_in.get(corrected).url == f"/trainings/{training.pk}/"
+    assert [one.context for one in given_data.stored_given(training).test] == numbered(10, 13)
+
+    (for_a_retry,) = waiting()
+    os.utime(for_a_retry, (0, 0))
+    waiting_files.clean_waiting_files()
+    assert waiting() == [for_a_retry]
+    Job.objects.filter(state="failed").delete()
+    waiting_files.clean_waiting_files()
+    assert waiting() == []
