@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
+from scipy import stats
 
 from harness import tiny_dpo
 from qgeval.cli.train import train as train_command
@@ -157,13 +158,22 @@ def test_ties_count_half_and_one_passage_gives_no_interval():
     assert (rates.passages, rates.gain.low) == (1, None)
 
 
+@pytest.mark.parametrize("won", [0, 60, 200])
+def test_with_one_pair_on_each_passage_a_share_has_the_exact_binomial_interval(won):
+    margins = [1] * won + [-1] * (200 - won)
+    share = preference_rates(margins, margins, list(map(str, range(200)))).after
+    exact = stats.binomtest(won, 200).proportion_ci()
+    assert (share.low, share.high) == pytest.approx(tuple(exact), abs=2e-3)
+
+
 @pytest.mark.slow
-def test_the_intervals_cover_when_pairs_on_a_passage_go_together():
+@pytest.mark.parametrize("spread", [0.5, 1])
+def test_the_intervals_cover_when_pairs_on_a_passage_go_together(spread):
     rng, covered = np.random.default_rng(0), []
     for _ in range(500):
         passages = np.repeat(np.arange(8), rng.integers(3, 40, 8))
         shared = rng.normal(size=len(passages))
-        before, after = (shared + rng.normal(0, 0.5, 8)[passages] for _ in range(2))
+        before, after = (shared + rng.normal(0, spread, 8)[passages] for _ in range(2))
         rates = preference_rates(before, after, list(map(str, passages)))
         covered.append(
             [rates.after.low <= 0.5 <= rates.after.high, rates.gain.low <= 0 <= rates.gain.high]
