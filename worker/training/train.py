@@ -1,11 +1,15 @@
 """Training from files to a folder."""
 
+import hashlib
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from qgeval.errors import QgevalError
 from qgeval.languages import check_language
@@ -23,6 +27,7 @@ from qgeval.tables.preferences import read_preferences
 from qgeval.tables.records import Input
 from qgeval.tables.source import Source
 from qgeval.tables.writing import write_csv
+from worker.runtime.folders import cache_folder
 from worker.runtime.hub import fetch
 from worker.training.pairs import read_pairs
 from worker.training.run import RECORD, Record, train_model
@@ -93,18 +98,33 @@ def train(
             test=None if test is None else read(test),
             earlier=_memory_of(fetch(spec.model).folder, inputs),
         )
-    trained = train_model(
-        splits or Splits((), (), ()),
-        spec,
-        folder,
-        language=language,
-        on_point=on_point,
-        on_step=progress,
-        pairs=() if pairs is None else read_pairs(pairs),
-    )
-    if splits:
-        write_csv(map(_row, splits.test), folder / "test.csv")
+    with _only_run_in(folder):
+        trained = train_model(
+            splits or Splits((), (), ()),
+            spec,
+            folder,
+            language=language,
+            on_point=on_point,
+            on_step=progress,
+            pairs=() if pairs is None else read_pairs(pairs),
+        )
+        if splits:
+            write_csv(map(_row, splits.test), folder / "test.csv")
     return Run(trained, splits, notes)
+
+
+@contextmanager
+def _only_run_in(folder: Path) -> Iterator[None]:
+    """The lock lies elsewhere, since the folder's files make up the model's revision."""
+    name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+    try:
+        held = FileLock(cache_folder() / f"training-{name}.lock").acquire(blocking=False)
+    except Timeout:
+        raise QgevalError(
+            f"Another run is training into {folder}. Wait for it, or choose another folder."
+        ) from None
+    with held:
+        yield
 
 
 def _memory_of(model: Path, inputs: Sequence[Input]) -> Memory:

@@ -44,6 +44,20 @@ def test_the_command_merges_splits_trains_and_writes(table, tiny, tmp_path):
     assert result.output.endswith(again.output)
 
 
+def test_a_second_run_into_the_same_folder_is_refused_while_the_first_lasts(table, tiny, tmp_path):
+    values = {"model": tiny["t5"], "max_steps": 1, "max_question_tokens": 4, "format": "tokens"}
+    refusals = []
+
+    def start_another(done, total):
+        with pytest.raises(QgevalError, match="Another run is training") as refusal:
+            train(table, out=tmp_path / "other" / ".." / "out", **values)
+        refusals.append(refusal)
+
+    first = train(table, out=tmp_path / "out", progress=start_another, **values)
+    assert refusals
+    assert train(table, out=tmp_path / "out", **values).trained == first.trained
+
+
 def test_every_setting_has_an_option():
     assert {*SETTINGS, "model", "reward_models"} == set(TrainingSettings.model_fields)
 
