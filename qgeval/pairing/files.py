@@ -1,7 +1,7 @@
 """From files of responses to a file of preferences."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -65,7 +65,7 @@ def preferences(
     found = find(files, items, reading, report, chosen, notes)
     inputs = decide(found.leads, found.inputs, chosen.min_difference, notes)
     manifest = found.sources.manifest
-    remarks = list(found.sources.notes)
+    remarks = [*found.sources.notes, *_directions(found.criteria, manifest.scales)]
     if not any(source.answer for source in inputs):
         remarks.append(_NO_ANSWERS)
     pairs = Pairs(inputs, found.criteria, manifest.source, manifest.language, +notes, remarks)
@@ -77,6 +77,15 @@ def preferences(
     if out is not None:
         write_table(pairs.rows(), Path(out), first=("prompt", "chosen", "rejected"))
     return pairs
+
+
+def _directions(criteria: Sequence[str], scales: Mapping[str, Scale]) -> Iterator[str]:
+    """A wrong direction would reverse every pair, and nothing else would show it."""
+    numeric = [name for name in criteria if name in scales and scales[name].is_numeric]
+    if lower := [name for name in numeric if scales[name].lower_is_better]:
+        yield f"Lower is better for {', '.join(lower)}."
+    if higher := [name for name in numeric if name not in lower]:
+        yield f"Higher, or yes, is better for {', '.join(higher)}; --lower-is-better reverses that."
 
 
 def _refuse_overwriting(out: str | Path | None, given: Sequence[Source | None]) -> None:
@@ -95,6 +104,10 @@ def _in_judgements(
 ) -> _Found:
     if items is None:
         raise QgevalError("Comparisons name only systems. Give their questions with --items.")
+    if report.lower_is_better:
+        raise QgevalError(
+            "--lower-is-better is for ratings. In comparisons and rankings, the winner is chosen."
+        )
     _accepting({}, chosen.accept)
     judged = read_judged_sources(files, None, None, reading, report)
     final = adjudication.with_final_placings(judged.placings)

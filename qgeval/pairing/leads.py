@@ -51,8 +51,9 @@ def rating_leads(rows: pd.DataFrame) -> Iterator[Lead]:
 
 def judgement_leads(placings: pd.DataFrame, notes: Counter[str]) -> Iterator[Lead]:
     """A question's wins less its losses, as a share of all the judgements of the pair."""
-    filled = placings.fillna({"place": BETWEEN}).sort_values(["judgement", "question"])
-    distinct = filled.drop_duplicates(["judgement", "input", "question"])
+    filled = placings.fillna({"place": BETWEEN})
+    # A question that several systems asked has the mean of their places.
+    distinct = filled.groupby(["judgement", "question", "input"], as_index=False)[["place"]].mean()
     rows = distinct[["judgement", "input", "question", "place"]].itertuples(index=False, name=None)
     outcomes: dict[tuple[int, str, str], list[int]] = defaultdict(list)
     for _, shown in groupby(rows, itemgetter(0)):

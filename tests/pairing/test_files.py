@@ -39,6 +39,21 @@ def test_criteria_count_in_their_direction_and_only_where_both_questions_have_th
     assert pairs_of(given, criteria=["fluency"]) == {"a>b", "a>c", "b>c"}
 
 
+def test_each_criterions_direction_is_stated():
+    given = ratings(("a", "x", 5, 0), ("b", "x", 4, 2))
+    said = " ".join(qgeval.preferences(given, items=items()).reading_notes)
+    assert "Lower is better for errors. Higher, or yes, is better for fluency;" in said
+
+
+@pytest.mark.parametrize("places", [[1, 2, 3, 4], [3, 2, 1, 4]])
+def test_a_question_that_is_ranked_both_above_and_below_another_ties_with_it(places):
+    listed = items().assign(question=list("abad"))
+    given = ratings(*zip("abcd", places, strict=True), names=("system", "place"))
+    assert pairs_of(given, listed) == {"a>d", "b>d"}
+    with pytest.raises(QgevalError, match="is for ratings"):
+        pairs_of(given, listed, lower_is_better=["place"])
+
+
 def test_comparisons_go_by_majority():
     rows = [("a", "b", "a"), ("b", "a", "b"), ("a", "b", "b"), ("a", "c", "a"), ("c", "a", "a")]
     given = ratings(*rows, ("b", "d", "tie"), names=("system_a", "system_b", "winner"))
