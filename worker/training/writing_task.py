@@ -95,16 +95,16 @@ class WritingTask(ABC, Generic[E]):
 
     def _examples(self, inputs: Sequence[Input], *, training: bool) -> list[E]:
         examples: list[E] = []
-        reason = "none has anything to learn from"
+        of_other_splits = self.notes.copy()
         for source in inputs:
             try:
                 prompted = Prompted(source, self.texts.prompt(source))
             except PromptError as error:
-                reason = str(error)
-                self.notes[reason] += 1
+                self.notes[str(error)] += 1
             else:
                 examples += self._examples_of(prompted, training=training)
         if not examples:
+            reason = "; ".join(self.notes - of_other_splits) or "none has anything to learn from"
             raise QgevalError(f"No input of a split can be given to the model: {reason}.")
         return examples
 

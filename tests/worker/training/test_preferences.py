@@ -144,6 +144,7 @@ def test_the_command_learns_a_preference_that_holds_on_other_passages(rows, tiny
         (lambda row: row | {"rejected": " "}, "row 2: a pair needs a chosen and a rejected"),
         (lambda row: row | {"rejected": row["chosen"]}, "no pair of two different questions"),
         (lambda row: row | {"context": "Ana lives ."}, "at least 3 passages"),
+        (lambda row: row | {"chosen": "Unknown ?", "rejected": "Words ?"}, "two questions alike"),
     ],
 )
 def test_preferences_that_cannot_work_are_refused(rows, tiny, tmp_path, change, message):
