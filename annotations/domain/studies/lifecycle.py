@@ -102,6 +102,11 @@ def delete_study(user: User, study: Study) -> None:
     require(user, study.project)
     if locked(study).state not in (State.DRAFT, State.IMPORTED):
         raise QgevalError("A launched study holds raters' work, so it cannot be deleted.")
+    if unfinished := study.trainings.filter(result__isnull=True).first():
+        raise QgevalError(
+            f"The training “{unfinished.name}” still holds this study's preferences. Let it "
+            "finish, or delete it first."
+        )
     for report in study.reports.all():
         delete_report(user, report)
     study.project.jobs.filter(plan__study=study).delete()

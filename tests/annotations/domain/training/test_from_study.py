@@ -157,6 +157,8 @@ def test_imported_comparisons_train_and_lead_to_a_pairwise_study(
     assert ["way 1" in chosen for chosen, _ in pairs_in(study, owner)] == [True] * 3
     assert 'value="preference"' in signed_in.get(f"/studies/{study.pk}/trainings/").text
     assert drafted_after(from_study.train_from_study(owner, study, HUB_MODEL)).task == "pairwise"
+    with pytest.raises(QgevalError, match="still holds this study's preferences"):
+        lifecycle.delete_study(owner, study)
 
 
 def drafted_after(training):
