@@ -134,6 +134,8 @@ class LocalModel(ABC):
     def _problem(self, row: Ids, decoding: Decoding) -> PromptError | None:
         if not 0 < len(row) <= (limit := self.prompt_limit(decoding)):
             return TooLongError(f"the prompt has {len(row)} tokens; the model takes 1 to {limit}")
+        if decoding.prefix and len(self.opening(decoding)) >= decoding.max_tokens:
+            return PromptError("its opening words fill the question; raise max_question_tokens")
         return script_problem(row, self.tokenizer)
 
     def _batches(self, lengths: list[int], decoding: Decoding, at_once: int) -> list[list[int]]:

@@ -25,6 +25,8 @@ from worker.generation.methods.clue_sampler import ClueSampler, Triple
 from worker.generation.methods.lines import Lines
 from worker.generation.methods.pair_filter import PairFilter
 from worker.generation.methods.phrase_predictor import features_of, learn_phrases, opening_phrase
+from worker.runtime.generator_torch import TorchModel
+from worker.runtime.generator_types import Decoding
 from worker.runtime.hub import fetch
 from worker.training.clue_extraction import TripleExtractor
 from worker.training.clue_task import ClueTask
@@ -290,6 +292,9 @@ def test_yue_asks_a_question_for_each_predicted_phrase(family, gpt2, tiny, input
     assert all(question.startswith(f"{phrase} Ana live") for _, phrase, question in asked[1:])
     assert [item.status for item in items[3:]] == ["failed"]
     assert len(generate(folder, [place], phrases=1)) == 1
+    no_room = Decoding(max_tokens=1, prefix="Where does")
+    (refusal,) = TorchModel(fetch(str(folder))).generate(["Ana lives ."], no_room)
+    assert "raise max_question_tokens" in str(refusal)
     beams = generate(folder, [place], phrases=0, beams=3, questions=3)
     assert [item.extra for item in beams] == [{}, {}, {}]
     with pytest.raises(QgevalError, match="style: A model that was trained with the preset yue"):
