@@ -56,7 +56,7 @@ class Criterion(BaseModel, ABC):
     expected_help: ClassVar[str] = ""
     # False where raters are not expected to give the same response, as with free text.
     has_agreement: ClassVar[bool] = True
-    # What the dashboard calls the alpha that rests on `distance`. Empty if it shows none.
+    # What the dashboard calls the distance in its alpha. Empty if it shows none.
     alpha_name: ClassVar[str] = ""
     # Whether its form depends on the task's texts, which it then finds in `task`.
     uses_task: ClassVar[bool] = False
@@ -148,10 +148,6 @@ class Criterion(BaseModel, ABC):
     def is_same(self, value: Value, other: Value) -> bool:
         """Whether a rater who gave both, for a repeated task, agrees with themselves."""
         return bool(value == other)
-
-    def distance(self, value: Value, other: Value) -> float:
-        """For Krippendorff's alpha: from 0 for equal responses to 1 for unrelated ones."""
-        return 0.0 if self.is_same(value, other) else 1.0
 
     def shown(self, value: Value) -> str:
         """A response in plain words, for a page."""

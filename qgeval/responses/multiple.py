@@ -54,14 +54,6 @@ class MultipleCriterion(CategoryCriterion):
         numbers = [self.labels.index(label) + 1 for label in value] or [_NONE_APPLIES]
         return {self.field(number): str(number) for number in numbers}
 
-    def distance(self, value: Value, other: Value) -> float:
-        """MASI (Passonneau, 2006): Jaccard's distance, and more unless one set holds the other."""
-        first, second = set(value), set(other)
-        if first == second:
-            return 0.0
-        weight = 2 / 3 if first < second or second < first else 1 / 3
-        return 1 - weight * len(first & second) / len(first | second)
-
     def shown(self, value: Value) -> str:
         return ", ".join(self.chosen(value))
 

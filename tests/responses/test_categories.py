@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nltk.metrics.distance import masi_distance
 
 from qgeval.responses.criterion import InvalidEntry
 from qgeval.specs.base import SpecError
@@ -36,11 +35,6 @@ def test_a_response_comes_back_from_its_form_and_from_its_cell(pair):
     assert asked.read(asked.entries_for(None)) is None
     again = Scale.parse(asked.described()).criterion("c")
     assert again.imported(asked.exported(value)) == value
-
-
-@given(SETS.filter(bool), SETS)
-def test_masi_is_that_of_nltk(one, other):
-    assert MULTIPLE.distance(one, other) == pytest.approx(masi_distance(set(one), set(other)))
 
 
 @pytest.mark.parametrize(
