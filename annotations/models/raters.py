@@ -81,6 +81,7 @@ class Assignment(models.Model):
     answers = models.JSONField(default=list)
     # Steps are numbered from 1. Those from `floor` to `cursor` may be answered or changed.
     floor = models.PositiveIntegerField(default=1)
+    # In a team, it leaves out the steps that lock a pass.
     length = models.PositiveIntegerField()
     # Kept only in a team, where steps are answered in any order and their numbers have gaps.
     answered = models.PositiveIntegerField(default=0)

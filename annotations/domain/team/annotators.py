@@ -192,8 +192,8 @@ def _take_away(rater: Rater, task_ids: list[int]) -> None:
     begun = list(moved.exclude(answered_at=None).values_list("task", flat=True))
     removed, _ = moved.exclude(task__in=listed(begun)).delete()
     blocks_left = assignment.steps.exclude(task=None).values("block")
-    emptied, _ = assignment.steps.filter(answered_at=None).exclude(block__in=blocks_left).delete()
-    note_progress(assignment, removed=removed + emptied)
+    assignment.steps.filter(answered_at=None).exclude(block__in=blocks_left).delete()
+    note_progress(assignment, removed=removed)
 
 
 def _set_tasks(workload: Workload, task_ids: list[int]) -> None:

@@ -67,8 +67,9 @@ def give_tasks(
             own = (number, step.task_id, json.dumps(step.criteria), step.is_repeat)
             rows.append((assignment.pk, *own, first_number, state, team_task_id, "", False, "[]"))
     insert_rows(Step, _COLUMNS, rows)
+    with_tasks = sum(task_id is not None for _, _, task_id, *_ in rows)
     Assignment.objects.filter(pk=assignment.pk).update(
-        length=F("length") + len(rows), last_number=number
+        length=F("length") + with_tasks, last_number=number
     )
     Rater.objects.filter(pk=assignment.rater_id).update(finished_at=None)
 

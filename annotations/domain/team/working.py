@@ -64,7 +64,10 @@ def work_on(rater: Rater, number: int, entries: Entries) -> Worked:
 
 
 def note_progress(assignment: Assignment, *, answered: int = 0, removed: int = 0) -> None:
-    """Call with the study locked. The counts spare the editors' pages from counting steps."""
+    """Call with the study locked. The counts spare the editors' pages from counting steps.
+
+    They leave out the screens that lock a pass, as the annotator's list of tasks does.
+    """
     assignment.answered += answered
     assignment.length -= removed
     if answered:
@@ -112,7 +115,7 @@ def _end_pass(study: LaunchedStudy, assignment: Assignment, step: Step) -> None:
     next_lock = later.filter(task=None).order_by("number").first()
     next_pass = later.filter(number__lte=next_lock.number) if next_lock else later
     next_pass.update(state=Step.State.OPEN)
-    note_progress(assignment, answered=1, removed=len(emptied))
+    note_progress(assignment, removed=len(emptied))
     # A task is finished if all that was left of it has been ruled out.
     for team_task_id in {one.team_task_id for one in emptied if one.team_task_id}:
         compare_responses(study.spec, team_task_id, changed_by=assignment)

@@ -106,7 +106,8 @@ def test_a_passage_stays_hidden_until_its_blind_steps_are_all_answered(launched,
     assert ana.open(f"{ana.home}2/").rate(1).submit().number in (4, 5)
     assert "says that the answer" in ana.text
     assert ana.rate(5).number == 6
-    assert "4 of 9 done" in ana.text
+    assert "3 of 7 done" in ana.text
+    assert len(Annotator(study, "Ana").listed("done")) == 3
     assert "out of date" in stale.rate(1).text
     assert "You cannot change these ratings" in ana.open(f"{ana.home}1/").text
     assert ana.submit().number == 2
