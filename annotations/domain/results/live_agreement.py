@@ -18,7 +18,8 @@ from qgeval.analysis.agreement import agreement
 from qgeval.analysis.coded import CodedResponses
 from qgeval.analysis.data import Codes, Design, Estimate, Ratings, recode
 from qgeval.analysis.distance_alpha import distance_alpha
-from qgeval.responses.comparing import WIN
+from qgeval.analysis.preferences.verdicts import Verdicts, verdict_agreement
+from qgeval.responses.comparing import TIE, WIN
 from qgeval.responses.criterion import Criterion, Level
 from qgeval.responses.numeric import NumericCriterion
 from qgeval.responses.scale import ScaleCriterion
@@ -49,11 +50,8 @@ def agreement_rows(study: Study, assignment_ids: list[int]) -> list[AgreementRow
     """For each criterion, on the tasks of these raters."""
     shared = _shared_ratings(study, assignment_ids)
     scales = _scales(study.spec)
-    rows = [_agreement_row(ratings, scales[name]) for name, ratings in shared.items()]
-    if study.spec.compares:
-        for row in rows:
-            row["mean"] = None
-    return rows
+    make_row = _row_of_pairs if study.spec.compares else _agreement_row
+    return [make_row(ratings, scales[name]) for name, ratings in shared.items()]
 
 
 def agreement_with_others(study: Study, assignment_ids: list[int]) -> dict[int | None, float]:
@@ -115,7 +113,8 @@ def _as_ratings_of_pairs(responses: Iterable[Response], spec: StudySpec) -> Iter
         # Items with identical questions must not count one judgement several times.
         one_each = [[min(alike)] for alike in response.task.items]
         task = response.task._replace(items=one_each)
-        for first, second, outcome in pair_outcomes(response._replace(task=task), spec):
+        outcomes = pair_outcomes(response._replace(task=task), spec, unplaced=TIE)
+        for first, second, outcome in outcomes:
             number = numbers.setdefault(frozenset((first, second)), len(numbers))
             of_older_item = outcome if first < second else WIN - outcome
             yield response._replace(task=task._replace(id=number), value=round(2 * of_older_item))
@@ -158,6 +157,28 @@ def _row_of_ratings(responses: list[Response], criterion: NumericCriterion) -> A
         "alpha_ordinal": _defined(found["alpha_ordinal"].estimate),
         "alpha_interval": _defined(found["alpha_interval"].estimate),
         "raw_agreement": _defined(found["raw_agreement"].estimate) if is_discrete else None,
+        "questions": alpha.n,
+        "note": alpha.note if np.isnan(alpha.estimate) else "",
+    }
+
+
+def _row_of_pairs(responses: list[Response], criterion: Criterion) -> AgreementRow:
+    pairs, raters, design = _layout(responses)
+    outcomes = np.array([response.value for response in responses]) / 2
+    # Each pair gets two items of its own.
+    verdicts = Verdicts(2 * pairs, 2 * pairs + 1, raters, outcomes)
+    design = design[np.repeat(design.input, 2)]
+    found = verdict_agreement(verdicts, design, _NO_RESAMPLES, np.random.default_rng(0))
+    alpha = found["alpha_nominal"]
+    return {
+        "criterion": criterion.name,
+        "mean": None,
+        "level": "nominal",
+        "alpha": _defined(alpha.estimate),
+        "alpha_name": "nominal",
+        "alpha_ordinal": None,
+        "alpha_interval": None,
+        "raw_agreement": _defined(found["raw_agreement"].estimate),
         "questions": alpha.n,
         "note": alpha.note if np.isnan(alpha.estimate) else "",
     }

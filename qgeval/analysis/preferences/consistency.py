@@ -1,20 +1,17 @@
 """How far raters agree with each other, and how far the systems' figures would replicate."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import sparse
 
-from qgeval.analysis.agreement import agreement
-from qgeval.analysis.data import Codes, Estimate, Ratings, cross, recode, varies
+from qgeval.analysis.data import Codes, Estimate, recode, varies
 from qgeval.analysis.preferences.data import Judgements
 from qgeval.analysis.preferences.shares import win_shares
+from qgeval.analysis.preferences.verdicts import STATISTICS, Verdicts, verdict_agreement
 from qgeval.analysis.resampling import Counts
 
 SPLITS = 100
 # Any two systems' figures correlate perfectly.
 _FEWEST_SYSTEMS = 3
-_STATISTICS = ("alpha_nominal", "raw_agreement")
 
 
 def pair_agreement(
@@ -26,21 +23,9 @@ def pair_agreement(
     first, second = judgements.item[pairs.first[asked]], judgements.item[pairs.second[asked]]
     rater, outcome = judgements.rater[pairs.first[asked]], pairs.outcome[asked]
     if judgements.raters < 2 or not asked.any():
-        return dict.fromkeys(_STATISTICS, Estimate(note="There are no two raters to compare."))
-    # Each pair enters both ways round, or alpha would depend on which system is called the first.
-    both_ways = Ratings(
-        item=np.r_[first, second],
-        question=cross(np.r_[first, second], np.r_[second, first]),
-        rater=np.r_[rater, rater],
-        value=2 * np.r_[outcome, 1 - outcome],
-        design=judgements.design,
-        low=0,
-        high=2,
-    )
-    found = agreement(both_ways[_by_judgement(len(first))], counts, rng)
-    if not found["raw_agreement"].n:
-        return dict.fromkeys(_STATISTICS, Estimate(note="No pair was judged by two raters."))
-    return {name: replace(found[name], n=found[name].n // 2) for name in _STATISTICS}
+        return dict.fromkeys(STATISTICS, Estimate(note="There are no two raters to compare."))
+    verdicts = Verdicts(first, second, rater, outcome)
+    return verdict_agreement(verdicts, judgements.design, counts, rng)
 
 
 def split_half_reliability(judgements: Judgements, rng: np.random.Generator) -> Estimate:
@@ -69,11 +54,6 @@ def split_half_reliability(judgements: Judgements, rng: np.random.Generator) -> 
     undefined = SPLITS - len(correlations)
     note = f"It is undefined in {undefined} of {SPLITS} splits." if undefined else ""
     return Estimate(float(np.mean(correlations)), n=systems, note=note)
-
-
-def _by_judgement(pairs: int) -> Codes:
-    """Each pair next to its mirror image, so that both keep the same one of a rater's repeats."""
-    return np.arange(2 * pairs).reshape(2, pairs).T.ravel()
 
 
 def _tasks(judgement: Codes, item: Codes) -> Codes:

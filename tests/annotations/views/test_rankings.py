@@ -5,7 +5,8 @@ from itertools import combinations
 
 import pytest
 
-from annotations.domain.results import dashboard
+import qgeval
+from annotations.domain.results import dashboard, export
 from annotations.domain.studies import launch, lifecycle
 from annotations.domain.studies.simulation import simulate_study
 from tests.annotations.domain.studies.test_comparison_tasks import EXAMPLE, questions
@@ -92,3 +93,21 @@ def test_simulated_raters_prefer_the_better_question(owner, project, add_items, 
     draft = lifecycle.edit_study(owner, draft, {"attention_checks": 0, "feedback": True})
     study = simulate_study(owner, draft, lambda shown, _: -9 * int(shown.question.split()[5]))
     assert dashboard.agreement_so_far(study)[0]["raw_agreement"] == 1
+
+
+@pytest.mark.parametrize("task", ["pairwise", "best_worst"])
+def test_the_dashboard_shows_the_agreement_that_the_report_does(
+    owner, project, add_items, task, tmp_path
+):
+    add_items(items_table(3, "abcd"))
+    settings = {"name": "S", "task": task, "criteria": ["quality"], "attention_checks": 0}
+    draft = lifecycle.create_study(owner, project, settings)
+    study = simulate_study(owner, draft, lambda shown, _: int(shown.question.split()[5]) / 20)
+    export.export_study(owner, study, tmp_path)
+    report = qgeval.analyze(tmp_path / export.responses_file(study), resamples=200)
+    expected = report.tables["agreement"].set_index("statistic")
+    (row,) = dashboard.agreement_so_far(study)
+    assert row["alpha_name"] == "nominal"
+    assert row["alpha"] == pytest.approx(expected["estimate"]["alpha_nominal"])
+    assert row["raw_agreement"] == pytest.approx(expected["estimate"]["raw_agreement"])
+    assert 0 < row["raw_agreement"] < 1
