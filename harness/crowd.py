@@ -40,14 +40,17 @@ class Connection:
     def __init__(self, port):
         self.port, self.streams, self.seconds = port, None, []
 
-    async def send(self, path, body=None, kind="application/x-www-form-urlencoded", extra=""):
+    async def send(
+        self, path, body=None, kind="application/x-www-form-urlencoded", extra="", method=""
+    ):
         """The status, headers and body. Any status of 400 or more is an error."""
+        method = method or ("GET" if body is None else "POST")
         started = time.perf_counter()
         self.streams = self.streams or await asyncio.open_connection("127.0.0.1", self.port)
         reader, writer = self.streams
         data = (body or "").encode()
         writer.write(
-            f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n{extra}"
+            f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n{extra}"
             f"Content-Type: {kind}\r\nContent-Length: {len(data)}\r\n\r\n".encode()
             + data
         )
@@ -68,9 +71,9 @@ class Connection:
 class Rater(Connection):
     """Sends the requests that a browser with the page's script sends."""
 
-    def __init__(self, port, bias=0):
+    def __init__(self, port, bias=0, choices=(1, 2, 3, 4, 5)):
         super().__init__(port)
-        self.bias = bias
+        self.bias, self.choices = bias, choices
 
     async def visit(self, path, **form):
         head, page = await self.send(path, urlencode(form) if form else None)
@@ -87,8 +90,11 @@ class Rater(Connection):
         _, page = await self.visit(self.home, _page="instructions")
         self.length = int(re.search(r'max="(\d+)"', page)[1])
 
+    def response(self, number):
+        return self.choices[(number + self.bias) % len(self.choices)]
+
     async def rate(self, number):
-        ratings = dict.fromkeys(CRITERIA, 1 + (number + self.bias) % 5)
+        ratings = dict.fromkeys(CRITERIA, self.response(number))
         body = urlencode(ratings | {"_seconds": 9})
         have = f"X-Have-Screen: {number + 1}\r\n"
         _, screen = await self.send(f"{self.home}{number}/", body, extra=have)

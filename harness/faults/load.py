@@ -11,21 +11,36 @@ from itertools import count
 from random import Random
 from urllib.parse import urlsplit
 
-from harness.crowd import Rater, Refused, ServerError
+from harness.crowd import CRITERIA, Refused
+from harness.faults.raters import Annotator, Patient
 
 INPUTS, RATINGS_PER_ITEM, PANEL_ID = 128, 3, "panel-member-"
 PATIENCE_SECONDS = 400
 METRICS = ["chrf", "rouge_l"]
-_RATERS_AT_ONCE, _RATING_SECONDS, _RETRY_SECONDS = 6, 0.5, 0.3
-_REQUEST_SECONDS = 0.003
+_RATING_SECONDS, _REQUEST_SECONDS = 0.5, 0.003
+_CROWD_AT_ONCE, _ADJUDICATED_TASKS = 2, 8
+_ANNOTATORS = [f"{PANEL_ID}{number}" for number in range(RATINGS_PER_ITEM)]
+MOST_RATERS_AT_ONCE = 2 * _CROWD_AT_ONCE + len(_ANNOTATORS)
 _STUDY = {
-    "name": "Study",
     "systems": ["system0", "system1"],
-    "sample_inputs": 40,
     "ratings_per_item": RATINGS_PER_ITEM,
-    "questions_per_rater": 10,
     "attention_checks": 1,
+}
+_CROWD = _STUDY | {
+    "questions_per_rater": 10,
     "recruiting": {"panel": "generic", "return_url": "https://example.org/done"},
+}
+# The inputs that give a study of each design about 60 screens.
+_FEWEST_INPUTS = {"Likert": 10, "pairwise": 20, "team": 4}
+DESIGNS = {
+    "Likert": _CROWD,
+    "pairwise": _CROWD | {"task": "pairwise"},
+    "team": _STUDY
+    | {
+        # The first criterion makes a pass of its own, which annotators must lock.
+        "criteria": [{"name": CRITERIA[0], "hides": ["passage"]}, *CRITERIA[1:]],
+        "recruiting": {"panel": "team", "annotators": _ANNOTATORS},
+    },
 }
 _GENERATING = """
     SELECT s.name, j.state,
@@ -63,29 +78,14 @@ def model_endpoint():
             server.shutdown()
 
 
-class Patient(Rater):
-    """Like the rater's page, sends again until the server answers. A refusal is an error."""
-
-    def __init__(self, load, bias=0):
-        super().__init__(load.port, bias)
-        self.load = load
-
-    async def send(self, *arguments, **options):
-        while True:
-            try:
-                return await super().send(*arguments, **options)
-            except (OSError, asyncio.IncompleteReadError, ServerError):
-                self.load.failed_requests += 1
-                self.close()
-                await asyncio.sleep(_RETRY_SECONDS)
-
-
 class Load:
     def __init__(self, machine, token):
         self.machine, self.port, self.token = machine, machine.stack.port, token
         self.is_ending, self.failed_requests = False, 0
         # The ratings of each rater's key and step.
         self.acknowledged = {}
+        # The editor's final responses to each of the teams' tasks.
+        self.adjudicated = {}
         self.secrets = {token, PANEL_ID}
         self._sending, self._rng = asyncio.Event(), Random(0)
 
@@ -96,44 +96,68 @@ class Load:
         # Before its commit or after it.
         time.sleep(self._rng.uniform(0, _REQUEST_SECONDS))
 
-    async def call(self, path, body=None):
+    async def read(self):
+        """The time that a rater takes, after which they send their screen."""
+        await asyncio.sleep(0 if self.is_ending else _RATING_SECONDS)
+        self._sending.set()
+
+    async def call(self, path, body=None, method=""):
         headers = f"Authorization: Token {self.token}\r\n"
         data = None if body is None else json.dumps(body)
         with closing(Patient(self)) as client:
-            return json.loads((await client.send(path, data, "application/json", headers))[1])
+            _, answer = await client.send(path, data, "application/json", headers, method)
+        return json.loads(answer)
 
-    async def api(self, path, body=None):
-        return await self.call(f"/api/{path}", body)
+    async def api(self, path, body=None, method=""):
+        return await self.call(f"/api/{path}", body, method)
 
     async def ask(self, query):
         return await asyncio.to_thread(self.machine.ask_if_up, query)
 
-    async def run_studies(self):
-        """One study after another, each rated to the end and then reported on."""
+    async def run_studies(self, design, size):
+        """One study of this design after another, each rated to the end and then reported on."""
+        own = {"name": design, "sample_inputs": size * _FEWEST_INPUTS[design]}
         while not self.is_ending:
-            draft = await self.api("projects/1/studies/", _STUDY)
+            draft = await self.api("projects/1/studies/", DESIGNS[design] | own)
             address = f"studies/{draft['id']}/"
             # Refused if it is the repeat of a request whose answer was lost.
             with suppress(Refused):
                 await self.api(f"{address}launch/", {})
-            link = urlsplit((await self.api(address))["link"]).path
-            self.secrets.add(link.split("/")[2])
-            places = iter(range(draft["plan"]["places"]))
-            await asyncio.gather(*(self._fill(link, places) for _ in range(_RATERS_AT_ONCE)))
+            if design == "team":
+                await self._run_team(address)
+            else:
+                choices = (0, 1, 2) if design == "pairwise" else (1, 2, 3, 4, 5)
+                await self._run_crowd(address, draft["plan"]["places"], choices)
             await self.api(f"{address}reports/", {"formats": ["csv"], "resamples": 200})
 
-    async def _fill(self, link, places):
-        for place in places:
-            rater = Patient(self, bias=place)
-            await rater.join(f"{link}?participantId={PANEL_ID}{place}")
-            key, signature = rater.home.split("/")[2].split(".")
-            self.secrets.add(signature)
-            for number in range(1, rater.length + 1):
-                await asyncio.sleep(0 if self.is_ending else _RATING_SECONDS)
-                self._sending.set()
-                self.acknowledged[key, number] = await rater.rate(number)
-            await rater.finish()
-            rater.close()
+    async def _run_crowd(self, address, places, choices):
+        link = urlsplit((await self.api(address))["link"]).path
+        self.secrets.add(link.split("/")[2])
+        free = iter(range(places))
+
+        async def fill():
+            for place in free:
+                with closing(Patient(self, place, choices=choices)) as rater:
+                    await rater.work(f"{link}?participantId={PANEL_ID}{place}")
+
+        await asyncio.gather(*(fill() for _ in range(_CROWD_AT_ONCE)))
+
+    async def _run_team(self, address):
+        """Their biases differ, so the annotators leave the editor disagreements to settle."""
+
+        async def annotate(bias, link):
+            with closing(Annotator(self, bias)) as annotator:
+                await annotator.work(link)
+
+        team = (await self.api(f"{address}team/"))["results"]
+        await asyncio.gather(*(annotate(bias, one["link"]) for bias, one in enumerate(team)))
+        disputed = (await self.api(f"{address}adjudication/"))["results"]
+        assert disputed
+        for task in disputed[:_ADJUDICATED_TASKS]:
+            final = dict.fromkeys(CRITERIA, 1 + task["id"] % 5)
+            await self.read()
+            await self.api(f"adjudications/{task['id']}/", {"responses": final}, "PUT")
+            self.adjudicated[task["id"]] = final
 
     async def run_jobs(self):
         """Keep the models' worker busy: generate with new systems, and score each that is done."""

@@ -8,10 +8,12 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from harness.crowd import SYSTEMS, questions_table
+from harness.crowd import CRITERIA, SYSTEMS, questions_table
 from harness.faults.load import (
+    DESIGNS,
     INPUTS,
     METRICS,
+    MOST_RATERS_AT_ONCE,
     PATIENCE_SECONDS,
     RATINGS_PER_ITEM,
     Load,
@@ -32,11 +34,29 @@ _RUNNING = """
     SELECT j.kind, c.id, c.attempt FROM annotations_chunk c
     JOIN annotations_job j ON j.id = c.job_id WHERE c.state = 'running'"""
 _UNFINISHED = "SELECT 1 FROM annotations_job WHERE state IN ('queued', 'running')"
+_SCREENS_BY_DESIGN = """
+    SELECT y.name, count(s.answered_at) FROM annotations_step s
+    JOIN annotations_assignment a ON a.id = s.assignment_id
+    JOIN annotations_rater r ON r.id = a.rater_id
+    JOIN annotations_study y ON y.id = r.study_id GROUP BY y.name"""
+_MAIN_TABLES = {"Likert": "systems.csv", "pairwise": "strengths.csv", "team": "systems.csv"}
 # What must be 0 at the end.
 _FLAWS = {
+    # By item, since a comparison is one task for each order. A team's task has two passes.
     "questions with more or fewer ratings than asked": f"""
-        SELECT count(*) FROM annotations_task q WHERE kind = 'item' AND {RATINGS_PER_ITEM} != (
-            SELECT count(responses) FROM annotations_step WHERE task_id = q.id)""",
+        SELECT count(*) FROM (
+            SELECT 1 FROM annotations_taskitem i JOIN annotations_task t ON t.id = i.task_id
+            LEFT JOIN annotations_step s
+            ON s.task_id = t.id AND CAST(s.responses AS text) LIKE '%{CRITERIA[-1]}%'
+            WHERE t.kind = 'item'
+            GROUP BY t.study_id, i.item_id HAVING count(s.id) != {RATINGS_PER_ITEM}) AS wrong""",
+    "annotators unfinished, or with their progress miscounted": """
+        SELECT count(*) FROM annotations_assignment a JOIN annotations_rater r ON r.id = a.rater_id
+        WHERE a.last_number > 0 AND (r.finished_at IS NULL OR a.answered != (
+            SELECT count(answered_at) FROM annotations_step
+            WHERE assignment_id = a.id AND task_id IS NOT NULL))""",
+    "a team's tasks never compared": """
+        SELECT count(*) FROM annotations_teamtask WHERE compared_at IS NULL""",
     "jobs not done": "SELECT count(*) FROM annotations_job WHERE state != 'done' OR done != total",
     "systems with items missing or doubled": f"""
         SELECT count(*) FROM annotations_system s WHERE {INPUTS} != (
@@ -51,8 +71,11 @@ _FLAWS = {
 }
 
 
-def run_trial(faults, *, embedded, **environment):
-    """The trial's figures, and its flaws, each of which must be 0."""
+def run_trial(faults, *, embedded, study_size=6, **environment):
+    """The trial's figures, and its flaws, each of which must be 0.
+
+    A study of each design runs at all times, and has about 60 screens for each unit of size.
+    """
     with TemporaryDirectory() as folder, model_endpoint() as endpoint:
         machine = Machine(folder, embedded=embedded, **endpoint, **environment)
         with machine.running():
@@ -62,7 +85,7 @@ def run_trial(faults, *, embedded, **environment):
             machine.stack.run("project", "import", 1, "items", "items.csv")
             load = Load(machine, machine.stack.run("user", "token").strip())
             try:
-                pauses = asyncio.run(_suffer(machine, load, faults))
+                pauses = asyncio.run(_suffer(machine, load, faults, study_size))
             except BaseException:
                 print(machine.log.read_text()[-20_000:])
                 raise
@@ -72,19 +95,20 @@ def run_trial(faults, *, embedded, **environment):
             return _figures(machine, load, faults, pauses), flaws
 
 
-async def _suffer(machine, load, faults):
+async def _suffer(machine, load, faults, study_size):
     """Returns for each kind of fault the seconds until a rating was next acknowledged."""
     pauses, doomed = defaultdict(list), set()
     async with asyncio.TaskGroup() as group:
         tending = group.create_task(_tend(machine))
-        work = [group.create_task(load.run_studies()), group.create_task(load.run_jobs())]
+        work = [group.create_task(load.run_studies(design, study_size)) for design in DESIGNS]
+        work.append(group.create_task(load.run_jobs()))
         for fault in faults:
             await _ratings(load, _PROOF_OF_LIFE)
             await _until(_new_work, load, fault, doomed)
             await _inflict(machine, load, fault)
             ended = time.monotonic()
             # One more than can have been on its way.
-            await _ratings(load, 7)
+            await _ratings(load, MOST_RATERS_AT_ONCE + 1)
             pauses[fault].append(time.monotonic() - ended)
         load.is_ending = True
         async with asyncio.timeout(PATIENCE_SECONDS):
@@ -157,6 +181,8 @@ def _figures(machine, load, faults, pauses):
     return {
         "faults": dict(Counter(faults)),
         "screens of ratings acknowledged": len(load.acknowledged),
+        "screens by design": dict(machine.ask(_SCREENS_BY_DESIGN)),
+        "final responses acknowledged": len(load.adjudicated),
         "requests that failed and were sent again": load.failed_requests,
         "jobs": dict(machine.ask("SELECT kind, count(*) FROM annotations_job GROUP BY kind")),
         "chunks taken back from dead workers": lost,
@@ -172,16 +198,25 @@ def _flaws(machine, load):
         JOIN annotations_assignment a ON a.id = s.assignment_id
         JOIN annotations_rater r ON r.id = a.rater_id""")
     stored = {(key, number): json.loads(ratings or "null") for key, number, ratings in rows}
-    reports = machine.ask("SELECT folder FROM annotations_report")
+    rows = machine.ask("""
+        SELECT id, CAST(final AS text), CAST(decisions AS text) FROM annotations_teamtask
+        WHERE is_settled""")
+    finals = {pk: (json.loads(final), len(json.loads(made))) for pk, final, made in rows}
+    reports = machine.ask("""
+        SELECT r.folder, y.name FROM annotations_report r
+        JOIN annotations_study y ON y.id = r.study_id""")
     files = machine.disk / "home/files"
     log = machine.log.read_text()
     return {
         "acknowledged ratings lost or changed": sum(
             stored.get(step) != ratings for step, ratings in load.acknowledged.items()
         ),
+        "final responses lost, changed or doubled": sum(
+            finals.get(pk) != (final, 1) for pk, final in load.adjudicated.items()
+        ),
         **{name: machine.ask(query)[0][0] for name, query in _FLAWS.items()},
         "reports without their tables": sum(
-            pd.read_csv(files / folder / "systems.csv").empty for (folder,) in reports
+            pd.read_csv(files / folder / _MAIN_TABLES[design]).empty for folder, design in reports
         ),
         "tokens and panel ids in the log": sum(secret in log for secret in load.secrets),
     }

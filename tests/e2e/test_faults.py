@@ -24,10 +24,12 @@ def test_nothing_is_lost_or_doubled_and_all_resumes_on_both_stacks():
     # Side by side, since a trial mostly waits.
     with ThreadPoolExecutor() as pool:
         trials = [
-            pool.submit(run_trial, faults, embedded=embedded, **HASTY)
+            pool.submit(run_trial, faults, embedded=embedded, study_size=2, **HASTY)
             for embedded, faults in plans.items()
         ]
     for figures, flaws in (trial.result() for trial in trials):
         assert flaws == dict.fromkeys(flaws, 0)
         assert figures["requests that failed and were sent again"] > 0
+        assert set(figures["screens by design"]) == {"Likert", "pairwise", "team"}
+        assert figures["final responses acknowledged"] > 0
         assert set(figures["jobs"]) == {"generate", "score", "compare", "report"}
