@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from annotations.domain.database import digest, insert_rows
 from annotations.domain.rating.launched import launched_study
-from annotations.domain.rating.quality import measure_quality
+from annotations.domain.rating.quality import Quality, measure_quality
 from annotations.models import Assignment, Rater, Release, Step, Study, Workload
 from qgeval.allocation.dealing import Workloads
 
@@ -136,21 +136,27 @@ def hold(assignment: Assignment, workload: Workload) -> None:
     Assignment.objects.filter(pk=assignment.pk).update(**changes)
 
 
-@transaction.atomic
 def finish(rater: Rater) -> None:
     """If the rater has done their whole workload, it counts, and they are payable.
 
     They may still correct a rating on the way out, so this can happen again.
     """
-    assignment = lock_assignment(rater)
-    if assignment is None or assignment.cursor <= assignment.length:
+    before = Assignment.objects.select_related("rater").filter(rater=rater).first()
+    if before is None or before.cursor <= before.length:
         return
-    quality = measure_quality(launched_study(rater.study_id), [assignment.pk])[assignment.pk]
-    Assignment.objects.filter(pk=assignment.pk).update(quality=quality)
-    Rater.objects.filter(pk=rater.pk, finished_at=None).update(
-        finished_at=last_activity(assignment.pk)
-    )
-    reclaim(rater)
+    # Before the lock, since other raters would wait while a long workload is read.
+    quality = _quality_of(before)
+    with transaction.atomic():
+        assignment = lock_assignment(rater)
+        if assignment is None:
+            return
+        if assignment.active_at != before.active_at:
+            # They may have corrected a rating meanwhile.
+            quality = _quality_of(assignment)
+        Assignment.objects.filter(pk=assignment.pk).update(quality=quality)
+        unfinished = Rater.objects.filter(pk=rater.pk, finished_at=None)
+        unfinished.update(finished_at=last_activity(assignment.pk))
+        reclaim(rater)
 
 
 @transaction.atomic
@@ -204,6 +210,11 @@ def last_activity(assignment_id: int) -> datetime:
         page=Max("active_at"), step=Max("steps__answered_at")
     )
     return max(filter(None, times.values()), default=timezone.now())
+
+
+def _quality_of(assignment: Assignment) -> Quality:
+    study = launched_study(assignment.rater.study_id)
+    return measure_quality(study, [assignment.pk])[assignment.pk]
 
 
 def _has_free_place(study_id: int) -> bool:

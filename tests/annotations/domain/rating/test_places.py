@@ -250,3 +250,22 @@ def test_no_sequence_of_events_leaves_an_item_over_or_under(launched, owner, tmp
     while (bot := Bot(study)).page.forms:
         bot.start().finish()
     assert list(counts(study, tmp_path).values()) == [2] * 6
+
+
+def test_a_correction_made_while_a_rater_finishes_is_in_their_quality(launched, monkeypatch):
+    study = launched(criteria=["fluency"], ratings_per_item=1)
+    bot = Bot(study).start()
+    while bot.criteria:
+        bot.rate(3)
+    rater, measure = study.raters.get(), places.measure_quality
+    assert rater.assignment.quality["straight_lining"] == 1
+
+    def measure_and_correct(*arguments):
+        monkeypatch.undo()
+        stale = measure(*arguments)
+        submitting.rate(rater.key, 1, {"fluency": "5"})
+        return stale
+
+    monkeypatch.setattr(places, "measure_quality", measure_and_correct)
+    places.finish(rater)
+    assert study.raters.get().assignment.quality["straight_lining"] < 1
