@@ -61,21 +61,14 @@ def tasks_sharing_items(study: Study, task_ids: Collection[int]) -> set[int]:
     return {task_id for task_id, study_id in sharing if study_id == study.pk}
 
 
-def pair_outcomes(
-    response: Response, spec: StudySpec, *, unplaced: float | None = None
-) -> Iterator[PairOutcome]:
-    """For each pair of items at different positions, if the response tells how they compare.
-
-    `unplaced` is the outcome for two items that are neither the best nor the worst.
-    """
+def pair_outcomes(response: Response, spec: StudySpec) -> Iterator[PairOutcome]:
+    """For each pair of items at different positions, if the response tells how they compare."""
     if response.value is None:
         return
     criterion = spec.comparing[response.criterion]
     items = response.task.items
     for earlier, later in combinations(range(len(items)), 2):
         outcome = criterion.outcome(response.value, earlier, later)
-        if outcome is None:
-            outcome = unplaced
         if outcome is not None:
             for first, second in product(items[earlier], items[later]):
                 yield PairOutcome(first, second, outcome)

@@ -1,17 +1,18 @@
 """How far raters agree while a study is still running."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import combinations, starmap
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 from typing_extensions import TypedDict
 
 from annotations.domain.database import listed
 from annotations.domain.rating import places
-from annotations.domain.rating.comparisons import pair_outcomes, tasks_sharing_items
-from annotations.domain.rating.responses import Response, read_responses
+from annotations.domain.rating.comparisons import tasks_sharing_items
+from annotations.domain.rating.responses import RatedTask, Response, read_responses
 from annotations.domain.team.progress import recently_compared
 from annotations.models import Step, Study, Task
 from qgeval.analysis.agreement import agreement
@@ -19,8 +20,8 @@ from qgeval.analysis.coded import CodedResponses
 from qgeval.analysis.data import Codes, Design, Estimate, Ratings, recode
 from qgeval.analysis.distance_alpha import distance_alpha
 from qgeval.analysis.preferences.verdicts import Verdicts, verdict_agreement
-from qgeval.responses.comparing import TIE, WIN
-from qgeval.responses.criterion import Criterion, Level
+from qgeval.responses.comparing import TIE, ComparingCriterion
+from qgeval.responses.criterion import Criterion, Level, Value
 from qgeval.responses.numeric import NumericCriterion
 from qgeval.responses.scale import ScaleCriterion
 from qgeval.specs.study import StudySpec
@@ -28,6 +29,24 @@ from qgeval.tables.records import Reason
 
 _OUTCOMES = ("loss", "tie", "win")
 _NO_RESAMPLES = np.ones((1, 1), np.uint8)
+
+
+class _Given(NamedTuple):
+    """What agreement needs of a response."""
+
+    # The task, or in a comparison the pair of questions.
+    subject: int | None
+    assignment_id: int | None
+    value: Value
+    counts: bool
+
+
+class _Pair(NamedTuple):
+    """Two positions in a task. The first holds the older item, in whichever order it is shown."""
+
+    number: int
+    position: int
+    other: int
 
 
 class AgreementRow(TypedDict):
@@ -73,16 +92,25 @@ def _scales(spec: StudySpec) -> Mapping[str, Criterion]:
     }
 
 
-def _shared_ratings(study: Study, assignment_ids: list[int]) -> dict[str, list[Response]]:
+def _shared_ratings(study: Study, assignment_ids: list[int]) -> dict[str, list[_Given]]:
     """By criterion: these raters' ratings, and others' that count, on the same tasks."""
-    found: dict[str, list[Response]] = {name: [] for name in _scales(study.spec)}
+    found: dict[str, list[_Given]] = {name: [] for name in _scales(study.spec)}
     read = _of_team if study.spec.is_team else _on_tasks_of
     responses = read(study, assignment_ids)
-    if study.spec.compares:
-        responses = _as_ratings_of_pairs(responses, study.spec)
+    numbers: dict[tuple[int, int], int] = {}
+    pairs: dict[int | None, list[_Pair]] = {}
+    comparing = study.spec.comparing
     for response in responses:
-        if response.value is not None and not response.is_repeat and response.criterion in found:
-            found[response.criterion].append(response)
+        name, task = response.criterion, response.task
+        if response.value is None or response.is_repeat or name not in found:
+            continue
+        if name in comparing:
+            if task.id not in pairs:
+                pairs[task.id] = _pairs_in(task, numbers)
+            found[name] += _verdicts(response, comparing[name], pairs[task.id])
+        else:
+            given = _Given(task.id, response.assignment_id, response.value, response.counts)
+            found[name].append(given)
     return {name: ratings for name, ratings in found.items() if ratings}
 
 
@@ -106,41 +134,48 @@ def _on_tasks_of(study: Study, assignment_ids: list[int]) -> Iterator[Response]:
     return read_responses(study, assignment_ids=raters, task_ids=task_ids)
 
 
-def _as_ratings_of_pairs(responses: Iterable[Response], spec: StudySpec) -> Iterator[Response]:
-    """Each pair of questions is one task, in whichever order it was shown."""
-    numbers: dict[frozenset[int], int] = {}
-    for response in responses:
-        # Items with identical questions must not count one judgement several times.
-        one_each = [[min(alike)] for alike in response.task.items]
-        task = response.task._replace(items=one_each)
-        outcomes = pair_outcomes(response._replace(task=task), spec, unplaced=TIE)
-        for first, second, outcome in outcomes:
-            number = numbers.setdefault(frozenset((first, second)), len(numbers))
-            of_older_item = outcome if first < second else WIN - outcome
-            yield response._replace(task=task._replace(id=number), value=round(2 * of_older_item))
+def _pairs_in(task: RatedTask, numbers: dict[tuple[int, int], int]) -> list[_Pair]:
+    """`numbers` holds those of the pairs that were met so far, and gains the new ones."""
+    # Items with identical questions must not count one judgement several times.
+    oldest_first = sorted((min(alike), position) for position, alike in enumerate(task.items))
+    pairs = []
+    for (item, position), (rival, other) in combinations(oldest_first, 2):
+        number = numbers.setdefault((item, rival), len(numbers))
+        pairs.append(_Pair(number, position, other))
+    return pairs
 
 
-def _matching_shares(ratings: list[Response], criterion: Criterion) -> dict[int | None, float]:
+def _verdicts(
+    response: Response, criterion: ComparingCriterion, pairs: list[_Pair]
+) -> Iterator[_Given]:
+    """As in a report, questions that are neither the best nor the worst count as tied."""
+    for number, position, other in pairs:
+        outcome = criterion.outcome(response.value, position, other)
+        rating = round(2 * (TIE if outcome is None else outcome))
+        yield _Given(number, response.assignment_id, rating, response.counts)
+
+
+def _matching_shares(ratings: list[_Given], criterion: Criterion) -> dict[int | None, float]:
     counting = defaultdict(list)
     for rating in ratings:
         if rating.counts:
-            counting[rating.task.id].append(rating)
+            counting[rating.subject].append(rating)
     shares = defaultdict(list)
     for rating in ratings:
-        others = [other.value for other in counting[rating.task.id] if other is not rating]
+        others = [other.value for other in counting[rating.subject] if other is not rating]
         if others:
             same = sum(criterion.is_same(value, rating.value) for value in others)
             shares[rating.assignment_id].append(same / len(others))
     return {assignment_id: fmean(own) for assignment_id, own in shares.items()}
 
 
-def _agreement_row(responses: list[Response], criterion: Criterion) -> AgreementRow:
+def _agreement_row(responses: list[_Given], criterion: Criterion) -> AgreementRow:
     if isinstance(criterion, NumericCriterion):
         return _row_of_ratings(responses, criterion)
     return _row_of_coded(responses, criterion)
 
 
-def _row_of_ratings(responses: list[Response], criterion: NumericCriterion) -> AgreementRow:
+def _row_of_ratings(responses: list[_Given], criterion: NumericCriterion) -> AgreementRow:
     tasks, raters, design = _layout(responses)
     values = np.array([response.value for response in responses], dtype=float)
     ratings = Ratings(tasks, tasks, raters, values, design, *criterion.bounds)
@@ -162,7 +197,7 @@ def _row_of_ratings(responses: list[Response], criterion: NumericCriterion) -> A
     }
 
 
-def _row_of_pairs(responses: list[Response], criterion: Criterion) -> AgreementRow:
+def _row_of_pairs(responses: list[_Given], criterion: Criterion) -> AgreementRow:
     pairs, raters, design = _layout(responses)
     outcomes = np.array([response.value for response in responses]) / 2
     # Each pair gets two items of its own.
@@ -184,7 +219,7 @@ def _row_of_pairs(responses: list[Response], criterion: Criterion) -> AgreementR
     }
 
 
-def _row_of_coded(responses: list[Response], criterion: Criterion) -> AgreementRow:
+def _row_of_coded(responses: list[_Given], criterion: Criterion) -> AgreementRow:
     shares = _matching_by_task(responses, criterion)
     alpha, alpha_name, mean = Estimate(), criterion.alpha_name, None
     if criterion.amount:
@@ -208,16 +243,16 @@ def _row_of_coded(responses: list[Response], criterion: Criterion) -> AgreementR
     }
 
 
-def _matching_by_task(responses: list[Response], criterion: Criterion) -> list[float]:
+def _matching_by_task(responses: list[_Given], criterion: Criterion) -> list[float]:
     """For each task with several responses, the share of their pairs that are the same."""
     by_task = defaultdict(list)
     for response in responses:
-        by_task[response.task.id].append(response.value)
+        by_task[response.subject].append(response.value)
     shared = [values for values in by_task.values() if len(values) > 1]
     return [fmean(starmap(criterion.is_same, combinations(values, 2))) for values in shared]
 
 
-def _as_coded(responses: list[Response], criterion: Criterion) -> CodedResponses:
+def _as_coded(responses: list[_Given], criterion: Criterion) -> CodedResponses:
     tasks, raters, design = _layout(responses)
     cells = [str(criterion.exported(response.value)) for response in responses]
     _, first, codes = np.unique(cells, return_index=True, return_inverse=True)
@@ -226,9 +261,9 @@ def _as_coded(responses: list[Response], criterion: Criterion) -> CodedResponses
     return CodedResponses(*arrays, 1, len(distinct), criterion, distinct)
 
 
-def _layout(responses: list[Response]) -> tuple[Codes, Codes, Design]:
+def _layout(responses: list[_Given]) -> tuple[Codes, Codes, Design]:
     """Each response's task and rater, and a design in which each task is an item."""
-    tasks = recode(np.array([response.task.id for response in responses]))
+    tasks = recode(np.array([response.subject for response in responses]))
     raters = recode(np.array([response.assignment_id for response in responses]))
     inputs = np.arange(tasks.max() + 1)
     one_group = np.zeros_like(inputs)
