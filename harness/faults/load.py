@@ -55,7 +55,9 @@ class _Model(BaseHTTPRequestHandler):
     def do_POST(self):
         prompt = self.rfile.read(int(self.headers["Content-Length"])).decode()
         time.sleep(0.2)
-        question = f"What came to town {re.search(r'town ([0-9]+)', prompt)[1]}?"
+        # A job first sends a probe, which is about no town.
+        town = re.search(r"town [0-9]+", prompt)
+        question = f"What came to {town[0]}?" if town else "OK"
         self.send_response(200)
         self.end_headers()
         self.wfile.write(json.dumps({"choices": [{"message": {"content": question}}]}).encode())
