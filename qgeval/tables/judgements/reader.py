@@ -19,7 +19,7 @@ from qgeval.tables.columns import (
 from qgeval.tables.judgements.comparisons import read_comparisons
 from qgeval.tables.judgements.rankings import JUDGEMENT, check_rankings, read_rankings
 from qgeval.tables.sheets import open_sheets
-from qgeval.tables.source import Source, TableError, quoted, source_name
+from qgeval.tables.source import Sheet, Source, TableError, quoted, source_name
 from qgeval.tables.table import Table, open_tables
 
 
@@ -48,10 +48,14 @@ def judgement_layout(source: Source, reading: Reading) -> Layout | None:
     """None for any other table, and for a file that cannot be read: its own reader will say why."""
     options = ReadOptions.of(reading)
     try:
+        sheets: list[Sheet] = []
         for layout in (COMPARISONS, RANKINGS):
-            with open_sheets(source, layout, options) as sheets:
-                if any(_fits(sheet.header, layout, options) for sheet in sheets):
-                    return layout
+            # The layout decides which row is the header. Records have none, and are slow to open.
+            if not sheets or sheets[0].header_row is not None:
+                with open_sheets(source, layout, options) as opened:
+                    sheets = opened
+            if any(_fits(sheet.header, layout, options) for sheet in sheets):
+                return layout
     except TableError:
         return None
     return None
