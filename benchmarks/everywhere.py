@@ -58,9 +58,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, nargs="+", default=[3_000, 30_000, 300_000])
     parser.add_argument("--postgres", help="a server on which a database may be created")
-    parser.add_argument(
-        "--cpu", nargs="*", metavar="PART", help="such as pairwise, or else all"
-    )
+    parser.add_argument("--cpu", nargs="*", metavar="PART", help="such as pairwise, or else all")
     arguments = parser.parse_args()
     columns = {}
     for count in arguments.items:
