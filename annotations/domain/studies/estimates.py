@@ -69,9 +69,12 @@ def estimate_study(project: Project, spec: StudySpec) -> Estimate:
 def _most_read(spec: StudySpec) -> int:
     if spec.is_team:
         return MOST_TEAM_ITEMS_COMPARED if spec.compares else MOST_TEAM_ITEMS_RATED
-    # With fewer comparisons for each input, so few items would not fill several workloads.
-    has_many_pairs = spec.task == "pairwise" and spec.most_comparisons >= USUAL_PAIRS_PER_INPUT
-    return MOST_PAIRED_ITEMS_READ if has_many_pairs else MOST_ITEMS_READ
+    if not spec.compares:
+        return MOST_ITEMS_READ
+    # With fewer questions shown for each input, it takes more items to fill several workloads.
+    shown = spec.most_comparisons * spec.questions_per_task
+    items = MOST_PAIRED_ITEMS_READ * 2 * USUAL_PAIRS_PER_INPUT // shown
+    return min(max(items, MOST_PAIRED_ITEMS_READ), MOST_ITEMS_READ)
 
 
 def _is_quick(project: Project, spec: StudySpec, total: int) -> bool:
