@@ -14,6 +14,7 @@ from annotations.domain.studies.selection import (
     eligible_inputs,
 )
 from annotations.models import Item, Project
+from qgeval.allocation.orders import arrangements
 from qgeval.errors import QgevalError
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_tasks import USUAL_PAIRS_PER_INPUT
@@ -71,9 +72,9 @@ def _most_read(spec: StudySpec) -> int:
         return MOST_TEAM_ITEMS_COMPARED if spec.compares else MOST_TEAM_ITEMS_RATED
     if not spec.compares:
         return MOST_ITEMS_READ
-    # With fewer questions shown for each input, it takes more items to fill several workloads.
-    shown = spec.most_comparisons * spec.questions_per_task
-    items = MOST_PAIRED_ITEMS_READ * 2 * USUAL_PAIRS_PER_INPUT // shown
+    # As many items as give the same number of tasks, of which a comparison has one for each order.
+    orders = len(arrangements(list(range(spec.questions_per_task))))
+    items = MOST_PAIRED_ITEMS_READ * 2 * USUAL_PAIRS_PER_INPUT // (spec.most_comparisons * orders)
     return min(max(items, MOST_PAIRED_ITEMS_READ), MOST_ITEMS_READ)
 
 
