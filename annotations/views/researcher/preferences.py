@@ -6,7 +6,7 @@ from django.urls import path
 
 from annotations.domain.results.export import has_ratings
 from annotations.domain.training import from_study, study_pairs
-from annotations.models import Study
+from annotations.models import Role, Study
 from annotations.views.researcher import handover
 from annotations.views.researcher.base import act, errors_on, posted, show, study_for, user_of
 from annotations.views.researcher.forms import build_form, checkboxes, spec_fields, spec_values
@@ -19,7 +19,7 @@ _LISTED = 20
 
 
 def study_trainings(request: HttpRequest, pk: int) -> HttpResponse:
-    study = study_for(request, pk)
+    study = study_for(request, pk, Role.EDITOR if request.method == "POST" else Role.VIEWER)
     pairing = _pair_fields(study)
     own = [
         one for one in StudyTrainingSettings.model_fields if one not in PairSettings.model_fields
