@@ -13,6 +13,7 @@ from qgeval.reports.topics import dropout
 from qgeval.reports.topics.combined import section as combined
 from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.judges import section as judges
+from qgeval.reports.topics.metrics import figures as metric_figures
 from qgeval.reports.topics.metrics import section as metrics
 from qgeval.reports.topics.ratings import section as ratings
 from qgeval.reports.topics.record import section as record
@@ -44,7 +45,7 @@ _LATER_TOPICS = (
     _Topic("judge-answers", judge_answers.TITLE, judge_answers.choice_blocks, needs_ratings=False),
     _Topic("rewards", "Rewards", rewards.blocks),
     _Topic("ratings", "Agreement", ratings.blocks),
-    _Topic("matrices", "Measures against each other", metrics.matrices),
+    _Topic("matrices", "Measures against each other", metric_figures.matrices),
     _Topic("slices", "Slices", subsets.slices),
     _Topic("exclusions", "Excluded raters", subsets.exclusions),
     _Topic("record", "Data and methods", record.blocks, needs_ratings=False),

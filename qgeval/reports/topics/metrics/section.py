@@ -1,47 +1,36 @@
-"""The sections on metrics."""
+"""The section that sets the metrics against the ratings."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import get_args
 
-import numpy as np
-import pandas as pd
-
-from qgeval.analysis.coefficients import Paired
 from qgeval.analysis.data import LEVELS
-from qgeval.reports import charts
 from qgeval.reports.document import (
     MOST_PRINTED_ROWS,
     Block,
-    Figure,
     Gallery,
     Table,
     Text,
     grid,
     with_notes,
 )
-from qgeval.reports.layout import figure, file_name
-from qgeval.reports.results import Results, derived_once
+from qgeval.reports.results import Results
+from qgeval.reports.topics.metrics.captions import LEVEL_PHRASES, metric_caveats, negated_note
+from qgeval.reports.topics.metrics.figures import (
+    MOST_DRAWN,
+    heat_maps,
+    interval_figure,
+    scatter_figure,
+)
 from qgeval.reports.topics.metrics.findings import GUIDE, STAND_IN, best_metric
 from qgeval.reports.topics.metrics.references import (
     AS_GIVEN,
     WITHOUT_REFERENCES,
     judged_correlations,
-    judged_dataset,
     judged_table,
-    references_caption,
 )
 from qgeval.reports.wording import listed, number, p_value, with_interval
 from qgeval.specs.manifest import RatingSource
 from qgeval.specs.report import COEFFICIENTS
-
-# A figure of more metrics than this cannot be read.
-_MOST_DRAWN = 24
-_LEVELS = {
-    "item": "over all questions",
-    "input": "within each input",
-    "system": "over system means",
-}
 
 
 def against_ratings(results: Results) -> Iterator[Block]:
@@ -57,7 +46,7 @@ def against_ratings(results: Results) -> Iterator[Block]:
     if results.dataset.fixed_unit:
         unit = results.dataset.fixed_unit
         yield Text(f"The {unit}s are few, so the intervals hold for this study's {unit}s.")
-    caveats = _caveats(results)
+    caveats = metric_caveats(results)
     if caveats:
         yield Text(caveats.strip())
     if judged := [name for name, info in metrics.items() if info.model_labelled]:
@@ -68,9 +57,9 @@ def against_ratings(results: Results) -> Iterator[Block]:
                 f"Unlike other metrics, {listed(trained)} learned from {source} ratings. Each "
                 "score comes from a fit that did not see the question's passage."
             )
-    if len(results.dataset.scores) > _MOST_DRAWN:
-        yield Text(f"Each figure shows only the best {_MOST_DRAWN} metrics. The tables have all.")
-    yield _heat_maps(results)
+    if len(results.dataset.scores) > MOST_DRAWN:
+        yield Text(f"Each figure shows only the best {MOST_DRAWN} metrics. The tables have all.")
+    yield heat_maps(results)
     leaders = {name: best for name in results.criteria if (best := best_metric(results, name))}
     if leaders:
         yield _leaders(results, leaders)
@@ -78,81 +67,18 @@ def against_ratings(results: Results) -> Iterator[Block]:
             "Each metric over all questions, with its 95% interval. Filled dots are not shown to "
             "be worse than the best. With Pearson's r, a dashed line marks the ceiling that rater "
             "disagreement sets.",
-            [_intervals(results, criterion) for criterion in leaders],
+            [interval_figure(results, criterion) for criterion in leaders],
         )
         yield Gallery(
             "The best metric against the mean rating. Dots are questions, shaken slightly; the "
             "line joins the mean rating in each tenth of the scores.",
-            [_scatter(results, criterion, metric) for criterion, metric in leaders.items()],
+            [scatter_figure(results, criterion, metric) for criterion, metric in leaders.items()],
         )
     yield from _correlation_tables(results, AS_GIVEN)
     yield from _correlation_tables(results, WITHOUT_REFERENCES)
     yield from _further_tables(results)
     if leaders and "question" in results.dataset.items:
         yield _disagreements(results, leaders)
-
-
-def matrices(results: Results) -> Iterator[Block]:
-    coefficient, figures = results.settings.coefficient, []
-    for matrix, title in (("criterion", "Criteria"), ("reward", "Rewards"), ("metric", "Metrics")):
-        rows = results.select("matrices", matrix=matrix, coefficient=coefficient)
-        if matrix != "criterion":
-            drawn = _drawn_metrics(results)
-            rows = rows[rows["first"].isin(drawn) & rows["second"].isin(drawn)]
-        if len(rows):
-            values = _spread(rows, "second", "first", "estimate")
-            if matrix == "criterion":
-                values = values.rename(index=results.spoken, columns=results.spoken)
-            draw = partial(charts.heat_map, values, blank_above=True)
-            figures.append(figure(results, f"matrix-{matrix}", f"{title} against each other", draw))
-    if figures:
-        caption = f"{coefficient.title()} correlation over all questions.{_caveats(results)}"
-        if len(results.dataset.scores) > _MOST_DRAWN:
-            caption += f" Only the best {_MOST_DRAWN} metrics are drawn."
-        yield Gallery(caption, figures, wide=True)
-
-
-@derived_once
-def _drawn_metrics(results: Results) -> list[str]:
-    """Those that correlate best with some criterion."""
-    rows = judged_correlations(results, level="item", coefficient=results.settings.coefficient)
-    places = rows.groupby("criterion")["estimate"].rank(ascending=False)
-    best_places = places.groupby(rows["metric"]).min().sort_values(kind="stable")
-    return list(best_places.index[:_MOST_DRAWN])
-
-
-def _caveats(results: Results) -> str:
-    """To end a caption, since a table or figure may be copied into a paper by itself."""
-    return _negated(results) + references_caption(results)
-
-
-def _negated(results: Results) -> str:
-    names = [name for name, info in results.manifest.metrics.items() if info.lower_is_better]
-    names += map(results.spoken, sorted(results.dataset.lower_is_better))
-    sentence = f" Lower is better for {listed(names, len(names))}, so the sign is turned."
-    return results.isolate(sentence) if names else ""
-
-
-def _spread(rows: pd.DataFrame, down: str, across: str, value: str) -> pd.DataFrame:
-    spread = rows.pivot(index=down, columns=across, values=value)
-    return spread.reindex(index=rows[down].unique(), columns=rows[across].unique())
-
-
-def _heat_maps(results: Results) -> Gallery:
-    coefficient, figures, notes = results.settings.coefficient, [], []
-    for level in LEVELS:
-        rows = judged_correlations(results, level=level, coefficient=coefficient)
-        rows = rows[rows["metric"].isin(_drawn_metrics(results))]
-        values = _spread(rows, "metric", "criterion", "estimate").rename(columns=results.spoken)
-        notes += list(rows.loc[rows["estimate"].isna() | (level == "system"), "note"])
-        if level == "item" or values.notna().any(axis=None):
-            draw = partial(charts.heat_map, values, values == values.max())
-            title = f"{coefficient.title()} {_LEVELS[level]}"
-            figures.append(figure(results, f"heat-map-{level}", title, draw))
-    caption = "Metrics against mean ratings. The highest in each column is bold." + _caveats(
-        results
-    )
-    return Gallery(with_notes(caption, notes), figures, wide=len(results.criteria) > 8)
 
 
 def _leaders(results: Results, leaders: dict[str, str]) -> Table:
@@ -175,7 +101,7 @@ def _leaders(results: Results, leaders: dict[str, str]) -> Table:
         "Over all questions. The test is corrected for all pairs of metrics, and with skewed "
         "ratings it can miss real differences. The corrected figure is Pearson's as it "
         "would be without the raters' noise, and the ceiling is what a flawless metric could "
-        "expect with it." + _caveats(results),
+        "expect with it." + metric_caveats(results),
         [
             "Criterion",
             "Best",
@@ -189,44 +115,15 @@ def _leaders(results: Results, leaders: dict[str, str]) -> Table:
     )
 
 
-def _intervals(results: Results, criterion: str) -> Figure:
-    coefficient = results.settings.coefficient
-    cell = {"criterion": criterion, "level": "item"}
-    ranked = results.select("best_metrics", coefficient=coefficient, **cell)
-    ranked = ranked.head(_MOST_DRAWN)
-    rows = judged_correlations(results, coefficient=coefficient, **cell).set_index("metric")
-    ceiling = results.select("ceilings", **cell)["estimate"].iloc[0]
-    draw = partial(
-        charts.interval_plot,
-        list(ranked["metric"]),
-        rows.loc[ranked["metric"], ["estimate", "low", "high"]].to_numpy(np.float64),
-        list(ranked["ties_for_best"]),
-        coefficient.title(),
-        ceiling if coefficient == "pearson" else np.nan,
-    )
-    return figure(
-        results, file_name("metrics", results.criteria, criterion), results.heading(criterion), draw
-    )
-
-
-def _scatter(results: Results, criterion: str, metric: str) -> Figure:
-    dataset = judged_dataset(results.sources, results.dataset)
-    rated = dataset.ratings[criterion]
-    paired = Paired.complete(dataset.scores[metric], rated.item_means, dataset.design)
-    x = -paired.x if results.manifest.metrics[metric].lower_is_better else paired.x
-    draw = partial(charts.scatter_plot, x, paired.y, metric, rated.high - rated.low)
-    return figure(
-        results, file_name("scatter", results.criteria, criterion), results.heading(criterion), draw
-    )
-
-
 def _correlation_tables(results: Results, table: str) -> Iterator[Table]:
     if results.tables[table].empty:
         return
     is_judged = table == judged_table(results.sources)
-    caveats, suffix = _caveats(results), ""
+    caveats, suffix = metric_caveats(results), ""
     if not is_judged:
-        caveats = _negated(results) + " The references' scores against themselves inflate these."
+        caveats = (
+            negated_note(results) + " The references' scores against themselves inflate these."
+        )
         suffix = ", with the references"
     for level in LEVELS:
         for coefficient in COEFFICIENTS:
@@ -240,7 +137,7 @@ def _correlation_tables(results: Results, table: str) -> Iterator[Table]:
                 )
             yield Table(
                 f"{table.replace('_', '-')}-{level}-{coefficient}",
-                f"{coefficient.title()} {_LEVELS[level]}{suffix}",
+                f"{coefficient.title()} {LEVEL_PHRASES[level]}{suffix}",
                 with_notes(caption, rows["note"]),
                 ["Metric", *map(results.heading, criteria)],
                 lines,
@@ -256,7 +153,7 @@ def _further_tables(results: Results) -> Iterator[Table]:
             "Pearson corrected for the ratings' unreliability",
             "Over all questions, as endless raters would give it, with 95% intervals. Compare "
             "these across studies that have different numbers of ratings per question."
-            + _caveats(results),
+            + metric_caveats(results),
             results.tables["corrected_correlations"],
             with_interval,
         ),
@@ -264,7 +161,7 @@ def _further_tables(results: Results) -> Iterator[Table]:
             "length-controlled",
             "Correlation left after question length",
             "Partial Pearson correlation over all questions, given their length in words."
-            + _caveats(results),
+            + metric_caveats(results),
             results.tables["length_controlled"],
             with_interval,
         ),
