@@ -56,6 +56,8 @@ def test_the_wheel_hosts_and_analyses_a_study_and_says_what_models_need(tmp_path
             submit_pages(link)
         finally:
             web.terminate()
+    # The raters read Arabic, but the items are in English.
+    stack.run("project", "set-language", 1, "en")
     stack.run("project", "score", 1, "--metrics", "chrf")
     stack.run("study", "report", 1, "--out", "report", "--format", "pdf", "--resamples", 200)
     assert (tmp_path / "report/report.pdf").read_bytes().startswith(b"%PDF")
