@@ -75,7 +75,7 @@ def test_an_upgrade_that_moves_a_metric_is_refused(upgraded, monkeypatch):
 
 
 def test_an_upgrade_that_moves_a_text_feature_is_refused(monkeypatch):
-    monkeypatch.setattr(features, "_stemmer", lambda language: str)
+    monkeypatch.setattr(features, "stemmer", lambda language: str)
     with pytest.raises(QgevalError, match=r"from text features .* different here"):
         score()
 
@@ -141,8 +141,8 @@ def test_a_file_that_was_cut_short_is_refused(copy, name, message):
 
 
 def test_another_language_is_refused():
-    with pytest.raises(QgevalError, match="for the language en, not pt"):
-        score(language="pt")
+    with pytest.raises(QgevalError, match="for the language en, not mul"):
+        score(language="mul")
 
 
 def test_weights_that_would_never_finish_loading_or_predicting_are_refused(tmp_path, monkeypatch):
