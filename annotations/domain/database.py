@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from django.db import OperationalError, connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.db.models.expressions import RawSQL
 
 M = TypeVar("M", bound=Model)
@@ -101,6 +101,11 @@ def listed(ids: Iterable[int], *, alone: bool = False) -> RawSQL:
     # Constants are hashed. A subquery would be read again for each row of a project, metric or
     # study that the statistics do not know yet, and take to have only one.
     return RawSQL(numbers, [])
+
+
+def listed_rows(rows: QuerySet[Any]) -> RawSQL:
+    """The rows' ids as `listed` gives them, in place of a subquery."""
+    return listed(rows.values_list("pk", flat=True))
 
 
 def locked(row: M) -> M:

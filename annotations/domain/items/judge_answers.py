@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from annotations.domain.database import insert_rows, listed
+from annotations.domain.database import insert_rows, listed, listed_rows
 from annotations.domain.items.scores import info_of, latest_metrics, signed_metric
 from annotations.models import Item, Metric, Project
 from annotations.models.material import JudgeAnswer
@@ -83,7 +83,7 @@ def answers_csv(metrics: Sequence[Metric], items: QuerySet[Item]) -> Iterator[by
 
 
 def _answers(metrics: Sequence[Metric], items: QuerySet[Item]) -> QuerySet[JudgeAnswer]:
-    answers = JudgeAnswer.objects.filter(metric__in=metrics, item__in=items)
+    answers = JudgeAnswer.objects.filter(metric__in=metrics, item__in=listed_rows(items))
     return answers.order_by("item", "metric", "other_system")
 
 

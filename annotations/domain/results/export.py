@@ -13,7 +13,7 @@ from django.db.models import Exists, Min, OuterRef, QuerySet
 from pydantic import TypeAdapter
 
 from annotations.domain.accounts.access import require
-from annotations.domain.database import snapshot
+from annotations.domain.database import listed_rows, snapshot
 from annotations.domain.items import item_storage
 from annotations.domain.items.judge_answers import answers_csv, judge_metrics
 from annotations.domain.items.scores import current_metrics, info_of
@@ -199,7 +199,9 @@ def _scored_but_unrated(study: Study, systems: list[str]) -> QuerySet[Item] | No
     if not (metrics and systems and may_be_combined(study)):
         return None
     items = unrated_items(study, systems)
-    scores = Score.objects.filter(item__in=items, metric__in=metrics, value__isnull=False)
+    scores = Score.objects.filter(
+        item__in=listed_rows(items), metric__in=metrics, value__isnull=False
+    )
     return items if scores.exists() else None
 
 

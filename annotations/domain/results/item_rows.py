@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
+from annotations.domain.database import listed_rows
 from annotations.models import Item, Metric, Score
 from qgeval.tables.csv_text import csv_chunks
 from qgeval.tables.items import ITEM_COLUMNS, further_cells
@@ -101,7 +102,7 @@ def _score_rows(
 ) -> Iterator[Row]:
     names = {metric.pk: name for name, metric in metrics.items()}
     # Metrics are picked out below, since a database that filters by them must then sort.
-    scores = Score.objects.filter(item__in=items).order_by("item")
+    scores = Score.objects.filter(item__in=listed_rows(items)).order_by("item")
     pending = scores.values_list("item", "metric", "value", "note", named=True).iterator()
     score = next(pending, None)
     rows = items.order_by("pk").values_list("pk", "status", *KEY_FIELDS, named=True)
