@@ -1,18 +1,15 @@
 """Pearson, Spearman and Kendall at item, input and system level, in every resample at once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property, wraps
-from typing import Any, Self, TypeVar, TypeVarTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from qgeval.analysis.data import Codes, Design, Floats, Level, divide, group_sums, quantile, recode
 from qgeval.analysis.kernels import correlate_columns, sweep_ranks
 from qgeval.analysis.resampling import Resamples, no_resamples
-
-_Others = TypeVarTuple("_Others")
-_Result = TypeVar("_Result")
+from qgeval.remembering import remembered
 
 # Sums in floating point differ by less than this share of their terms when they are really equal.
 _ROUNDING = 1e-12
@@ -33,7 +30,6 @@ class Paired:
     x: Floats
     y: Floats
     design: Design
-    results: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def complete(cls, x: Floats, y: Floats, design: Design) -> Self:
@@ -61,21 +57,6 @@ class Paired:
             clusters.append(self.design.cluster[items[0]])
             found.append(_correlate_inputs(self.x[items], self.y[items]))
         return np.concatenate(clusters), np.concatenate(found, axis=1)
-
-
-def remembered(
-    function: Callable[[Paired, *_Others], _Result],
-) -> Callable[[Paired, *_Others], _Result]:
-    """Keeps each result for as long as its `Paired` lives, as one metric meets many rivals."""
-
-    @wraps(function)
-    def remembering(paired: Paired, *others: *_Others) -> Any:
-        key = function, others
-        if key not in paired.results:
-            paired.results[key] = function(paired, *others)
-        return paired.results[key]
-
-    return remembering
 
 
 @remembered

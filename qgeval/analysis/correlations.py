@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qgeval.analysis.ceilings import NO_METRIC, item_ceiling
-from qgeval.analysis.coefficients import Paired, attenuation, correlate, pooled_pearson, remembered
+from qgeval.analysis.coefficients import Paired, attenuation, correlate, pooled_pearson
 from qgeval.analysis.data import (
     Estimate,
     Floats,
@@ -24,6 +24,7 @@ from qgeval.analysis.data import (
 from qgeval.analysis.intervals import ALPHA, FEWEST_CLUSTERS, effective_count, stretch
 from qgeval.analysis.reliability import NO_OVERLAP, Noise
 from qgeval.analysis.resampling import Resamples
+from qgeval.remembering import remembered
 
 # Below this, a system-level correlation can be near 1 or -1 by chance alone.
 FEWEST_SYSTEMS = 8

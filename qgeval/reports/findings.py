@@ -1,7 +1,8 @@
 """The sentences that open a report, computed from its tables."""
 
+from qgeval.remembering import remembered
 from qgeval.reports.kind_topics import topics_in
-from qgeval.reports.results import Results, derived_once
+from qgeval.reports.results import Results
 from qgeval.reports.topics.combined import section as combined
 from qgeval.reports.topics.combined.findings import combined_findings
 from qgeval.reports.topics.judge_answers import section as judge_answers
@@ -15,7 +16,7 @@ from qgeval.reports.topics.systems.findings import system_findings
 from qgeval.reports.wording import plural
 
 
-@derived_once
+@remembered
 def findings(results: Results) -> dict[str, list[str]]:
     """Sentences by topic."""
     is_rated = bool(results.criteria)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from qgeval.analysis.data import Mask
 from qgeval.analysis.intervals import ALPHA
-from qgeval.reports.results import Results, derived_once
+from qgeval.remembering import remembered
+from qgeval.reports.results import Results
 from qgeval.reports.shared_inputs import input_means, shared_inputs
 from qgeval.reports.topics.scores.corpus import PREFIX
 from qgeval.reports.topics.scores.dataset import scope_of
@@ -97,7 +98,7 @@ class Ranking:
         return pd.DataFrame({"ahead": ahead, "behind": behind, "extends": extends})
 
 
-@derived_once
+@remembered
 def criterion_ranking(results: Results, criterion: str) -> Ranking:
     dataset = results.dataset
     means = dataset.ratings[criterion].item_means
@@ -140,7 +141,7 @@ def _comparable_items(results: Results, criterion: str) -> Mask:
     return np.asarray(rated & np.isin(dataset.design.system, codes))
 
 
-@derived_once
+@remembered
 def metric_rankings(results: Results) -> list[Ranking]:
     """The means, and then the corpus-level figures. A metric without any score has none."""
     scored = results.tables["metric_systems"].dropna(subset="mean")
@@ -169,7 +170,7 @@ def _metric_ranking(results: Results, metric: str, rows: pd.DataFrame) -> Rankin
     )
 
 
-@derived_once
+@remembered
 def _rating_digits(results: Results) -> int:
     """The same for every criterion."""
     means = results.tables["systems"].groupby("criterion")["mean"]

@@ -1,12 +1,11 @@
 """The results of every analysis, with what they were computed from."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, wraps
+from functools import cached_property
 from hashlib import sha256
 from importlib.metadata import version
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,9 +18,6 @@ from qgeval.reports.wording import WARNINGS, heading, isolate, rename_questions,
 from qgeval.responses.criterion import Level
 from qgeval.specs.manifest import Manifest, Scale
 from qgeval.specs.report import ReportSettings
-
-_Others = TypeVarTuple("_Others")
-_Derived = TypeVar("_Derived")
 
 
 def rated_scale(manifest: Manifest, dataset: Dataset, criterion: str) -> Scale:
@@ -127,11 +123,6 @@ class Results:
         return frame[chosen]
 
     @cached_property
-    def derived(self) -> dict[object, Any]:
-        """What the functions marked `derived_once` have returned."""
-        return {}
-
-    @cached_property
     def signature(self) -> dict[str, Any]:
         """What the numbers depend on."""
         digest = sha256(self.dataset.items[KEY].to_csv(index=False, lineterminator="\n").encode())
@@ -157,18 +148,3 @@ class Results:
         for table in self.tables.values():
             digest.update(pd.util.hash_pandas_object(table).to_numpy().tobytes())
         return digest.hexdigest()
-
-
-def derived_once(
-    function: Callable[[Results, *_Others], _Derived],
-) -> Callable[[Results, *_Others], _Derived]:
-    """Keeps each result with its `Results`, since several sections and formats ask for it."""
-
-    @wraps(function)
-    def remembering(results: Results, *others: *_Others) -> Any:
-        key = function, others
-        if key not in results.derived:
-            results.derived[key] = function(results, *others)
-        return results.derived[key]
-
-    return remembering

@@ -8,6 +8,7 @@ import pandas as pd
 
 from qgeval.analysis.coefficients import Paired
 from qgeval.analysis.data import LEVELS
+from qgeval.remembering import remembered
 from qgeval.reports import charts
 from qgeval.reports.document import (
     Block,
@@ -16,7 +17,7 @@ from qgeval.reports.document import (
     with_notes,
 )
 from qgeval.reports.layout import figure, file_name
-from qgeval.reports.results import Results, derived_once
+from qgeval.reports.results import Results
 from qgeval.reports.topics.metrics.captions import LEVEL_PHRASES, metric_caveats
 from qgeval.reports.topics.metrics.references import (
     judged_correlations,
@@ -95,7 +96,7 @@ def scatter_figure(results: Results, criterion: str, metric: str) -> Figure:
     )
 
 
-@derived_once
+@remembered
 def _drawn_metrics(results: Results) -> list[str]:
     """Those that correlate best with some criterion."""
     rows = judged_correlations(results, level="item", coefficient=results.settings.coefficient)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qgeval.remembering import remembered
 from qgeval.reports.document import Table
 from qgeval.reports.kind_topics import topic_of
-from qgeval.reports.results import Results, derived_once
+from qgeval.reports.results import Results
 from qgeval.reports.tidy import worded
 from qgeval.reports.topics.summary.glance import at_a_glance, coded_at_a_glance
 from qgeval.reports.topics.summary.main_table import main_table
@@ -17,7 +18,7 @@ class Opening(NamedTuple):
     main_table: Table
 
 
-@derived_once
+@remembered
 def opening_tables(results: Results) -> Opening:
     if results.dataset.coded and not results.criteria:
         glance, main = coded_at_a_glance(results), _coded_main_table(results)
