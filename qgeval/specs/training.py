@@ -11,9 +11,9 @@ from qgeval.specs.formats import FormatName
 from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.methods import Delimiter, Method, delimiter_before
 from qgeval.specs.metrics import Role, find_metric
-from qgeval.specs.operator import is_endpoint
 from qgeval.specs.reward_mix import weights_of
 from qgeval.specs.scoring import ScoringSettings, split_names
+from qgeval.specs.training_conflicts import conflicts
 from qgeval.specs.training_presets import PRESETS, Preset
 
 GeneratorObjective = Literal["teacher_forcing", "self_critical", "dpo", "biswas", "shared_bert"]
@@ -40,8 +40,6 @@ _RATES = {
 }
 _CLASSIFIER_RATE = 2e-5
 _LORA_RATE_FACTOR = 10
-_GAMMA = 0.3
-_BETA = 0.1
 _KL_WEIGHT = 0.1
 PROMPT_SETTINGS = {"format", "template", "normalize_arabic", "remove_stop_words"}
 
@@ -105,14 +103,14 @@ class TrainingSettings(Spec):
         "it started from. By default 0.1, and 0 with a paper's preset.",
     )
     beta: float = Field(
-        default=_BETA,
+        default=0.1,
         gt=0,
         le=100,
         title="Beta",
         description="For DPO: a higher value holds the model nearer to the one it started from.",
     )
     gamma: float = Field(
-        default=_GAMMA,
+        default=0.3,
         gt=0,
         title="Gamma",
         description="For Biswas et al.: the weight of QSS and of ANSS beside cross-entropy.",
@@ -366,49 +364,8 @@ class TrainingSettings(Spec):
 
     @model_validator(mode="after")
     def _can_work(self) -> Self:
-        critical = self.objective == "self_critical"
         prompted = self.model_dump(include=PROMPT_SETTINGS, exclude_defaults=True)
-        conflicts = {
-            f"The preset {self.preset} is for teacher forcing. Leave the objective unset.": (
-                self.preset in get_args(Method) and self.objective != "teacher_forcing"
-            ),
-            f"The preset {self.preset} has its own prompt. Give no format or template.": (
-                self.preset in ("lopez", "liu") and prompted.keys() & {"format", "template"}
-            ),
-            "questions_per_line and delimiter are for the preset lopez. Choose it, or unset "
-            "them.": (self.questions_per_line or self.delimiter) and self.preset != "lopez",
-            "clue_model is for the preset liu. Choose that, or unset clue_model.": (
-                self.clue_model and self.preset != "liu"
-            ),
-            "An endpoint cannot be trained. Name a Hugging Face model or a folder.": is_endpoint(
-                self.model
-            ),
-            "self_critical needs a reward. Give one, such as qa_loss.": critical
-            and not self.reward,
-            "A reward needs the objective self_critical. Choose it, or give no reward.": self.reward
-            and not critical,
-            "cross_entropy_weight is for dpo and self_critical only. Choose one, or unset it.": (
-                self.cross_entropy_weight and self.teaches_format
-            ),
-            "kl_weight is for self_critical only. Choose that, or unset kl_weight.": (
-                self.kl_weight and not critical
-            ),
-            "beta is for dpo only. Choose that, or unset beta.": self.beta != _BETA
-            and self.objective != "dpo",
-            "This objective trains new layers, which LoRA cannot. Unset lora.": self.lora
-            and (self.objective == "shared_bert" or not self.trains_generator),
-            "A classifier writes no questions for metrics to score. Unset metrics.": self.metrics
-            and not self.trains_generator,
-            "gamma is for biswas only. Choose that, or unset gamma.": self.gamma != _GAMMA
-            and self.objective != "biswas",
-            "The metric judge and a judge go together. Give both or neither.": (
-                bool(self.judge) != ("judge" in self.measured_metrics)
-            ),
-            "A classifier reads the text as it is, in no input format. Unset the prompt.": (
-                prompted and not self.trains_generator
-            ),
-        }
-        if problems := [message for message, applies in conflicts.items() if applies]:
+        if problems := list(conflicts(self, set(prompted))):
             raise ValueError(" ".join(problems))
         try:
             self.generation()
