@@ -14,7 +14,7 @@ from qgeval.reports.rows import Rows
 from qgeval.reports.sources import Sources
 from qgeval.reports.topics import dropout
 from qgeval.reports.topics.combined import tables as combined_tables
-from qgeval.reports.topics.combined.pool import Pool, find_pool
+from qgeval.reports.topics.combined.pool import find_pool
 from qgeval.reports.topics.judge_answers import choices as judge_choices
 from qgeval.reports.topics.judges import tables as judge_tables
 from qgeval.reports.topics.metrics import matrices
@@ -71,14 +71,15 @@ def run_analyses(
     pool = find_pool(sources, dataset, settings)
     pieces = list(_on_ratings(sources, dataset, settings, draws)) if dataset.ratings else []
     if pool:
-        pieces += [partial(_add_combined, dataset, pool, criterion) for criterion in pool.metrics]
+        for criterion in pool.metrics:
+            pieces.append(_uncounted(combined_tables.add_combined, dataset, pool, criterion))
     for criterion in dataset.coded:
         pieces.append(_step(topic_of(dataset, criterion).add_tables, dataset, criterion, draws))
     if scored:
         for metric in sources.manifest.metrics:
             pieces.append(_step(score_tables.add_scores, sources, scored, metric))
     if sources.judge_answers is not None:
-        pieces.append(partial(_add_judge_choices, sources, dataset, draws))
+        pieces.append(_uncounted(judge_choices.add_choices, sources.judge_answers, dataset, draws))
     pieces.append(_step(_add_record, sources, dataset, settings))
     rows = Rows()
     for part in run_in_parallel([partial(_rows_of, piece) for piece in pieces], advance):
@@ -108,6 +109,11 @@ def _step(add_rows: Callable[[Rows, *_Arguments], None], *arguments: *_Arguments
     return piece
 
 
+def _uncounted(add_rows: Callable[[Rows, *_Arguments], None], *arguments: *_Arguments) -> _Piece:
+    """A piece that `count_steps` does not count."""
+    return lambda rows, _advance: add_rows(rows, *arguments)
+
+
 def _on_ratings(
     sources: Sources, dataset: Dataset, settings: ReportSettings, draws: Draws
 ) -> Iterator[_Piece]:
@@ -132,7 +138,7 @@ def _on_ratings(
         metrics = metric_tables.MetricTables(rows, sources, dataset, settings, draws, lengths)
         metrics.add_criterion(criterion, advance)
 
-    def across_criteria(rows: Rows, advance: Advance) -> None:
+    def across_criteria(rows: Rows) -> None:
         for criterion, metric in judged:
             signature = sources.manifest.metrics[metric].signature
             oriented = dataset.with_higher_better()
@@ -148,19 +154,7 @@ def _on_ratings(
         yield _step(subset_tables.add_slices, dataset, name, labels, settings)
     for batch in matrices.batches(dataset):
         yield _step(matrices.add_batch, sources, dataset, batch)
-    yield across_criteria
-
-
-def _add_combined(
-    dataset: Dataset, pool: Pool, criterion: str, rows: Rows, _advance: Advance
-) -> None:
-    combined_tables.add_combined(rows, dataset, pool, criterion)
-
-
-def _add_judge_choices(
-    sources: Sources, dataset: Dataset, draws: Draws, rows: Rows, _advance: Advance
-) -> None:
-    judge_choices.add_choices(rows, sources.judge_answers, dataset, draws)
+    yield _uncounted(across_criteria)
 
 
 def _add_record(rows: Rows, sources: Sources, dataset: Dataset, settings: ReportSettings) -> None:

@@ -51,12 +51,7 @@ def placed_inputs(
     repeats: Counter[str] = Counter()
     with open_tables(source, INPUTS, reading, notes) as tables:
         for table in tables:
-            reader = InputReader(table)
-            for number, cells in table.rows():
-                try:
-                    record = reader.read([*cells, ""], extra_cells(table, cells))
-                except CellError as error:
-                    raise table.error(str(error), number, error.hint) from None
+            for number, _, record in input_rows(table):
                 if record is None:
                     continue
                 key = record.input_id
@@ -71,6 +66,17 @@ def placed_inputs(
                 else:
                     first = table.place(*first_rows[key])
                     raise table.error(f"input_id {quoted(key)} is already in {first}.", number)
+
+
+def input_rows(table: Table) -> Iterator[tuple[int, Sequence[str], Input | None]]:
+    """Each row's number, its cells, and its input unless that is left out."""
+    reader = InputReader(table)
+    for number, cells in table.rows():
+        try:
+            record = reader.read([*cells, ""], extra_cells(table, cells))
+        except CellError as error:
+            raise table.error(str(error), number, error.hint) from None
+        yield number, cells, record
 
 
 def passage_id_of(context: str) -> str:

@@ -6,9 +6,8 @@ from dataclasses import dataclass, fields, replace
 from typing import Unpack
 
 from qgeval.specs.reading import Reading
-from qgeval.tables.cells import CellError
 from qgeval.tables.columns import PREFERENCES
-from qgeval.tables.inputs import InputReader, extra_cells
+from qgeval.tables.inputs import input_rows
 from qgeval.tables.records import Input
 from qgeval.tables.source import Source, TableError, source_name
 from qgeval.tables.table import open_tables
@@ -43,12 +42,7 @@ def read_preferences(
     found: dict[tuple[str, str, str], list[tuple[Input, Preference]]] = {}
     with open_tables(source, PREFERENCES, reading, notes) as tables:
         for table in tables:
-            reader = InputReader(table)
-            for number, cells in table.rows():
-                try:
-                    record = reader.read([*cells, ""], extra_cells(table, cells))
-                except CellError as error:
-                    raise table.error(str(error), number, error.hint) from None
+            for number, cells, record in input_rows(table):
                 chosen = cells[table.known["chosen"]].strip()
                 rejected = cells[table.known["rejected"]].strip()
                 if not chosen or not rejected:

@@ -1,7 +1,8 @@
 """Training runs."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, extend_schema
@@ -81,10 +82,7 @@ class ProjectTrainingsViewSet(ObjectViewSet[Project]):
 
     @extend_schema(responses=TrainingData)
     def list(self, request: Request, pk: int) -> Response:
-        rows = self.get_object().trainings.select_related("job").defer("seen")
-        page = self.get_page(rows.order_by("pk"))
-        served = job_control.served_queues()
-        return self.get_paginated_response([_describe(one, served) for one in page])
+        return _listed(self, self.get_object().trainings.all())
 
     @extend_schema(
         request={JSONParser.media_type: NewTraining, MultiPartParser.media_type: TrainingForm},
@@ -113,10 +111,7 @@ class StudyTrainingsViewSet(ObjectViewSet[Study]):
 
     @extend_schema(responses=TrainingData)
     def list(self, request: Request, pk: int) -> Response:
-        rows = self.get_object().trainings.select_related("job").defer("seen")
-        page = self.get_page(rows.order_by("pk"))
-        served = job_control.served_queues()
-        return self.get_paginated_response([_describe(one, served) for one in page])
+        return _listed(self, self.get_object().trainings.all())
 
     @extend_schema(request=StudyTrainingSettings, responses={202: TrainingData})
     def create(self, request: Request, pk: int) -> Response:
@@ -181,3 +176,9 @@ def _describe(training: Training, served: set[str] | None = None) -> TrainingDat
         outdated=training.outdated,
         rater_withdrew=training.rater_withdrew,
     )
+
+
+def _listed(view: ObjectViewSet[Any], rows: QuerySet[Training]) -> Response:
+    page = view.get_page(rows.select_related("job").defer("seen").order_by("pk"))
+    served = job_control.served_queues()
+    return view.get_paginated_response([_describe(one, served) for one in page])
