@@ -23,6 +23,23 @@ def browser():
         launched.close()
 
 
+@pytest.fixture(scope="module")
+def pages_stack(tmp_path_factory, browser):
+    """Only the web server."""
+    running = Stack(tmp_path_factory.mktemp("stack"))
+    with running.serving_pages():
+        yield running
+
+
+@pytest.fixture(scope="module")
+def served_stack(tmp_path_factory, browser):
+    """The whole platform, with the link that it printed as `sign_in`."""
+    running = Stack(tmp_path_factory.mktemp("stack"))
+    with running.serving() as server:
+        running.sign_in = server.printed.split("Sign in: ")[1].strip()
+        yield running
+
+
 @pytest.fixture
 def new_page(browser):
     """Opens an address in a browser profile of its own. A script error fails the test."""

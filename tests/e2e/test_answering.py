@@ -3,10 +3,8 @@
 import json
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
-from harness.stack import Stack
 from tests.e2e.test_rater_page import at_screen, start
 
 ITEM = {
@@ -20,13 +18,6 @@ OPTIONS = {"options": ITEM["answer"], "options_2": "البحر الأحمر", "o
 ONE_RATER = {"language": "ar", "ratings_per_item": 1, "attention_checks": 0, "feedback": False}
 
 
-@pytest.fixture(scope="module")
-def stack(tmp_path_factory, browser):
-    running = Stack(tmp_path_factory.mktemp("stack"))
-    with running.serving_pages():
-        yield running
-
-
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
@@ -37,26 +28,30 @@ def unlock(page, number):
     at_screen(page, number + 1)
 
 
-def answers_in(stack, study, page):
+def answers_in(pages_stack, study, page):
     expect(page.locator("#completion-code")).to_be_visible()
-    stack.run("study", "export", study["id"], "--out", f"export-{study['id']}")
-    table = pd.read_csv(stack.folder / f"export-{study['id']}/ratings.csv", index_col="criterion")
+    pages_stack.run("study", "export", study["id"], "--out", f"export-{study['id']}")
+    table = pd.read_csv(
+        pages_stack.folder / f"export-{study['id']}/ratings.csv", index_col="criterion"
+    )
     return [json.loads(table["value"][name]) for name in ("guess", "answer")]
 
 
-def test_options_take_two_keys_in_arabic_on_a_phone(stack, new_page, check_page):
-    study = stack.launch(pd.DataFrame(ITEM | OPTIONS), criteria=["guess", "answer"], **ONE_RATER)
+def test_options_take_two_keys_in_arabic_on_a_phone(pages_stack, new_page, check_page):
+    study = pages_stack.launch(
+        pd.DataFrame(ITEM | OPTIONS), criteria=["guess", "answer"], **ONE_RATER
+    )
     page = start(new_page(study["link"], width=390))
     shown = page.locator("main .answers bdi").all_inner_texts()
     press(page, str(shown.index("البحر الأحمر") + 1), "Enter")
     unlock(page, 2)
     check_page(page)
     press(page, str(shown.index(ITEM["answer"]) + 1), "Enter")
-    assert [answer["right"] for answer in answers_in(stack, study, page)] == [False, True]
+    assert [answer["right"] for answer in answers_in(pages_stack, study, page)] == [False, True]
 
 
-def test_a_guess_is_typed_and_the_answer_marked(stack, new_page, check_page):
-    study = stack.launch(pd.DataFrame(ITEM), criteria=["guess", "answer"], **ONE_RATER)
+def test_a_guess_is_typed_and_the_answer_marked(pages_stack, new_page, check_page):
+    study = pages_stack.launch(pd.DataFrame(ITEM), criteria=["guess", "answer"], **ONE_RATER)
     page = start(new_page(study["link"]))
     check_page(page)
     press(page, "Enter")
@@ -66,6 +61,6 @@ def test_a_guess_is_typed_and_the_answer_marked(stack, new_page, check_page):
     unlock(page, 2)
     check_page(page)
     press(page, "ArrowLeft", "ArrowDown", " ", "ArrowRight", " ", "Enter")
-    guess, answer = answers_in(stack, study, page)
+    guess, answer = answers_in(pages_stack, study, page)
     assert (guess["text"], guess["right"]) == ("10 km", False)
     assert (answer["text"], answer["right"]) == (ITEM["answer"], True)

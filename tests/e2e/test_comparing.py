@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from harness.stack import Stack
 from tests.bot import items_table
 from tests.e2e.test_journey import SLOW, download, follow, press
 from tests.e2e.test_rater_page import at_screen, start
@@ -19,20 +18,14 @@ TITLES = {
 
 
 @pytest.fixture(scope="module")
-def stack(tmp_path_factory, browser):
-    running = Stack(tmp_path_factory.mktemp("stack"))
-    with running.serving() as server:
-        running.sign_in = server.printed.split("Sign in: ")[1].strip()
-        yield running
-
-
-@pytest.fixture(scope="module")
-def arabic(stack):
+def arabic(served_stack):
     """Its project is the first, and holds the items of all these tests."""
     items = items_table(3, "abc")
     items["question"] = [f"NASA متى تأسست في {1950 + row}؟" for row in items.index]
     items.loc[8, "question"] = items.loc[7, "question"]
-    return stack.launch(items, task="pairwise", criteria=["fluency", "relevance"], language="ar")
+    return served_stack.launch(
+        items, task="pairwise", criteria=["fluency", "relevance"], language="ar"
+    )
 
 
 def keys_for(task, questions):
@@ -64,10 +57,10 @@ def judge_everything(page, task):
     expect(page.locator("#completion-code")).to_be_visible()
 
 
-def test_from_the_design_page_to_the_report(stack, arabic, new_page, check_page, tmp_path):
-    page = new_page(stack.sign_in)
+def test_from_the_design_page_to_the_report(served_stack, arabic, new_page, check_page, tmp_path):
+    page = new_page(served_stack.sign_in)
     for task, title in TITLES.items():
-        page.goto(f"{stack.url}/projects/1/studies/")
+        page.goto(f"{served_stack.url}/projects/1/studies/")
         follow(page, "New study")
         page.get_by_label("Name").fill(task)
         page.get_by_label("Language").select_option("en")
@@ -100,8 +93,10 @@ def test_from_the_design_page_to_the_report(stack, arabic, new_page, check_page,
         with zipfile.ZipFile(export) as files:
             files.extractall(tmp_path / task)
         table = tmp_path / task / ("comparisons.csv" if task == "pairwise" else "rankings.csv")
-        stack.run("analyze", table, "--items", tmp_path / task / "items.csv", "--out", task)
-        pd.testing.assert_frame_equal(pd.read_csv(stack.folder / task / "strengths.csv"), hosted)
+        served_stack.run("analyze", table, "--items", tmp_path / task / "items.csv", "--out", task)
+        pd.testing.assert_frame_equal(
+            pd.read_csv(served_stack.folder / task / "strengths.csv"), hosted
+        )
 
 
 def test_in_arabic_on_a_phone_it_is_small_and_safe_offline(arabic, new_page, check_page):

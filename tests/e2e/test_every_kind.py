@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from harness.stack import Stack
 from tests.e2e.test_journey import SLOW, download, follow, press
 from tests.e2e.test_rater_page import at_screen, start
 from tests.kind_cases import CASES, NAME
@@ -18,18 +17,10 @@ SECRETS = re.compile(r"sys-(alpha|beta|gamma)|Hidden reference")
 
 
 @pytest.fixture(scope="module")
-def stack(tmp_path_factory, browser):
-    running = Stack(tmp_path_factory.mktemp("stack"))
-    with running.serving() as server:
-        running.sign_in = server.printed.split("Sign in: ")[1].strip()
-        yield running
-
-
-@pytest.fixture(scope="module")
-def signed_in(stack, browser):
+def signed_in(served_stack, browser):
     """A researcher's cookies."""
     with browser.new_context() as context:
-        context.new_page().goto(stack.sign_in)
+        context.new_page().goto(served_stack.sign_in)
         return context.storage_state()
 
 
@@ -151,9 +142,11 @@ def rate_on_a_phone_that_goes_offline(link, case, new_page, check_page):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_from_the_design_page_to_the_report(name, stack, signed_in, new_page, check_page, tmp_path):
+def test_from_the_design_page_to_the_report(
+    name, served_stack, signed_in, new_page, check_page, tmp_path
+):
     case = CASES[name]
-    page = new_page(stack.url, storage_state=signed_in)
+    page = new_page(served_stack.url, storage_state=signed_in)
     page.goto(f"{upload_items(page, case, tmp_path)}studies/")
     design(page, case, "ar", check_page)
     press(page, "Launch")

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from harness.stack import Stack
 from tests.e2e.test_rater_page import at_screen, start
 
 QUESTION = "👨‍👩‍👧 مَن بَنَى 😀 في في المدينة الجسرَ؟"
@@ -33,15 +32,8 @@ MIDDLE = """(element, words) => {
 
 
 @pytest.fixture(scope="module")
-def stack(tmp_path_factory, browser):
-    running = Stack(tmp_path_factory.mktemp("stack"))
-    with running.serving_pages():
-        yield running
-
-
-@pytest.fixture(scope="module")
-def study(stack):
-    return stack.launch(ITEMS, criteria=CRITERIA, language="ar", ratings_per_item=9)
+def study(pages_stack):
+    return pages_stack.launch(ITEMS, criteria=CRITERIA, language="ar", ratings_per_item=9)
 
 
 def press(page, keys):
@@ -58,16 +50,16 @@ def span(text, words, **tags):
     return {"start": start, "end": start + len(words), "text": words, **tags}
 
 
-def finish_and_read(page, stack, study):
+def finish_and_read(page, pages_stack, study):
     expect(page.locator("#feedback")).to_be_visible()
     page.locator("button.primary").click()
     expect(page.locator("#completion-code")).to_be_visible()
-    stack.run("study", "export", study["id"], "--out", "export")
-    table = pd.read_csv(stack.folder / "export/ratings.csv").tail(3).dropna(subset="value")
+    pages_stack.run("study", "export", study["id"], "--out", "export")
+    table = pd.read_csv(pages_stack.folder / "export/ratings.csv").tail(3).dropna(subset="value")
     return dict(zip(table["criterion"], map(json.loads, table["value"]), strict=True))
 
 
-def test_by_keyboard_offline_and_through_a_reload(stack, study, new_page):
+def test_by_keyboard_offline_and_through_a_reload(pages_stack, study, new_page):
     page = start(new_page(study["link"]))
     at_screen(page, 1)
     press(page, "Enter")
@@ -83,7 +75,7 @@ def test_by_keyboard_offline_and_through_a_reload(stack, study, new_page):
     page.locator("[name=fixed-text]").press("Enter")
     expect(page.locator("#saving")).not_to_be_empty()
     page.context.set_offline(False)
-    given = finish_and_read(page, stack, study)
+    given = finish_and_read(page, pages_stack, study)
     assert given["faults"] == {
         "length": len(QUESTION),
         "spans": [
@@ -97,9 +89,9 @@ def test_by_keyboard_offline_and_through_a_reload(stack, study, new_page):
     assert given["fixed"]["text"] == "من بنى 0 الجسر؟"
 
 
-def test_a_page_that_mixes_kinds_is_light_as_it_is_sent(stack, new_page):
+def test_a_page_that_mixes_kinds_is_light_as_it_is_sent(pages_stack, new_page):
     scales = ["fluency", "relevance", "answerability", "coherence", "syntax"]
-    mixed = stack.launch(ITEMS, criteria=["error_spans", "rewrite", *scales], language="ar")
+    mixed = pages_stack.launch(ITEMS, criteria=["error_spans", "rewrite", *scales], language="ar")
     address = start(new_page(mixed["link"])).url
     page, requests = new_page("about:blank"), []
     page.on("requestfinished", lambda request: requests.append(request))
@@ -107,7 +99,7 @@ def test_a_page_that_mixes_kinds_is_light_as_it_is_sent(stack, new_page):
     assert 15_000 < sum(request.sizes()["responseBodySize"] for request in requests) < 50_000
 
 
-def test_by_mouse(stack, study, new_page, check_page):
+def test_by_mouse(pages_stack, study, new_page, check_page):
     page = start(new_page(study["link"]))
     fresh, sizes = page.context.new_page(), []
     fresh.on("response", lambda response: sizes.append(response))
@@ -126,13 +118,13 @@ def test_by_mouse(stack, study, new_page, check_page):
     page.locator("[name=fixed][value='0']").check()
     check_page(page)
     page.locator("button.primary").dblclick()
-    given = finish_and_read(page, stack, study)
+    given = finish_and_read(page, pages_stack, study)
     assert given["faults"]["spans"] == [span(QUESTION, "في", category="تكرار", severity="minor")]
     assert given["support"]["spans"] == [span(PASSAGE, "عام 1932،\r\n\ufeffوبناه 𠮷 المهندس سالم")]
     assert given["fixed"] == {"rate": 0, "changed": False, "text": QUESTION}
 
 
-def test_by_touch_on_a_phone(stack, study, new_page, check_page):
+def test_by_touch_on_a_phone(pages_stack, study, new_page, check_page):
     page = start(new_page(study["link"], width=390, has_touch=True, is_mobile=True))
     page.locator("[name=faults][value='0']").tap()
     for words in ("𠮷", "المدينة"):
@@ -140,13 +132,13 @@ def test_by_touch_on_a_phone(stack, study, new_page, check_page):
     page.locator("[name=fixed][value=x]").tap()
     check_page(page)
     page.locator("button.primary").tap()
-    given = finish_and_read(page, stack, study)
+    given = finish_and_read(page, pages_stack, study)
     assert given["faults"]["spans"] == []
     assert given["support"]["spans"] == [span(PASSAGE, "𠮷 المهندس سالم في المدينة")]
     assert "fixed" not in given
 
 
-def test_with_scripts_off_the_words_are_typed(stack, study, new_page):
+def test_with_scripts_off_the_words_are_typed(pages_stack, study, new_page):
     page = start(new_page(study["link"], java_script_enabled=False))
     page.locator("[name=faults-1]").fill("في")
     page.locator("[name=faults-1-category]").select_option("2")
@@ -159,6 +151,6 @@ def test_with_scripts_off_the_words_are_typed(stack, study, new_page):
     expect(page.locator("[name=_faults] .error")).to_be_visible()
     page.locator("[name=faults-1-occurrence]").fill("2")
     page.locator("button.primary").click()
-    given = finish_and_read(page, stack, study)
+    given = finish_and_read(page, pages_stack, study)
     assert given["faults"]["spans"] == [span(QUESTION, "في", category="تكرار", severity="major")]
     assert given["support"]["spans"] == [span(PASSAGE, "بُني الجسر\r\nعام")]

@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from harness.stack import Stack
 from tests.bot import items_table
 from tests.e2e.test_rater_page import at_screen, start
 
@@ -16,15 +15,8 @@ CRITERIA = [
 
 
 @pytest.fixture(scope="module")
-def stack(tmp_path_factory, browser):
-    running = Stack(tmp_path_factory.mktemp("stack"))
-    with running.serving_pages():
-        yield running
-
-
-@pytest.fixture(scope="module")
-def study(stack):
-    return stack.launch(items_table(1, "ab"), criteria=CRITERIA, language="ar")
+def study(pages_stack):
+    return pages_stack.launch(items_table(1, "ab"), criteria=CRITERIA, language="ar")
 
 
 def press(page, *keys):
@@ -36,7 +28,7 @@ def box(page, name):
     return page.locator(f"main form:not([inert]) input[name={name}]")
 
 
-def test_by_keyboard(stack, study, new_page):
+def test_by_keyboard(pages_stack, study, new_page):
     page = start(new_page(study["link"]))
     press(page, "Enter")
     at_screen(page, 1)
@@ -50,8 +42,8 @@ def test_by_keyboard(stack, study, new_page):
     page.locator("#feedback").press("Tab")
     press(page, "Enter")
     expect(page.locator("#completion-code")).to_be_visible()
-    stack.run("study", "export", study["id"], "--out", "export")
-    table = pd.read_csv(stack.folder / "export/ratings.csv", dtype=str).fillna("-")
+    pages_stack.run("study", "export", study["id"], "--out", "export")
+    table = pd.read_csv(pages_stack.folder / "export/ratings.csv", dtype=str).fillna("-")
     given = table[table["rater"] == table["rater"].iloc[-1]].groupby("question_id")["value"]
     assert sorted(given.agg(" ".join)) == ["5 - 100", "73 4 -"]
 

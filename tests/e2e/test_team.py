@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from harness.stack import Stack
 from tests.annotator import team_of
 from tests.bot import items_table
 from tests.e2e.test_journey import SLOW, download, follow, press
@@ -15,26 +14,18 @@ from tests.kind_cases import CASES
 
 
 @pytest.fixture(scope="module")
-def stack(tmp_path_factory, browser):
-    running = Stack(tmp_path_factory.mktemp("stack"))
-    with running.serving() as server:
-        running.sign_in = server.printed.split("Sign in: ")[1].strip()
-        yield running
-
-
-@pytest.fixture(scope="module")
-def arabic(stack):
+def arabic(served_stack):
     """Its project is the first, and holds the items of all these tests."""
     items = items_table(3, "ab")
     items["question"] = [f"NASA متى تأسست في {1950 + row}؟" for row in items.index]
-    return stack.launch(items, criteria=["fluency"], language="ar", **team_of("ليلى", "عمر"))
+    return served_stack.launch(items, criteria=["fluency"], language="ar", **team_of("ليلى", "عمر"))
 
 
 @pytest.fixture(scope="module")
-def editor(stack, browser):
+def editor(served_stack, browser):
     """Options for a page that is signed in, since the link works once."""
     with browser.new_context() as context:
-        context.new_page().goto(stack.sign_in)
+        context.new_page().goto(served_stack.sign_in)
         return {"storage_state": context.storage_state()}
 
 
@@ -60,8 +51,10 @@ def design_team_study(page):
     press(page, "Save")
 
 
-def test_from_the_design_page_to_the_report(stack, arabic, editor, new_page, check_page, tmp_path):
-    page = new_page(f"{stack.url}/projects/1/studies/", **editor)
+def test_from_the_design_page_to_the_report(
+    served_stack, arabic, editor, new_page, check_page, tmp_path
+):
+    page = new_page(f"{served_stack.url}/projects/1/studies/", **editor)
     design_team_study(page)
     expect(page.get_by_text("Every annotator gets all the tasks")).to_be_visible()
     check_page(page)
@@ -122,13 +115,15 @@ def test_from_the_design_page_to_the_report(stack, arabic, editor, new_page, che
     assert hosted.query("system == 'b'")["mean"].max() == 5
     with zipfile.ZipFile(export) as files:
         files.extractall(tmp_path)
-    stack.run(
+    served_stack.run(
         "analyze", tmp_path / "ratings.csv", "--items", tmp_path / "items.csv", "--out", "own"
     )
-    pd.testing.assert_frame_equal(pd.read_csv(stack.folder / "own/systems.csv"), hosted)
+    pd.testing.assert_frame_equal(pd.read_csv(served_stack.folder / "own/systems.csv"), hosted)
 
 
-def test_in_arabic_on_a_phone_it_is_small_and_safe_offline(stack, arabic, new_page, check_page):
+def test_in_arabic_on_a_phone_it_is_small_and_safe_offline(
+    served_stack, arabic, new_page, check_page
+):
     link = arabic["links"]["ليلى"]
     start(new_page(link))
     page = new_page("about:blank", width=390)
@@ -156,17 +151,19 @@ def test_in_arabic_on_a_phone_it_is_small_and_safe_offline(stack, arabic, new_pa
         plain.locator("button.primary").click()
     plain.locator("button[name=_skip]").click()
     expect(plain.locator("main form")).to_have_attribute("data-number", "2")
-    assert "ليلى\tr1\tworking\t1 of 6" in stack.run("team", "status", arabic["id"])
+    assert "ليلى\tr1\tworking\t1 of 6" in served_stack.run("team", "status", arabic["id"])
 
 
-def test_an_editor_copies_marked_spans(stack, arabic, editor, new_page, check_page):
-    study = stack.launch(items_table(1, "a"), **CASES["spans"].study(), **team_of("Ana", "Bo"))
+def test_an_editor_copies_marked_spans(served_stack, arabic, editor, new_page, check_page):
+    study = served_stack.launch(
+        items_table(1, "a"), **CASES["spans"].study(), **team_of("Ana", "Bo")
+    )
     for name, keys in (("Ana", "0\n"), ("Bo", " 21\n")):
         page = start(new_page(study["links"][name]))
         at_screen(page, 1)
         page.keyboard.type(keys)
         page.wait_for_url("**/tasks/")
-    page = new_page(f"{stack.url}/studies/{study['id']}/adjudication/", **editor)
+    page = new_page(f"{served_stack.url}/studies/{study['id']}/adjudication/", **editor)
     follow(page, "Go through them")
     with page.expect_navigation():
         page.get_by_label("Copy Bo’s responses").click()
