@@ -8,7 +8,12 @@ from qgeval.responses.criterion import Value
 from qgeval.responses.shown_task import OPTIONS, Output, ShownTask
 from qgeval.specs.base import Language
 from qgeval.specs.study import StudySpec
-from qgeval.text.answer_keys import option_named, without_labels
+from qgeval.text.answer_keys import (
+    option_named,
+    refers_to_letters,
+    refers_to_the_above,
+    without_labels,
+)
 from qgeval.text.answer_overlap import answer_f1
 
 # A marked or typed answer is right if it shares this much with the expected one.
@@ -19,15 +24,22 @@ def with_options_shuffled(task: ShownTask, seed: str) -> ShownTask:
     """The order depends on nothing but the seed, the question and the options' texts."""
     if not task.options:
         return task
-    # Sorted first, since files often list the right option first.
-    options = sorted(set(without_labels(task.options)))
-    Random(f"{seed} {task.question} {options}").shuffle(options)
+    options = _shuffled(without_labels(task.options), f"{seed} {task.question}")
     fields = task.outputs[0]["fields"] | {OPTIONS: options}
     # An answer such as "B" would name another option after the shuffle.
     answer = option_named(task.answer, task.options) or task.answer
     answer_start = task.answer_start if answer == task.answer else None
     output = Output(question=task.question, fields=fields)
     return ShownTask(task.passage, answer, answer_start, [output])
+
+
+def _shuffled(options: list[str], seed: str) -> list[str]:
+    if any(map(refers_to_letters, options)):
+        return options
+    # Sorted first, since files often list the right option first.
+    options = sorted(set(options))
+    Random(f"{seed} {options}").shuffle(options)
+    return sorted(options, key=refers_to_the_above)
 
 
 def with_answers_scored(

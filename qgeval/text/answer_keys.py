@@ -9,6 +9,23 @@ from unicodedata import normalize
 _LETTERINGS = (ascii_lowercase, "أبجدهوز")
 _NUMBERINGS = ("123456789", "١٢٣٤٥٦٧٨٩")
 _LABELLED = re.compile(r"\(?(\w)(?:\)\s*|[.:]\s+|\s-\s)(\S.*)", re.DOTALL)
+# "None of the above", in the built-in languages.
+_THE_ABOVE = re.compile(
+    r"\b(all|none|both|neither|any) (of )?(the above|these)\b"
+    r"|\b(tod[ao]s|nenhuma?|ningun[ao]|ambas|ambos)\b.*\b(anteriores|acima)\b"
+    r"|(ما|مما) (سبق|ذكر)|以上(都|皆|均|全|选项|答案)",
+    re.IGNORECASE,
+)
+# "Both A and C", and nothing more.
+_JOINING = (
+    "both|neither|only|options?|and|n?or|ambas|ambos|apenas|somente|alternativas|s[oó]lo|e|ou|y"
+)
+_LETTER = "[A-Ha-hأبجده]"
+_BY_LETTERS = re.compile(
+    rf"(?i:(?:{_JOINING})\s+)*\(?{_LETTER}\)?"
+    rf"(?:(?:\s*[,&،、和و]\s*|\s+(?:{_JOINING})\s+)+\(?{_LETTER}\)?)+"
+    r"(?:\s+only)?\.?"
+)
 
 
 def comparable(text: str) -> str:
@@ -25,6 +42,14 @@ def without_labels(options: Sequence[str]) -> list[str]:
     if len(matches) == len(options) > 1 and is_counted:
         return [match[2] for match in matches]
     return list(options)
+
+
+def refers_to_the_above(option: str) -> bool:
+    return _THE_ABOVE.search(option) is not None
+
+
+def refers_to_letters(option: str) -> bool:
+    return _BY_LETTERS.fullmatch(option) is not None
 
 
 def option_named(answer: str, options: Sequence[str]) -> str | None:
