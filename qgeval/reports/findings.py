@@ -3,6 +3,7 @@
 from qgeval.remembering import remembered
 from qgeval.reports.kind_topics import topics_in
 from qgeval.reports.results import Results
+from qgeval.reports.topics import dropout
 from qgeval.reports.topics.combined import section as combined
 from qgeval.reports.topics.combined.findings import combined_findings
 from qgeval.reports.topics.judge_answers import section as judge_answers
@@ -31,6 +32,7 @@ def findings(results: Results) -> dict[str, list[str]]:
         (judge_answers.TITLE, judge_answers.findings, len(results.tables["judge_agreement"]) > 0),
         ("Judges", judge_findings, not results.tables["judges"].empty),
         ("Rewards", reward_findings, bool(results.manifest.variants)),
+        (dropout.TITLE, dropout.left_out, any(dropout.left_out(results))),
     )
     return {
         topic: [results.isolate(results.reword(sentence)) for sentence in tell(results)]

@@ -7,6 +7,7 @@ import numpy as np
 from qgeval.reports.kind_topics import topics_in
 from qgeval.reports.results import Results
 from qgeval.reports.titles import spoken_criterion
+from qgeval.reports.topics import dropout
 from qgeval.reports.topics.combined import section as combined
 from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.judges.methods import judge_methods
@@ -26,7 +27,7 @@ def methods(results: Results) -> str:
     if results.criteria:
         on_metrics = [score_methods, metric_methods, judge_methods, combined.methods]
         topics = [_design, rating_methods, system_methods, *of_kinds, *on_metrics]
-    topics.append(judge_answers.methods)
+    topics += [judge_answers.methods, dropout.left_out]
     sentences = [sentence for tell in topics for sentence in tell(results)]
     return results.isolate(results.reword(" ".join([*sentences, _software(results)])))
 

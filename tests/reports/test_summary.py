@@ -120,6 +120,18 @@ def test_a_pipelines_dropout_is_counted_and_kept_out_of_its_scores(study):
     assert set(report.metric_systems.query("system == 'good'")["n"]) == {18}
 
 
+@pytest.mark.parametrize("marked_in", ["items", "scores"])
+def test_the_findings_and_methods_count_what_a_system_lost(study, marked_in):
+    tables = {"scores": study["scores"], marked_in: study[marked_in].assign(status="kept")}
+    assert "dropped" not in analyze(**tables).methods
+    marked = tables[marked_in]
+    marked.loc[marked.index[marked["system"] == "good"][:3], "status"] = "dropped"
+    marked.loc[marked.index[marked["system"] == "good"][3], "status"] = "failed"
+    report = analyze(**tables)
+    assert "dropped or failed (4 of 24 for good)" in report.findings[-1]
+    assert report.findings[-1] in report.methods
+
+
 @pytest.mark.parametrize(
     ("name", "options"), [("spss-null.csv", {}), ("missing-99.csv", {"missing": ["99"]})]
 )

@@ -10,6 +10,7 @@ from qgeval.analysis.preferences.strengths import MOST_SYSTEMS
 from qgeval.reports.preferences.lead import Lead
 from qgeval.reports.preferences.results import PreferenceResults
 from qgeval.reports.preferences.system_tables import NEVER_LOSES, NEVER_WINS, ONE_SIDED
+from qgeval.reports.topics import dropout
 from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.scores.findings import score_findings
 from qgeval.reports.wording import RATERS, interval, listed, number, percent, plural, share_interval
@@ -44,6 +45,8 @@ def findings(results: PreferenceResults) -> dict[str, list[str]]:
         topics[judge_answers.TITLE] = of_the_judge
     if results.scored:
         topics["Systems by automatic metrics"] = list(score_findings(results))
+    if left_out := list(dropout.left_out(results)):
+        topics[dropout.TITLE] = left_out
     return {
         topic: [results.isolate(results.reword(sentence)) for sentence in sentences]
         for topic, sentences in topics.items()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from qgeval.analysis.preferences.consistency import SPLITS
 from qgeval.reports.preferences.results import PreferenceResults
 from qgeval.reports.preferences.system_tables import NOT_CONNECTED, ONE_SIDED
+from qgeval.reports.topics import dropout
 from qgeval.reports.topics.judge_answers import section as judge_answers
 from qgeval.reports.topics.scores.methods import score_methods
 from qgeval.reports.wording import RATERS, listed, plural
@@ -13,6 +14,7 @@ from qgeval.reports.wording import RATERS, listed, plural
 def methods(results: PreferenceResults) -> str:
     sentences = [*_design(results), *_systems(results), *_raters(results), *_metrics(results)]
     sentences += judge_answers.methods(results)
+    sentences += dropout.left_out(results)
     version = results.signature["versions"]["qgeval"]
     sentences.append(f"The analysis used qgeval {version} with seed {results.settings.seed}.")
     return results.isolate(results.reword(" ".join(sentences)))

@@ -9,8 +9,9 @@ from qgeval.reports.document import Block, Table, grid
 from qgeval.reports.results import Results
 from qgeval.reports.rows import Rows
 from qgeval.reports.sources import Sources
-from qgeval.reports.wording import UNDEFINED, heading
+from qgeval.reports.wording import UNDEFINED, heading, listed
 
+TITLE = "Questions left out"
 COLUMNS = {"dropout": "system outcome count share inputs"}
 
 _NO_REASON = "dropped"
@@ -29,6 +30,20 @@ def add_dropout(rows: Rows, sources: Sources) -> None:
             rows.add("dropout", **cells, outcome=outcome, count=count, share=share)
         if found.failed:
             rows.add("dropout", **cells, outcome="failed", count=found.failed)
+
+
+def left_out(results: Results) -> Iterator[str]:
+    """For the findings and the methods, since a system gains by losing its worst questions."""
+    losses = []
+    for system, found in _funnels(results.sources).items():
+        total = found.generated + found.failed
+        if found.kept < total:
+            losses.append(f"{total - found.kept:,} of {total:,} for {system}")
+    if losses:
+        yield (
+            f"Questions that were dropped or failed ({listed(losses)}) are not in their system's "
+            "figures, which may therefore flatter it."
+        )
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -59,11 +74,13 @@ def _funnels(sources: Sources) -> dict[str, Funnel]:
             system: funnel({(status, why): n for status, why, n in own["items"]}, own["inputs"])
             for system, own in stated.items()
         }
-    if sources.items is None:
+    table = sources.scores if sources.items is None else sources.items
+    if table is None or "status" not in table:
         return {}
+    table = table.assign(reason=table.get("reason", ""))
     return {
         str(system): funnel(
             Counter(zip(own["status"], own["reason"], strict=True)), own["input_id"].nunique()
         )
-        for system, own in sources.items.groupby("system")
+        for system, own in table.groupby("system")
     }
