@@ -100,10 +100,9 @@ def import_(
 def download(project_id: int, out: Path, table_format: Literal["csv", "xlsx"]) -> None:
     """Write all of a project's items and scores to a folder."""
     user, found = find_as_operator("Project", project_id, broker=False)
-    from annotations.domain.results.downloads import in_format
-    from annotations.domain.results.export import project_files, write_files
+    from annotations.domain.results.export import export_project
 
-    write_files(in_format(project_files(user, found), table_format), out)
+    export_project(user, found, out, table_format)
     click.echo(f"The files are in {out}.")
 
 

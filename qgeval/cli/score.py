@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from qgeval.cli.options import (
     language_option,
@@ -14,6 +15,7 @@ from qgeval.cli.options import (
     with_options,
 )
 from qgeval.cli.progress import progress_bar
+from qgeval.errors import QgevalError
 
 
 def _list_metrics(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
@@ -117,6 +119,8 @@ def score(items: tuple[Path, ...], out: Path, estimate: bool, **options: Any) ->
     from qgeval.tables.judge_answers import answers_path
     from worker.metrics import score
 
+    if not estimate:
+        _require_default_free(out)
     reading = take_reading(options)
     given = options.keys() & ScoringSettings.model_fields
     settings = score.file_settings({key: options[key] for key in given})
@@ -136,3 +140,11 @@ def score(items: tuple[Path, ...], out: Path, estimate: bool, **options: Any) ->
         click.echo(f"  {note}: {count:,}")
     for (column, reason), count in result.missing.items():
         click.echo(f"  {column} left empty ({reason}): {count:,}")
+
+
+def _require_default_free(out: Path) -> None:
+    """The user's own scores may have the default name. Ours have their signatures beside them."""
+    source = click.get_current_context().get_parameter_source("out")
+    is_users_own = out.exists() and not out.with_suffix(".metrics.json").exists()
+    if source == ParameterSource.DEFAULT and is_users_own:
+        raise QgevalError(f"{out} exists, and qgeval did not write it. Name a file with --out.")

@@ -1,7 +1,7 @@
 """A finished report: its tables, its sentences, and writing it to a folder."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -9,12 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from qgeval.errors import QgevalError
 from qgeval.reports.datasheet.from_results import facts_of
 from qgeval.reports.datasheet.render import render_datasheet
 from qgeval.reports.document import Document
 from qgeval.reports.findings import findings, overview
-from qgeval.reports.folder import clear_other_report, list_files, make_folder
+from qgeval.reports.folder import LISTING, adding_to, is_users_own
 from qgeval.reports.formats.bundle import write_bundle
 from qgeval.reports.formats.latex import render_latex
 from qgeval.reports.formats.xlsx import write_workbook
@@ -97,10 +96,10 @@ class Report:
     def write(self, out: str | Path, formats: Iterable[Format] | None = None) -> None:
         """Write the given formats, or else those of the settings, into a folder.
 
-        With ratings, the datasheet comes too. They replace the files of any other report there.
+        With ratings, the datasheet comes too. They replace the files of any other report there,
+        but never one that is the user's own or has been edited.
         """
-        folder = make_folder(out)
-        writers: dict[Format, Callable[[Path], Iterator[Path]]] = {
+        writers: dict[Format, Callable[[Path], None]] = {
             "csv": self._write_csv,
             "html": self._write_html,
             "pdf": self._write_pdf,
@@ -111,16 +110,10 @@ class Report:
             "bundle": self._write_bundle,
         }
         chosen = self.settings if formats is None else ReportSettings.parse({"formats": formats})
-        try:
-            clear_other_report(folder, self._results.fingerprint)
-            if self._datasheet:
-                list_files(folder, self._write_datasheet(folder))
+        with adding_to(out, LISTING, self._results.fingerprint) as staging:
+            self._write_datasheet(staging, Path(out))
             for name in chosen.formats:
-                list_files(folder, writers[name](folder))
-        except OSError as error:
-            raise QgevalError(
-                f"{error.filename or out}: cannot be written ({error.strerror})."
-            ) from None
+                writers[name](staging)
 
     def _findings_by_topic(self) -> dict[str, list[str]]:
         return findings(self._results)
@@ -146,51 +139,47 @@ class Report:
         """Empty if there is no human evaluation to describe."""
         return render_datasheet(facts_of(self._results)) if self._results.dataset.responses else {}
 
-    def _write_datasheet(self, folder: Path) -> Iterator[Path]:
-        """A researcher finishes these files by hand, so one that is there is never replaced."""
-        folder = make_folder(folder / "datasheet")
+    def _write_datasheet(self, folder: Path, out: Path) -> None:
+        """A researcher finishes these files by hand, and still wants the rest of the report."""
         for name, text in self._datasheet.items():
-            if not (folder / name).exists():
-                yield _save(folder / name, text.encode())
+            if not is_users_own(out, f"datasheet/{name}"):
+                write_chunks([text.encode()], folder / "datasheet" / name)
 
-    def _write_csv(self, folder: Path) -> Iterator[Path]:
-        opening = {"at_a_glance": self.at_a_glance, "main_table": self.main_table}
-        for name, table in (opening | self.tables).items():
+    def _write_csv(self, folder: Path) -> None:
+        for name, table in {"at_a_glance": self.at_a_glance, "main_table": self.main_table}.items():
+            if len(table):
+                write_csv(table, folder / f"{name}.csv", for_excel=True)
+        for name, table in self.tables.items():
             if len(table) or (name == "correlations" and self._results.criteria):
-                write_csv(table, path := folder / f"{name}.csv")
-                yield path
+                write_csv(table, folder / f"{name}.csv")
 
-    def _write_html(self, folder: Path) -> Iterator[Path]:
-        yield _save(folder / "report.html", self.html().encode())
+    def _write_html(self, folder: Path) -> None:
+        write_chunks([self.html().encode()], folder / "report.html")
 
-    def _write_pdf(self, folder: Path) -> Iterator[Path]:
+    def _write_pdf(self, folder: Path) -> None:
         from qgeval.reports.formats.pdf import render_pdf
 
-        yield _save(folder / "report.pdf", render_pdf(self._illustrated()))
+        write_chunks([render_pdf(self._illustrated())], folder / "report.pdf")
 
-    def _write_latex(self, folder: Path) -> Iterator[Path]:
-        folder = make_folder(folder / "latex")
+    def _write_latex(self, folder: Path) -> None:
         for name, text in render_latex(self._document).items():
-            yield _save(folder / name, text.encode())
+            write_chunks([text.encode()], folder / "latex" / name)
 
-    def _write_figures(self, folder: Path) -> Iterator[Path]:
+    def _write_figures(self, folder: Path) -> None:
         if not self._results.criteria:
             return
-        folder = make_folder(folder / "figures")
         self._document.draw_figures(["svg", "pdf"])
         for figure in self._document.figures:
             for suffix, content in figure.files.items():
-                yield _save(folder / f"{figure.name}.{suffix}", content)
+                write_chunks([content], folder / "figures" / f"{figure.name}.{suffix}")
 
-    def _write_xlsx(self, folder: Path) -> Iterator[Path]:
+    def _write_xlsx(self, folder: Path) -> None:
         lines = [self.overview, *self.findings, self.methods, *self.notes]
         tables = {"at_a_glance": self.at_a_glance, **self.tables}
-        write_workbook(self._opening.main_table, lines, tables, path := folder / "report.xlsx")
-        yield path
+        write_workbook(self._opening.main_table, lines, tables, folder / "report.xlsx")
 
-    def _write_bundle(self, folder: Path) -> Iterator[Path]:
-        write_bundle(self._results, self._responses(), path := folder / "bundle.zip")
-        yield path
+    def _write_bundle(self, folder: Path) -> None:
+        write_bundle(self._results, self._responses(), folder / "bundle.zip")
 
     def _responses(self) -> dict[str, pd.DataFrame]:
         """The raters' tables by name, as `analyze` reads them."""
@@ -199,7 +188,7 @@ class Report:
             return {}
         return {"ratings": with_cells(results.sources.ratings, results.sources.cells)}
 
-    def _write_json(self, folder: Path) -> Iterator[Path]:
+    def _write_json(self, folder: Path) -> None:
         content = {
             "format_version": 1,
             "findings": self.findings,
@@ -216,9 +205,4 @@ class Report:
             },
         }
         text = json.dumps(content, ensure_ascii=False, allow_nan=False)
-        yield _save(folder / "report.json", text.encode())
-
-
-def _save(path: Path, content: bytes) -> Path:
-    write_chunks([content], path)
-    return path
+        write_chunks([text.encode()], folder / "report.json")

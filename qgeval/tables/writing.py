@@ -1,5 +1,6 @@
 """Writing tables. A file appears under its name only once it is complete."""
 
+import codecs
 import itertools
 import json
 import math
@@ -31,13 +32,16 @@ class Styled:
     number_format: str = "General"
 
 
-def write_csv(rows: Rows | Frame, path: Path, *, columns: Sequence[str] | None = None) -> int:
+def write_csv(
+    rows: Rows | Frame, path: Path, *, columns: Sequence[str] | None = None, for_excel: bool = False
+) -> int:
     """Write UTF-8 CSV (TSV for a `.tsv` path) and return the number of rows.
 
-    Without `columns`, every key of any row becomes a column.
+    Without `columns`, every key of any row becomes a column. Excel knows UTF-8 only by a
+    byte-order mark, which some programs take for part of the first header.
     """
     with _replacing(path) as partial, _aligned(rows, columns) as (header, values):
-        return _write_delimited(header, values, partial)
+        return _write_delimited(header, values, partial, codecs.BOM_UTF8 if for_excel else b"")
 
 
 def write_table(rows: Rows | Frame, path: Path, *, first: Sequence[str] = ()) -> int:
@@ -119,10 +123,11 @@ def _frame_values(frame: Frame) -> tuple[Sequence[str], Values]:
     return [str(name) for name in frame.columns], frame.itertuples(index=False, name=None)
 
 
-def _write_delimited(header: Sequence[str], values: Values, path: Path) -> int:
+def _write_delimited(header: Sequence[str], values: Values, path: Path, mark: bytes = b"") -> int:
     counter = itertools.count()
     rows = (row for row, _ in zip(values, counter, strict=False))
     with path.open("wb") as file:
+        file.write(mark)
         file.writelines(csv_chunks(header, rows, "\t" if path.suffix == ".tsv" else ","))
     return next(counter)
 

@@ -37,6 +37,14 @@ def run(*arguments):
     return CliRunner().invoke(main, ["score", *arguments])
 
 
+def test_the_default_file_is_replaced_only_if_it_is_an_earlier_runs(folder):
+    (folder / "scores.csv").write_text("mine")
+    assert "qgeval did not write it" in run("items.csv", "--metrics", "length").output
+    assert (folder / "scores.csv").read_text() == "mine"
+    assert run("items.csv", "--metrics", "length", "--out", "scores.csv").exit_code == 0
+    assert run("items.csv", "--metrics", "bleu4").exit_code == 0
+
+
 def test_writes_scores_signatures_and_system_figures(folder):
     result = run("items.csv", "--metrics", "bleu4,rouge_l,length", "--out", "out/s.csv", "--types")
 

@@ -1,19 +1,24 @@
 import json
 
+import pytest
 import yaml
 
 from annotations.domain.rating.launched import launched_study
-from annotations.models import Study
+from annotations.models import Project, Study
 from tests.annotator import Annotator, team_of
 from tests.bot import items_table
 
 
-def test_a_team_is_run_from_a_study_file(run, tmp_path):
+def launch(run, tmp_path):
     launched_study.cache_clear()
     items_table(2).to_csv(tmp_path / "items.csv", index=False)
     design = {"name": "S", "items": "items.csv", "criteria": ["fluency"], "attention_checks": 0}
     (tmp_path / "study.yaml").write_text(yaml.safe_dump(design | team_of("Ana", "عمر")))
-    assert run("study", "launch", tmp_path / "study.yaml").count("/t/") == 2
+    return run("study", "launch", tmp_path / "study.yaml")
+
+
+def test_a_team_is_run_from_a_study_file(run, tmp_path):
+    assert launch(run, tmp_path).count("/t/") == 2
     study = Study.objects.get()
     for value, name in enumerate(("Ana", "عمر"), 2):
         Annotator(study, name).start().rate(value)
@@ -36,3 +41,22 @@ def test_a_team_is_run_from_a_study_file(run, tmp_path):
     assert "final response: 1" in run("study", "export", study.pk, "--out", tmp_path / "out")
     run(*adjudicate, "--remove")
     assert run("team", "disagreements", study.pk, "--show", "adjudicated") == "There are none."
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("study export", "ratings.csv"),
+        ("study datasheet", "heds.md"),
+        ("project download", "items.csv"),
+    ],
+)
+def test_a_download_replaces_only_an_earlier_one(run, tmp_path, command, name):
+    launch(run, tmp_path)
+    target = (Project if command.startswith("project") else Study).objects.get()
+    download = (*command.split(), target.pk, "--out", tmp_path / "out")
+    run(*download)
+    run(*download)
+    (tmp_path / "out" / name).write_text("mine")
+    assert f"{name} would be replaced" in run(*download, code=1)
+    assert (tmp_path / "out" / name).read_text() == "mine"

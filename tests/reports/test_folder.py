@@ -1,6 +1,10 @@
+import codecs
 import json
 from hashlib import sha256
 
+import pytest
+
+from qgeval.errors import QgevalError
 from qgeval.reports.analyze import analyze
 from qgeval.reports.folder import LISTING
 
@@ -56,3 +60,28 @@ def test_nothing_outside_the_folder_is_removed(study, tmp_path):
     (tmp_path / "out" / LISTING).write_text(json.dumps({"files": files}))
     analyze(study["ratings"], out=tmp_path / "out", formats=["json"])
     assert (tmp_path / "notes").exists()
+
+
+@pytest.mark.parametrize("name", ["systems.csv", "latex/methods.tex", "report.json"])
+@pytest.mark.parametrize("was_a_reports", [True, False])
+def test_a_file_that_the_user_wrote_is_never_replaced(study, tmp_path, name, was_a_reports):
+    report = analyze(**study, formats=["csv", "latex", "json"])
+    if was_a_reports:
+        report.write(tmp_path)
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    with pytest.raises(QgevalError, match=f"{name} would be replaced"):
+        report.write(tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+
+    (tmp_path / name).unlink()
+    report.write(tmp_path)
+    assert (tmp_path / name).read_text("utf-8") != "mine"
+
+
+def test_only_the_printed_tables_are_marked_as_utf8_for_excel(study, tmp_path):
+    analyze(**study, out=tmp_path, formats=["csv"])
+    tables = tmp_path.glob("*.csv")
+    marked = {path.name for path in tables if path.read_bytes().startswith(codecs.BOM_UTF8)}
+    assert marked == {"main_table.csv", "at_a_glance.csv"}

@@ -17,12 +17,14 @@ from annotations.models import Role, Study, TaskItem
 from qgeval.errors import QgevalError
 from qgeval.reports.datasheet.form import Facts
 from qgeval.reports.datasheet.render import render_datasheet
-from qgeval.reports.folder import make_folder
+from qgeval.reports.folder import EXPORT_LISTING, adding_to
 
 
 def write_datasheet(user: User, study: Study, out: Path) -> None:
-    for name, text in _files(user, study).items():
-        (make_folder(out) / name).write_text(text, encoding="utf-8")
+    files = _files(user, study)
+    with adding_to(out, EXPORT_LISTING) as staging:
+        for name, text in files.items():
+            (staging / name).write_text(text, encoding="utf-8")
 
 
 def zipped_datasheet(user: User, study: Study) -> bytes:

@@ -45,6 +45,7 @@ from annotations.models import (
     Task,
 )
 from qgeval.errors import QgevalError
+from qgeval.reports.folder import EXPORT_LISTING, adding_to
 from qgeval.specs.manifest import Manifest, MetricInfo
 from qgeval.specs.study import PRIVATE_SETTINGS
 from qgeval.specs.training import TrainingSettings
@@ -88,7 +89,14 @@ def export_study(
     user: User, study: Study, out: Path, table_format: TableFormat = "csv"
 ) -> Exported:
     _require_exportable(user, study)
-    return write_export(study, out, table_format)
+    with adding_to(out, EXPORT_LISTING) as staging:
+        return write_export(study, staging, table_format)
+
+
+def export_project(user: User, project: Project, out: Path, table_format: TableFormat) -> None:
+    files = in_format(project_files(user, project), table_format)
+    with adding_to(out, EXPORT_LISTING) as staging:
+        _write_files(files, staging)
 
 
 def study_files(user: User, study: Study) -> Files:
@@ -114,12 +122,12 @@ def has_ratings(study: Study) -> bool:
 
 
 def write_project(project: Project, out: Path) -> None:
-    write_files(_project_files(project), out)
+    _write_files(_project_files(project), out)
 
 
 def write_export(study: Study, out: Path, table_format: TableFormat = "csv") -> Exported:
     exported = Exported(study.source)
-    write_files(in_format(_study_files(study, exported), table_format), out)
+    _write_files(in_format(_study_files(study, exported), table_format), out)
     return exported
 
 
@@ -131,7 +139,7 @@ def export_for(result: Report | Calibration, study: Study, out: Path) -> None:
     row.update(raters_read=exported.raters)
 
 
-def write_files(files: Files, out: Path) -> None:
+def _write_files(files: Files, out: Path) -> None:
     with closing(files):
         for name, chunks in files:
             write_chunks(chunks, out / name)
