@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotations.domain.accounts.access import require
-from annotations.domain.database import batches, digest, insert_rows, listed, locked
+from annotations.domain.database import batches, digest, insert_rows, listed, listed_rows, locked
 from annotations.domain.items import item_storage
 from annotations.domain.items.model_names import resolve_models
 from annotations.domain.items.systems import item_counts
@@ -198,7 +198,7 @@ def info_of(metric: Metric) -> MetricInfo:
 def scores_by_item(project: Project, items: QuerySet[Item]) -> dict[int, dict[str, float | None]]:
     names = {metric.pk: name for name, metric in current_metrics(project).items()}
     found: dict[int, dict[str, float | None]] = defaultdict(dict)
-    rows = Score.objects.filter(metric__in=names, item__in=items)
+    rows = Score.objects.filter(metric__in=names, item__in=listed_rows(items))
     for item, metric, value in rows.values_list("item", "metric", "value"):
         found[item][names[metric]] = value
     return found

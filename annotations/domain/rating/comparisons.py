@@ -56,8 +56,9 @@ def stored_comparisons(study: Study) -> list[StoredComparison]:
 
 def tasks_sharing_items(study: Study, task_ids: Collection[int]) -> set[int]:
     """These tasks, and all that show one of their questions, such as the other orders."""
-    items = TaskItem.objects.filter(task__in=listed(task_ids, alone=True)).values("item")
-    sharing = TaskItem.objects.filter(item__in=items).values_list("task", "task__study")
+    items = TaskItem.objects.filter(task__in=listed(task_ids, alone=True))
+    item_ids = listed(items.values_list("item", flat=True), alone=True)
+    sharing = TaskItem.objects.filter(item__in=item_ids).values_list("task", "task__study")
     return {task_id for task_id, study_id in sharing if study_id == study.pk}
 
 
