@@ -17,12 +17,13 @@ from annotations.domain.accounts.access import path_to_project, require
 from annotations.domain.accounts.projects import failed_imports
 from annotations.domain.archives import moving
 from annotations.domain.database import LOOKUP_BATCH, listed, locked, with_pauses
+from annotations.domain.items.inputs import delete_unused_passages
 from annotations.domain.jobs import job_control
 from annotations.domain.jobs.job_folders import remove
 from annotations.domain.rating.launched import launched_study
 from annotations.domain.rating.page_order import DONE
 from annotations.domain.results import comparisons
-from annotations.models import Job, Project, Rater, Release, Role, Study
+from annotations.models import Input, Item, Job, Project, Rater, Release, Role, Study
 from annotations.models.prolific import Listing, ProlificToken
 from qgeval.errors import QgevalError
 from qgeval.specs.base import SpecError
@@ -112,6 +113,7 @@ def _purge(project: Project) -> Iterator[None]:
         return
     for name in _stored_names(project):
         remove(Path(default_storage.path(name)))
+    yield from _purge_abandoned_import(project)
     # `delete` would load every row.
     for rows in _unreferenced_first(_rows_of(project)):
         while ids := list(rows.values_list("pk", flat=True)[:LOOKUP_BATCH]):
@@ -121,6 +123,23 @@ def _purge(project: Project) -> Iterator[None]:
     with transaction.atomic():
         for rows in _rows_of(project):
             rows._raw_delete(rows.db)
+
+
+def _purge_abandoned_import(hidden: Project) -> Iterator[None]:
+    """Its inputs and items go together with their passages, which the real project holds."""
+    items = Item.objects.filter(system__project=hidden)
+    inputs = Input.objects.filter(project=hidden)
+    for rows in (items, inputs):
+        borrowing = rows.exclude(passage__project=hidden)
+        while found := list(
+            borrowing.values_list("pk", "passage", "passage__project")[:LOOKUP_BATCH]
+        ):
+            row_ids, passage_ids, project_ids = zip(*found, strict=True)
+            with transaction.atomic():
+                real = locked(Project(pk=project_ids[0]))
+                rows.model.objects.filter(pk__in=listed(row_ids, alone=True))._raw_delete(rows.db)
+                delete_unused_passages(real, set(passage_ids))
+            yield
 
 
 def _unreferenced_first(tables: list[QuerySet[Any]]) -> Iterator[QuerySet[Any]]:

@@ -73,7 +73,7 @@ def _delete(user: User, project: Project, inputs: QuerySet[Input]) -> None:
     passage_ids.update(items.values_list("passage", flat=True))
     items.delete()
     inputs.delete()
-    _delete_unused_passages(project, passage_ids)
+    delete_unused_passages(project, passage_ids)
 
 
 def _replace_passage(project: Project, row: Input, context: str) -> None:
@@ -92,7 +92,7 @@ def _replace_passage(project: Project, row: Input, context: str) -> None:
         one.passage_id = new
         one.answer_start = locate_answer(context, one.answer, one.answer_start)
         one.save(update_fields=["passage", "answer_start"])
-    _delete_unused_passages(project, passage_ids)
+    delete_unused_passages(project, passage_ids)
 
 
 def _replace_answer(project: Project, row: Input, answer: str) -> None:
@@ -151,7 +151,7 @@ def require_unused(project: Project, inputs: QuerySet[Input]) -> None:
         )
 
 
-def _delete_unused_passages(project: Project, ids: set[int]) -> None:
+def delete_unused_passages(project: Project, ids: set[int]) -> None:
     for model in (Input, Item, Task):
         in_use = model.objects.filter(passage__in=listed(ids, alone=True))
         ids = ids - set(in_use.values_list("passage", flat=True))

@@ -126,6 +126,18 @@ def test_a_large_import_is_unseen_and_holds_no_lock_until_it_is_whole(
 
 
 @pytest.mark.django_db(transaction=True)
+def test_an_abandoned_import_leaves_none_of_its_passages(large, owner, project):
+    header = "input_id,context,system,question\n"
+    import_files(owner, project, [file(f"{header}1,Old,a,Why?\n")], {"kind": "items"})
+    rows = f"{header}1,Old,b,Who?\n2,Old,b,When?\n3,Private,b,How?\n"
+    with read_and_check(project, [file(rows)], ImportSettings(kind="items")).prepared():
+        assert project.passages.count() == 2
+    purge_deleted()
+    assert [passage.text for passage in project.passages.all()] == ["Old"]
+    assert (Item.objects.get().question, Project.objects.count()) == ("Why?", 1)
+
+
+@pytest.mark.django_db(transaction=True)
 def test_a_job_cancelled_midway_adds_nothing_and_its_retry_adds_all_once(
     stage, large, owner, project, monkeypatch
 ):
