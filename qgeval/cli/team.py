@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from django.contrib.auth.models import User
 
     from annotations.domain.team.adjudication import Selection
-    from annotations.models import Study
+    from annotations.models import Rater, Study
 
 _REVIEWS_AT_ONCE = 500
 _ANNOTATOR_LINE = "{name}\t{pseudonym}\t{status}\t{done} of {length}\t{link}"
@@ -44,10 +44,8 @@ def add(study_id: int, name: str, no_tasks: bool) -> None:
     """Add an annotator who gets all the tasks, and print their link."""
     user, study = _find(study_id)
     from annotations.domain.team.annotators import add_annotator
-    from annotations.domain.team.links import personal_links
 
-    added = add_annotator(user, study, values={"name": name, "all_tasks": not no_tasks})
-    click.echo(f"{added.panel_id}\t{personal_links(user, study)[added.panel_id]}")
+    _echo_link(user, add_annotator(user, study, values={"name": name, "all_tasks": not no_tasks}))
 
 
 @team.command()
@@ -61,6 +59,17 @@ def reassign(study_id: int, **values: Any) -> None:
     from annotations.domain.team.annotators import reassign_tasks
 
     click.echo(f"Tasks moved: {reassign_tasks(user, study, values=values):,}.")
+
+
+@team.command("replace-link")
+@study_id
+@click.argument("name")
+def replace_link(study_id: int, name: str) -> None:
+    """Print a new link for an annotator. The earlier one stops working."""
+    user, study = _find(study_id)
+    from annotations.domain.team import annotators
+
+    _echo_link(user, annotators.replace_link(user, study, values={"annotator": name}))
 
 
 @team.command()
@@ -119,6 +128,13 @@ def _find(study_id: int) -> tuple["User", "Study"]:
     from annotations.domain.team.annotators import find_team_study
 
     return user, find_team_study(user, study_id)
+
+
+def _echo_link(user: "User", annotator: "Rater") -> None:
+    from annotations.domain.team.links import personal_links
+
+    name = annotator.panel_id
+    click.echo(f"{name}\t{personal_links(user, annotator.study)[name]}")
 
 
 def _response(argument: str) -> tuple[str, Any]:

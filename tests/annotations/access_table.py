@@ -66,6 +66,7 @@ studies/<pk>/plan/<option>/                       POST editor              on dr
 studies/<pk>/recruiting/                          GET editor  POST editor  on by_invitation
 studies/<pk>/team/                                GET editor               on team
 studies/<pk>/team/{add-annotator,reassign}/       GET editor  POST editor  on team
+studies/<pk>/team/replace-link/                   POST editor              on team
 studies/<pk>/adjudication/                        GET editor               on team
 adjudications/<pk>/                               GET editor  POST editor
 adjudications/<pk>/remove/                        POST editor
@@ -130,6 +131,7 @@ api/studies/<pk>/links/                           GET editor               on by
 api/studies/<pk>/invitations/                     POST editor              on by_invitation
 api/studies/<pk>/{team,adjudication}/             GET editor               on team
 api/studies/<pk>/team/{add-annotator,reassign}/   POST editor              on team
+api/studies/<pk>/team/replace-link/               POST editor              on team
 api/adjudications/<pk>/                           GET editor  PUT editor   DELETE editor
 api/raters/<pk>/                                  GET editor
 api/raters/<pk>/{exclude,reinstate,erase}/        POST editor

@@ -213,6 +213,7 @@ ACTIONS = [
     Action("POST studies/<pk>/invitations/", {"names": ["Omar"]}, page="studies/<pk>/recruiting/"),
     Action("POST studies/<pk>/team/add-annotator/", {"name": "Lena"}),
     Action("POST studies/<pk>/team/reassign/", {"source": "EDITORS-ana", "target": "EDITORS-new"}),
+    Action("POST studies/<pk>/team/replace-link/", {"annotator": "EDITORS-ana"}),
     Action("PUT adjudications/<pk>/", {"responses": {"fluency": 5}}, form={"fluency": 5}),
     Action("DELETE adjudications/<pk>/", page="adjudications/<pk>/remove/"),
     Action("POST raters/<pk>/exclude/", {"reason": "Careless"}, page="raters/<pk>/"),

@@ -1,4 +1,5 @@
 import json
+from urllib.parse import urlsplit
 
 import pytest
 import yaml
@@ -60,3 +61,19 @@ def test_a_download_replaces_only_an_earlier_one(run, tmp_path, command, name):
     (tmp_path / "out" / name).write_text("mine")
     assert f"{name} would be replaced" in run(*download, code=1)
     assert (tmp_path / "out" / name).read_text() == "mine"
+
+
+def test_a_replaced_link_opens_nothing_and_the_new_one_leads_to_the_same_work(
+    run, tmp_path, client
+):
+    launch(run, tmp_path)
+    study = Study.objects.get()
+    Annotator(study, "Ana").start().rate(2)
+    before = json.loads(run("team", "status", study.pk, "--json"))
+
+    _, link = run("team", "replace-link", study.pk, "r1").split("\t")
+
+    after = json.loads(run("team", "status", study.pk, "--json"))
+    assert after == [before[0] | {"link": link}, before[1]]
+    assert client.get(urlsplit(before[0]["link"]).path).status_code == 404
+    assert Annotator(study, "Ana").number == 2

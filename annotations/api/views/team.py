@@ -13,18 +13,19 @@ from typing_extensions import TypedDict
 from annotations.api.base import ObjectViewSet
 from annotations.api.permissions import IsEditor
 from annotations.domain.team import adjudication, annotators
-from annotations.domain.team.annotators import NewAnnotator, Reassignment
+from annotations.domain.team.annotators import AnnotatorChoice, NewAnnotator, Reassignment
 from annotations.domain.team.descriptions import (
     AnnotatorData,
     ReviewData,
     describe_annotators,
     describe_review,
 )
-from annotations.models import Study, TeamTask
+from annotations.models import Rater, Study, TeamTask
 from qgeval.specs.base import Spec
 
 _NEW = OpenApiExample("New annotator", {"name": "Lena"}, request_only=True)
 _MOVE = OpenApiExample("Move", {"source": "Maria", "target": "Omar"}, request_only=True)
+_CHOICE = OpenApiExample("Annotator", {"annotator": "Maria"}, request_only=True)
 _FINAL = OpenApiExample("Final", {"responses": {"fluency": 4}}, request_only=True)
 _SHOW = OpenApiParameter("show", enum=adjudication.SELECTIONS, default="unsettled")
 
@@ -57,10 +58,8 @@ class TeamViewSet(ObjectViewSet[Study]):
     @extend_schema(request=NewAnnotator, responses={201: AnnotatorData}, examples=[_NEW])
     @action(detail=False, methods=["post"], url_path="add-annotator")
     def add_annotator(self, request: Request, pk: int) -> Response:
-        study = _team_study(self)
-        rater = annotators.add_annotator(self.user, study, values=request.data)
-        rows = describe_annotators(self.user, study)
-        return Response(rows[rater.number - 1], status.HTTP_201_CREATED)
+        rater = annotators.add_annotator(self.user, _team_study(self), values=request.data)
+        return Response(self._describe(rater), status.HTTP_201_CREATED)
 
     @extend_schema(request=Reassignment, responses=Moved, examples=[_MOVE])
     @action(detail=False, methods=["post"])
@@ -68,6 +67,16 @@ class TeamViewSet(ObjectViewSet[Study]):
         """Moves tasks that `source` has not begun and that `target` lacks."""
         moved = annotators.reassign_tasks(self.user, _team_study(self), values=request.data)
         return Response(Moved(moved=moved))
+
+    @extend_schema(request=AnnotatorChoice, responses=AnnotatorData, examples=[_CHOICE])
+    @action(detail=False, methods=["post"], url_path="replace-link")
+    def replace_link(self, request: Request, pk: int) -> Response:
+        """Gives an annotator a new link. The earlier one stops working, and their work stays."""
+        rater = annotators.replace_link(self.user, _team_study(self), values=request.data)
+        return Response(self._describe(rater))
+
+    def _describe(self, rater: Rater) -> AnnotatorData:
+        return describe_annotators(self.user, _team_study(self))[rater.number - 1]
 
 
 class StudyAdjudicationViewSet(ObjectViewSet[Study]):

@@ -43,6 +43,10 @@ class Reassignment(Spec):
     )
 
 
+class AnnotatorChoice(Spec):
+    annotator: str = Field(description="By name or by pseudonym.")
+
+
 def find_team_study(user: User, pk: int) -> Study:
     study = find_launched(user, pk)
     if not study.spec.is_team:
@@ -128,6 +132,15 @@ def reassign_tasks(user: User, study: Study, *, values: Mapping[str, object]) ->
     _set_tasks(new, new.task_ids + moved)
     give_tasks(as_launched(study), receiving, list(load_tasks(moved).values()), team_task_ids)
     return len(moved)
+
+
+def replace_link(user: User, study: Study, *, values: Mapping[str, object]) -> Rater:
+    """The earlier link opens nothing from now on. `values` are an `AnnotatorChoice`."""
+    require(user, study.project)
+    rater = find_annotator(study, AnnotatorChoice.parse(values).annotator)
+    rater.key = new_key()
+    rater.save(update_fields=["key"])
+    return rater
 
 
 def _locked_for_change(user: User, study: Study) -> Study:

@@ -14,7 +14,7 @@ from annotations.domain.accounts.access import find
 from annotations.domain.rating.entries import Invalid, as_entries
 from annotations.domain.rating.launched import launched_study
 from annotations.domain.studies.lifecycle import links_are_local
-from annotations.domain.team import adjudication
+from annotations.domain.team import adjudication, annotators
 from annotations.domain.team.annotators import NewAnnotator, Reassignment, find_team_study
 from annotations.domain.team.links import personal_links
 from annotations.domain.team.progress import annotators_progress
@@ -23,6 +23,7 @@ from annotations.views.rater.base import entries_of
 from annotations.views.researcher import handover
 from annotations.views.researcher.base import ROWS_PER_PAGE, act, errors_on, show, user_of
 from annotations.views.researcher.forms import build_form, spec_fields, spec_values
+from annotations.views.researcher.stale_forms import require_unchanged
 from annotations.views.routes import each
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Spec
@@ -53,6 +54,19 @@ def team_page(request: HttpRequest, pk: int, action: str = "") -> HttpResponse:
         reassign_form=page_forms["reassign"],
         link_is_local=links_are_local(),
     )
+
+
+@require_POST
+def replace_link(request: HttpRequest, pk: int) -> HttpResponseBase:
+    user, study = user_of(request), find_team_study(user_of(request), pk)
+    name = request.POST.get("annotator", "")
+
+    def run() -> None:
+        require_unchanged(request, personal_links(user, study).get(name))
+        annotators.replace_link(user, study, values={"annotator": name})
+        messages.success(request, f"Send {name} their new link. The earlier one no longer works.")
+
+    return act(request, run, "team", pk)
 
 
 def adjudication_list(request: HttpRequest, pk: int) -> HttpResponse:
@@ -123,6 +137,7 @@ def _record(request: HttpRequest, team_task: TeamTask) -> HttpResponse:
 urlpatterns = [
     path("studies/<int:pk>/team/", team_page, name="team"),
     *each("studies/<int:pk>/team/*/", team_page, "team", "action", ("add-annotator", "reassign")),
+    path("studies/<int:pk>/team/replace-link/", replace_link, name="team-replace-link"),
     path("studies/<int:pk>/adjudication/", adjudication_list, name="adjudication"),
     path("adjudications/<int:pk>/", adjudicate, name="adjudicate"),
     path("adjudications/<int:pk>/remove/", remove_final, name="remove-final"),
