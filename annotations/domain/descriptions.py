@@ -15,6 +15,7 @@ from annotations.domain.rating.pay import PlannedCost
 from annotations.domain.results import dashboard
 from annotations.domain.results.live_agreement import AgreementRow
 from annotations.domain.studies.estimates import estimate_study
+from annotations.domain.studies.launch import obstacle
 from annotations.domain.studies.lifecycle import entry_link
 from annotations.domain.studies.searches import search_of
 from annotations.domain.studies.selection import AllocationSummary
@@ -175,7 +176,7 @@ def _add_estimate(data: StudyDetail, draft: Study) -> None:
         data["plan_is_estimate"] = estimate.scale is not None
         data["cost"] = estimate.cost(draft.spec)
     except QgevalError as error:
-        data["problem"] = str(error)
+        data["problem"] = obstacle(draft, error)
 
 
 def describe_report(report: Report, served: set[str] | None = None) -> ReportData:

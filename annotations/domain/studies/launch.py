@@ -30,6 +30,7 @@ from qgeval.errors import QgevalError
 from qgeval.specs.study import MOST_RATINGS_PER_ITEM
 
 CODE_NAMES = ("finished", "no_consent", "failed_comprehension", "failed_attention", "no_work")
+_STILL_GENERATING = "A system is still generating. Launch when its job has ended."
 _PREVIEWS_KEPT = 5
 # An annotator may have thousands.
 _TASKS_IN_A_TEAMS_PREVIEW = 60
@@ -41,14 +42,23 @@ def launch_study(user: User, study: Study) -> Study:
     project = locked(study.project)
     study = locked_draft(study)
     check_gold(study.spec)
-    generating = project.jobs.filter(kind=Job.Kind.GENERATE, state__in=Job.ACTIVE)
-    if study.spec.systems:
-        generating = generating.filter(system__name__in=study.spec.systems)
-    if generating.exists():
-        raise QgevalError("A system is still generating. Launch when its job has ended.")
+    if _is_generating(study):
+        raise QgevalError(_STILL_GENERATING)
     study.previews.all().delete()
     _open(study, allocate_study(project, study.spec))
     return Study.objects.get(pk=study.pk)
+
+
+def obstacle(draft: Study, refusal: QgevalError) -> str:
+    """Why a draft cannot be planned. What it lacks may only be on its way."""
+    return _STILL_GENERATING if _is_generating(draft) else str(refusal)
+
+
+def _is_generating(study: Study) -> bool:
+    jobs = study.project.jobs.filter(kind=Job.Kind.GENERATE, state__in=Job.ACTIVE)
+    if study.spec.systems:
+        jobs = jobs.filter(system__name__in=study.spec.systems)
+    return jobs.exists()
 
 
 @transaction.atomic

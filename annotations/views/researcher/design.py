@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from annotations.domain.rating.wording import standard_wording, wording_of
-from annotations.domain.studies import lifecycle
+from annotations.domain.studies import launch, lifecycle
 from annotations.domain.studies.estimates import estimate_study
 from annotations.models import Role, Study
 from annotations.views.researcher.base import act, errors_on, posted, show, study_for, user_of
@@ -76,7 +76,7 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
         try:
             estimate = estimate_study(study.project, study.spec)
         except QgevalError as error:
-            problem = str(error)
+            problem = launch.obstacle(study, error)
     unused = [
         c for name, c in presets(study.spec.language).items() if name not in study.spec.by_name
     ]

@@ -1,6 +1,10 @@
+import pandas as pd
 import pytest
 
-from annotations.domain.studies import estimates
+from annotations.domain.items.importing.imports import import_files
+from annotations.domain.items.systems import add_model
+from annotations.domain.jobs.job_control import cancel_job
+from annotations.domain.studies import estimates, lifecycle
 from annotations.domain.studies.selection import allocate_study
 from harness.crowd import questions_table
 from qgeval.specs.study import StudySpec
@@ -46,3 +50,13 @@ def test_a_draft_is_not_refused_for_what_only_its_first_inputs_lack(project, add
     spec = StudySpec.parse({"name": "Large", "shared_inputs": True})
     estimate = estimates.estimate_study(project, spec)
     assert (estimate.scale, estimate.summary()["items"]) == (None, 200)
+
+
+def test_a_draft_says_that_its_questions_are_on_their_way(owner, project, client):
+    import_files(owner, project, [pd.DataFrame({"context": ["It rained."]})], {"kind": "inputs"})
+    job = add_model(owner, project, name="new", values={"model": "google/flan-t5-small"})
+    draft = lifecycle.create_study(owner, project, {"name": "Next"})
+    client.force_login(owner)
+    assert "still generating" in client.get(f"/studies/{draft.pk}/design/").text
+    cancel_job(owner, job)
+    assert "no questions to rate" in client.get(f"/studies/{draft.pk}/design/").text
