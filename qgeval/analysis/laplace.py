@@ -1,7 +1,7 @@
 """The Laplace likelihood of a cumulative logit model with two crossed random intercepts."""
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from qgeval.analysis.crossed_hessian import CrossedHessian, Crossing
 from qgeval.analysis.data import Codes, Floats, group_sums
@@ -34,6 +34,9 @@ class Laplace:
             gradient[: self.cuts] = gradient[: self.cuts][::-1].cumsum()[::-1]
             gradient[steps] *= np.exp(free[steps])
             return -value, -gradient
+
+        # Imported here, since every report would wait for it.
+        from scipy import optimize
 
         bounds = [(-30, 30)] * len(start)
         bounds[steps] = [(-15, 4)] * (self.cuts - 1)

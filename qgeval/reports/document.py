@@ -1,5 +1,6 @@
 """A report's content in no particular format. HTML, PDF and LaTeX all print from it."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -190,3 +191,9 @@ def with_notes(caption: str, notes: Iterable[str]) -> str:
     """The caption, followed by why some of its figures are missing or doubtful."""
     distinct = [note for note in dict.fromkeys(notes) if note]
     return f"{caption}{_NOTES}{' '.join(distinct)}" if distinct else caption
+
+
+def file_name(kind: str, names: list[str], name: str) -> str:
+    """Safe on any disk, and numbered so that names which look alike there stay apart."""
+    letters = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40]
+    return f"{kind}-{names.index(name) + 1}-{letters}".rstrip("-")

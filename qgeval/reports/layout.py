@@ -1,6 +1,5 @@
-"""What the sections share."""
+"""A section's figure, which is drawn only when a format needs it."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -14,9 +13,3 @@ from qgeval.reports.results import Results
 def figure(results: Results, name: str, title: str, draw: Callable[[], Drawing]) -> Figure:
     title = results.reword(title)
     return Figure(name, title, partial(render, draw, title, results.warning))
-
-
-def file_name(kind: str, names: list[str], name: str) -> str:
-    """Safe on any disk, and numbered so that names which look alike there stay apart."""
-    letters = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40]
-    return f"{kind}-{names.index(name) + 1}-{letters}".rstrip("-")

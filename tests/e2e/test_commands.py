@@ -144,3 +144,4 @@ def test_the_web_process_and_the_help_load_no_heavy_library(stack):
         "import qgeval.site.wsgi, qgeval.site.urls"
     )
     assert not {"django", "pandas", "pydantic"} & loaded("import qgeval.cli")
+    assert not {"matplotlib.figure", "scipy.optimize"} & loaded("import qgeval.reports.analyze")

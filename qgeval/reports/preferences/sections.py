@@ -15,10 +15,11 @@ from qgeval.reports.document import (
     Section,
     Table,
     Text,
+    file_name,
     grid,
     with_notes,
 )
-from qgeval.reports.layout import figure, file_name
+from qgeval.reports.layout import figure
 from qgeval.reports.preferences.findings import findings, overview
 from qgeval.reports.preferences.lead import Lead
 from qgeval.reports.preferences.methods import methods

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from qgeval.reports.dataset import KEY, Dataset
-from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table
+from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, file_name
 from qgeval.reports.draws import Draws
 from qgeval.reports.kind_topic import KindTopic, Summary
-from qgeval.reports.layout import file_name
 from qgeval.reports.results import Results
 from qgeval.reports.rows import Rows
 from qgeval.reports.wording import listed, plural

@@ -6,8 +6,7 @@ from typing import Any
 import pandas as pd
 
 from qgeval.analysis.item_analysis import FEWEST_ANSWERS, RARELY_CHOSEN
-from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, Text, with_notes
-from qgeval.reports.layout import file_name
+from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, Text, file_name, with_notes
 from qgeval.reports.results import Results
 from qgeval.reports.topics.answers.tables import KIND
 from qgeval.reports.wording import heading, interval, number, percent

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 from typing import Any
 
-from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, grid, with_notes
-from qgeval.reports.layout import file_name
+from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, file_name, grid, with_notes
 from qgeval.reports.results import Results
 from qgeval.reports.topics.categories.tables import KINDS
 from qgeval.reports.topics.ratings.section import STATISTICS

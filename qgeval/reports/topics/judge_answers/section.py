@@ -5,8 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from qgeval.reports.document import Block, Table, Text, grid, with_notes
-from qgeval.reports.layout import file_name
+from qgeval.reports.document import Block, Table, Text, file_name, grid, with_notes
 from qgeval.reports.results import Results
 from qgeval.reports.wording import UNDEFINED, interval, percent, share_interval
 

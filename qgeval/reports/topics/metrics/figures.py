@@ -14,9 +14,10 @@ from qgeval.reports.document import (
     Block,
     Figure,
     Gallery,
+    file_name,
     with_notes,
 )
-from qgeval.reports.layout import figure, file_name
+from qgeval.reports.layout import figure
 from qgeval.reports.results import Results
 from qgeval.reports.topics.metrics.captions import LEVEL_PHRASES, metric_caveats
 from qgeval.reports.topics.metrics.references import (

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from qgeval.reports.document import Block, Table, grid, with_notes
-from qgeval.reports.layout import file_name
+from qgeval.reports.document import Block, Table, file_name, grid, with_notes
 from qgeval.reports.results import Results
 from qgeval.reports.topics.spans.tables import spans_criterion
 from qgeval.reports.wording import with_interval

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from qgeval.reports.document import Block, Table, grid, with_notes
-from qgeval.reports.layout import file_name
+from qgeval.reports.document import Block, Table, file_name, grid, with_notes
 from qgeval.reports.results import Results
 from qgeval.reports.wording import heading, spoken, with_interval
 

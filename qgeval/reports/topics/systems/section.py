@@ -15,10 +15,11 @@ from qgeval.reports.document import (
     Figure,
     Gallery,
     Table,
+    file_name,
     grid,
     with_notes,
 )
-from qgeval.reports.layout import figure, file_name
+from qgeval.reports.layout import figure
 from qgeval.reports.results import Results
 from qgeval.reports.topics.ratings.tables import ALL_SYSTEMS
 from qgeval.reports.topics.search.tables import UNPAIRED
