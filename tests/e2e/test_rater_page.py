@@ -294,3 +294,18 @@ def test_long_scales_and_numbers_in_arabic_on_a_small_phone(stack, new_page, che
     page.locator("button.primary").scroll_into_view_if_needed()
     message, button = (page.locator(part).bounding_box() for part in ("#saving", "button"))
     assert message["y"] + message["height"] < button["y"]
+
+
+def test_the_second_half_of_a_double_click_does_nothing_on_the_next_screen(study, new_page):
+    page = start(new_page(study["link"]))
+    at_screen(page, 1)
+    page.keyboard.type("44444")
+    clicks = """() => {
+      document.querySelector("main form button.primary").click();
+      const echo = () => new MouseEvent("click", { bubbles: true, cancelable: true, detail: 2 });
+      const below = ["footer a", "main form:not([inert]) .scale input"];
+      return below.map((selector) => document.querySelector(selector).dispatchEvent(echo()));
+    }"""
+    assert page.evaluate(clicks) == [False, False]
+    at_screen(page, 2)
+    assert chosen(page) == ""

@@ -167,9 +167,9 @@ main.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("click", (event) => {
-  // The second half of a double click lands on the next screen, and could skip it or lead back.
+  // The second half of a double click lands on the next screen, and could answer, skip or leave it.
   const isEcho = event.detail > 1 && performance.now() - shownAt < 500;
-  if (isEcho && event.target.closest(".actions")) return event.preventDefault();
+  if (isEcho) return event.preventDefault();
   const link = event.target.closest("a");
   if (!link || !unsent().outbox.length) return;
   event.preventDefault();
