@@ -54,6 +54,8 @@ class AgreementRow(TypedDict):
     # None for responses that have no amount, and for comparisons, where a rating is the outcome
     # for one pair: a loss, a tie or a win.
     mean: float | None
+    # What the figures are about where responses are not ratings, such as "accuracy".
+    measure: str
     level: Level
     # The alpha that suits the criterion, and what it is called, such as "ordinal" or "MASI".
     alpha: float | None
@@ -186,6 +188,7 @@ def _row_of_ratings(responses: list[_Given], criterion: NumericCriterion) -> Agr
     return {
         "criterion": criterion.name,
         "mean": float(ratings.value.mean()),
+        "measure": "",
         "level": criterion.level,
         "alpha": _defined(alpha.estimate),
         "alpha_name": criterion.level,
@@ -208,6 +211,7 @@ def _row_of_pairs(responses: list[_Given], criterion: Criterion) -> AgreementRow
     return {
         "criterion": criterion.name,
         "mean": None,
+        "measure": "",
         "level": "nominal",
         "alpha": _defined(alpha.estimate),
         "alpha_name": "nominal",
@@ -222,22 +226,25 @@ def _row_of_pairs(responses: list[_Given], criterion: Criterion) -> AgreementRow
 def _row_of_coded(responses: list[_Given], criterion: Criterion) -> AgreementRow:
     shares = _matching_by_task(responses, criterion)
     alpha, alpha_name, mean = Estimate(), criterion.alpha_name, None
+    raw_agreement = fmean(shares) if shares else None
     if criterion.amount:
         amounts = _as_coded(responses, criterion).amounts()
-        alpha = agreement(amounts, _NO_RESAMPLES, np.random.default_rng(0))["alpha_interval"]
-        alpha_name, mean = criterion.amount.title, float(amounts.value.mean())
+        found = agreement(amounts, _NO_RESAMPLES, np.random.default_rng(0))
+        alpha, alpha_name, mean = found["alpha_interval"], "interval", float(amounts.value.mean())
+        raw_agreement = _defined(found["raw_agreement"].estimate)
     elif criterion.alpha_name:
         coded = _as_coded(responses, criterion)
         alpha = distance_alpha(coded, _NO_RESAMPLES, np.random.default_rng(0))
     return {
         "criterion": criterion.name,
         "mean": mean,
+        "measure": criterion.amount.title if criterion.amount else "",
         "level": criterion.level,
         "alpha": _defined(alpha.estimate),
         "alpha_name": alpha_name,
         "alpha_ordinal": None,
         "alpha_interval": None,
-        "raw_agreement": fmean(shares) if shares else None,
+        "raw_agreement": raw_agreement,
         "questions": len(shares),
         "note": alpha.note if np.isnan(alpha.estimate) else "",
     }

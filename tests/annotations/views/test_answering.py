@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from lxml import html
 
+from annotations.domain.results.dashboard import agreement_so_far
 from annotations.domain.results.reports import write_report
 from annotations.domain.studies import lifecycle
 from annotations.domain.team import adjudication
@@ -52,6 +53,8 @@ def test_the_protocol_goes_from_guesses_to_the_report(launched, tmp_path):
     study = launched(quiz(), protocol="multiple_choice", ratings_per_item=2)
     for _ in range(2):
         Bot(study).start().finish(respond)
+    live = {row["measure"]: (row["mean"], row["alpha_name"]) for row in agreement_so_far(study)}
+    assert (live["guessability"], live["accuracy"]) == ((0.5, "interval"), (0.75, "interval"))
     shares = write_report(study, QUICK, tmp_path).answers.set_index(["measure", "system"])
     assert shares["estimate"].to_dict() == {
         ("guessability", "alpha"): 1,
