@@ -5,6 +5,7 @@ from random import Random
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from pydantic import Field
 
@@ -14,14 +15,18 @@ from annotations.domain.rating import places
 from annotations.domain.rating.comparisons import stored_comparisons
 from annotations.domain.rating.launched import as_launched
 from annotations.domain.rating.rater_status import assignment_of
-from annotations.domain.team.planning import give_tasks, load_tasks
+from annotations.domain.team.planning import give_tasks, load_tasks, revealed_by
 from annotations.domain.team.working import note_progress
 from annotations.models import Assignment, Rater, Study, Task, TeamTask, Workload
+from annotations.models.raters import REMARKED
 from annotations.models.studies import new_key
 from qgeval.allocation.orders import balance_orders
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Spec
 from qgeval.specs.study_parts import MOST_ANNOTATORS, AnnotatorName
+
+# A task that was skipped with a flag or a comment stays too, or the remark would be lost.
+_BEGUN = Q(answered_at__isnull=False) | REMARKED
 
 
 class NewAnnotator(Spec):
@@ -126,6 +131,13 @@ def reassign_tasks(user: User, study: Study, *, values: Mapping[str, object]) ->
             f"Nothing was moved: {source.panel_id} has no task that they have not begun and "
             f"that {target.panel_id} lacks."
         )
+    if len(study.spec.passes) > 1:
+        movable = _on_unseen_passages(study, receiving, movable)
+    if not movable:
+        raise QgevalError(
+            f"Nothing was moved: {target.panel_id} has other tasks on the same passages, and so "
+            "would already know what this study hides at first. Choose someone else."
+        )
     moved = movable[: asked.count]
     _take_away(source, moved)
     _set_tasks(old, sorted(set(old.task_ids).difference(moved)))
@@ -191,9 +203,16 @@ def _tasks_to_spare(rater: Rater, workload: Workload) -> list[int]:
     if assignment is None or assignment.released:
         return list(workload.task_ids)
     steps = assignment.steps.exclude(task=None)
-    begun = set(steps.exclude(answered_at=None).values_list("task", flat=True))
+    begun = set(steps.filter(_BEGUN).values_list("task", flat=True))
     originals = steps.exclude(team_task=None).order_by("-number").values_list("task", flat=True)
     return [pk for pk in dict.fromkeys(originals) if pk not in begun]
+
+
+def _on_unseen_passages(study: Study, assignment: Assignment, task_ids: list[int]) -> list[int]:
+    own_ids = assignment.steps.exclude(task=None).values_list("task", flat=True)
+    seen = {revealed_by(study.spec, task) for task in load_tasks(list(own_ids)).values()}
+    tasks = load_tasks(task_ids)
+    return [pk for pk in task_ids if revealed_by(study.spec, tasks[pk]) not in seen]
 
 
 def _take_away(rater: Rater, task_ids: list[int]) -> None:
@@ -202,7 +221,7 @@ def _take_away(rater: Rater, task_ids: list[int]) -> None:
     if assignment is None:
         return
     moved = assignment.steps.filter(task__in=listed(task_ids))
-    begun = list(moved.exclude(answered_at=None).values_list("task", flat=True))
+    begun = list(moved.filter(_BEGUN).values_list("task", flat=True))
     removed, _ = moved.exclude(task__in=listed(begun)).delete()
     blocks_left = assignment.steps.exclude(task=None).values("block")
     assignment.steps.filter(answered_at=None).exclude(block__in=blocks_left).delete()

@@ -74,6 +74,12 @@ def give_tasks(
     Rater.objects.filter(pk=assignment.rater_id).update(finished_at=None)
 
 
+def revealed_by(spec: StudySpec, task: Task) -> str:
+    """Equal for tasks of which one gives away what the other hides."""
+    document = task.passage.document if spec.workload == "document" else ""
+    return document or task.passage.digest
+
+
 def _blocks(spec: StudySpec, tasks: list[Task], bare: set[int], rng: Random) -> list[list[Task]]:
     """All annotators meet the passages in one random order, so they soon have tasks in common."""
     blocks = defaultdict(list)

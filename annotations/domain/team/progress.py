@@ -47,7 +47,7 @@ class TeamProgress(TypedDict):
 def annotators_progress(study: Study) -> list[AnnotatorProgress]:
     raters = list(study.raters.select_related("assignment").order_by("number"))
     ids = [assignment.pk for assignment in map(assignment_of, raters) if assignment]
-    skipped = _count_steps(ids, SKIPPED)
+    skipped = _count_steps(ids, SKIPPED & Q(task__isnull=False))
     flagged = _count_steps(ids, REMARKED & Q(broken=True))
     rows = []
     for rater in raters:

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.domain.rating import exclusions, leaving
+from annotations.domain.results.remarks import remarks_of
 from annotations.domain.studies import lifecycle
 from annotations.domain.team.annotators import add_annotator, reassign_tasks
 from annotations.domain.team.progress import annotators_progress
@@ -94,6 +95,35 @@ def test_reassigning_takes_a_passages_locks_along(launched, owner):
     for annotator in (first.open(first.home), Annotator(study, "B")):
         assert "You have done all your tasks" in annotator.finish().text
     assert not Step.objects.filter(answered_at=None).exists()
+
+
+@pytest.mark.parametrize("remark", [{"_broken": "on"}, {"_comment": "Two answers fit"}])
+def test_a_task_that_was_skipped_with_a_remark_is_not_reassigned(launched, owner, remark):
+    study = launched(items_table(2), criteria=["fluency"], **team_of("A"))
+    Annotator(study, "A").start().skip(**remark).skip()
+    add_annotator(owner, study, values={"name": "B", "all_tasks": False})
+    assert move(owner, study, "A", "B") == 3
+    assert len(remarks_of(study)) == 1
+
+
+def test_nobody_is_asked_blind_about_a_passage_that_they_have_read(launched, owner):
+    criteria = [{"name": "fluency", "hides": "passage"}, "relevance"]
+    study = launched(items_table(2), criteria=criteria, **team_of("A"))
+    add_annotator(owner, study, values={"name": "B", "all_tasks": False})
+    assert move(owner, study, "A", "B", 1) == 1
+    assert move(owner, study, "A", "B") == 2
+    with pytest.raises(QgevalError, match="would already know"):
+        move(owner, study, "A", "B")
+    blind = study.raters.get(panel_id="B").assignment.steps.filter(criteria=["fluency"])
+    assert len(set(blind.values_list("task__passage", "block"))) == 2
+
+
+def test_the_page_between_passes_is_not_counted_as_skipped(launched):
+    criteria = [{"name": "fluency", "hides": "passage"}, "relevance"]
+    study = launched(items_table(1), criteria=criteria, **team_of("A"))
+    annotator = Annotator(study, "A").start().skip().rate().submit()
+    assert annotators_progress(study)[0]["skipped"] == len(annotator.listed("skipped")) == 1
+    assert "Fluency" in annotator.text
 
 
 @pytest.mark.parametrize("how", ["excluded", "withdrawn"])
