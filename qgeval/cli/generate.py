@@ -136,10 +136,17 @@ def generate(inputs: tuple[Path, ...], **options: Any) -> None:
 
 
 def echo_losses(counts: Counter[tuple[str, str]], statuses: tuple[str, ...]) -> None:
+    from worker.generation.reply_items import ENDED_EARLY
+    from worker.runtime.generator_types import OutOfThinkingError
+
+    advice = {
+        ENDED_EARLY: " (raise --max-question-tokens)",
+        str(OutOfThinkingError(raw="")): " (raise --max-thinking-tokens)",
+    }
     for (status, reason), count in counts.most_common():
         if reason and status in statuses:
             outcome = "failed, as" if status == "failed" else f"{status},"
-            click.echo(f"  {outcome} {reason}: {count:,}")
+            click.echo(f"  {outcome} {reason}: {count:,}{advice.get(reason, '')}")
 
 
 def require_questions(counts: Counter[tuple[str, str]]) -> None:

@@ -20,12 +20,22 @@ class ReplyWords:
     label_kind: str
     passage_label: str
     answer_label: str
+    final_label: str
     options_label: str
     opening: str
+    stand_in: str
+    suggesting: str
+    grounding: str
+    heading: str
+    instructing: str
     proposing: str
     comment: str
     closing: str
     declining: str
+    linking: str
+    offering: str
+    negation: str
+    own_work: str
 
 
 @lru_cache(maxsize=256)

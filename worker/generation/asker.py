@@ -51,6 +51,10 @@ class Asker:
             )
 
     @property
+    def is_chat(self) -> bool:
+        return self._model.chat
+
+    @property
     def needs_answer(self) -> bool:
         return self._prompter.answerless_template is None
 

@@ -7,23 +7,29 @@ import re
 from dataclasses import dataclass, field, replace
 
 from qgeval.languages.replies import ReplyWords
-from worker.generation.reply_lines import (
+from qgeval.tables.records import Input
+from worker.generation.refusals import declines
+from worker.generation.reply_layouts import as_plain_lines
+from worker.generation.reply_lines import Line, Mark, read_lines
+from worker.generation.reply_patterns import (
+    BLANK,
     COLON,
+    OPTION,
     QUESTION_MARK,
-    Line,
-    Mark,
     asks,
-    mentions,
-    read_lines,
+    closes,
+    mentions_task,
 )
 from worker.runtime.generator_types import PromptError
 
 _ENDS_ASKING = re.compile(rf"{QUESTION_MARK}[\"“”»」')]?$")
 _ENDS_STATING = re.compile(r"[.。।\d_][\"“”»」)]?$")
-_SENTENCE_END = re.compile(r"(?<=[.!?؟])\s+|(?<=[。！？])|\n")
-_OPTION = re.compile(r"(?:[-*•]\s+)?(\(?[a-hأبجد][.)]\s+\S.*)", re.I)
+_AFTER_MARK = rf"{QUESTION_MARK}[\"“”»」'’*_]*+"
 _WRAPPED = re.compile(
     r'"([^"]*)"|“([^“”]*)”|„([^„“”]*)[“”]|«([^«»]*)»|「([^「」]*)」|\*([^*]*)\*|`([^`]*)`'
+    # Underscores also make blanks, and single quotation marks make apostrophes.
+    r"|_{1,2}([^_\s][^_]*[^_\s])_{1,2}(?!_)|['‘](.*[?؟？])['’]$"
+    r"|\$*\\boxed\{\\text\{(.*)\}\}\$*$"
 )
 _TAGGED = re.compile(r"<question>(.*?)</question>", re.S | re.I)
 # Prompts ask for these, so they do not show that a model is one that thinks.
@@ -49,43 +55,37 @@ class _Block(Found):
     mark: Mark = ""
 
 
-def questions_in_text(reply: str, words: ReplyWords) -> list[Found]:
+def questions_in_text(reply: str, words: ReplyWords, source: Input) -> list[Found]:
     """Raises PromptError if the model declines."""
     if tagged := _TAGGED.findall(reply):
         return [Found(question.strip()) for question in tagged]
     reply = _FINAL.sub(r"\1", _REASONING.sub("", reply).strip())
-    if _declines(reply, words):
+    lines = read_lines(as_plain_lines(reply, words), words, source.context)
+    if declines(lines, words):
         raise PromptError("the model declined to reply")
-    lines = read_lines(_with_answers_labelled(reply), words)
     if _lists_statements(lines, words):
         lines = _as_part_of_the_question(lines)
     blocks = _blocks(lines, words)
-    blocks[1:] = [one for one in blocks[1:] if one.mark or not _closes(one.question, words)]
-    return [_unwrapped(block) for block in _chosen(_with_stems(blocks, words), words)]
+    for block in blocks:
+        _split_off_afterwords(block, words)
+        _split_off_bare_answer(block, source)
+    blocks[1:] = [one for one in blocks[1:] if one.mark or not closes(one.question, words)]
+    chosen = _chosen(_with_stems(blocks, words), words)
+    if not any(map(_is_surely_a_question, chosen)):
+        # Should the reply be cut off, its question may have been still to come.
+        chosen = [replace(block, is_open=True) for block in chosen]
+    return [_unwrapped(block) for block in chosen]
 
 
-def _closes(text: str, words: ReplyWords) -> bool:
-    return bool(re.match(rf"\(?{words.closing}\b", text, re.I))
-
-
-def _declines(reply: str, words: ReplyWords) -> bool:
-    """A refusal may end by asking whether it can do anything else."""
-    if not re.match(rf"{words.declining}(?!\w)", reply, re.I):
-        return False
-    return all(_closes(text, words) for text in _SENTENCE_END.split(reply) if asks(text))
-
-
-def _with_answers_labelled(reply: str) -> str:
-    """After "Q:", an "A:" is the answer, unless it is the first of several options or speakers."""
-    if re.search(r"^\W*Q\d*:", reply, re.M) and not re.search(r"\bB:", reply):
-        return re.sub(r"(?m)(^\W*|\? +)A\d*:", r"\1Answer:", reply)
-    return reply
+def _is_surely_a_question(block: _Block) -> bool:
+    has_parts = block.answer or block.options or BLANK.search(block.question)
+    return asks(block.question) or block.mark == "label" or bool(has_parts)
 
 
 def _lists_statements(lines: list[Line], words: ReplyWords) -> bool:
     """As in "Which of these are true?", where the numbered lines are not questions."""
-    asking = [line for line in lines if asks(line.text) and not _closes(line.text, words)]
-    if len(asking) != 1 or asking[0].is_numbered:
+    asking = [line for line in lines if asks(line.text) and not closes(line.text, words)]
+    if len(asking) != 1 or asking[0].number:
         return False
     return sum(line.mark == "number" for line in lines) > 1
 
@@ -115,14 +115,14 @@ def _blocks(lines: list[Line], words: ReplyWords) -> list[_Block]:
             continue
         if last:
             last.is_open = bool(last.options)
-        is_statement = line.is_numbered and not line.mark
+        is_statement = line.number and not line.mark
         if last and awaits_answer:
             last.answer, awaits_answer = line.whole, False
-        elif answer := answer_line.fullmatch(line.whole):
+        elif (last or not asks(line.text)) and (answer := answer_line.fullmatch(line.whole)):
             if last:
                 last.answer, awaits_answer = answer["text"], not answer["text"]
             continues = False
-        elif last and not asks(line.whole) and (option := _OPTION.fullmatch(line.whole)):
+        elif last and not asks(line.whole) and (option := OPTION.fullmatch(line.whole)):
             last.options.append(option[1])
             last.is_open, continues = True, False
         elif not line.text:
@@ -135,8 +135,6 @@ def _blocks(lines: list[Line], words: ReplyWords) -> list[_Block]:
                 last.is_open = False
             blocks.append(_Block(line.text, is_open=True, mark=awaited_mark or line.mark))
             awaited_mark, continues = "", not asks(line.text)
-    for block in blocks:
-        _split_off_afterwords(block, words)
     return blocks
 
 
@@ -144,16 +142,30 @@ def _split_off_afterwords(block: _Block, words: ReplyWords) -> None:
     """An answer or a comment that follows the question mark on the same line."""
     answer = rf"[-–(（]?\s*{words.answer_label}{COLON}(?P<text>.*?)[)）]?"
     comment = rf"\(?{words.comment}[^?؟？\n]*"
-    after_mark = rf"{QUESTION_MARK}[\"“”»」]?(?P<rest>\s*(?:{answer}|{comment}))$"
+    after_mark = rf"{_AFTER_MARK}(?P<rest>\s*(?:{answer}|{comment}))$"
     if found := re.search(after_mark, block.question, re.I):
         block.question, block.is_open = block.question[: found.start("rest")], False
         block.answer = block.answer or found["text"] or ""
 
 
+def _split_off_bare_answer(block: _Block, source: Input) -> None:
+    """As in "When? (1898)". Other words in that place, such as "(Choose two.)", stay."""
+    aside = r"\s*(?P<opener>[-–—→(（\[])?\s*(?P<text>[^?؟？\n]+?)[.。]?[)）\]]?"
+    found = re.search(rf"{_AFTER_MARK}(?P<rest>{aside})$", block.question)
+    if not found:
+        return
+    text, answer = found["text"].casefold(), source.answer.casefold()
+    is_quoted = found["opener"] and len(text) > 1 and text in source.context.casefold()
+    if text == answer or (is_quoted and (answer in text or text in answer)):
+        block.question, block.is_open = block.question[: found.start("rest")], False
+        block.answer = block.answer or found["text"]
+
+
 def _is_remark(block: _Block, words: ReplyWords) -> bool:
     """Whether an unmarked paragraph speaks of the task, and not of the subject."""
-    task = f"(?:{words.question_label}|{words.answer_label}|{words.passage_label})"
-    return not block.mark and (_opens_chattily(block, words) or mentions(task, block.question))
+    return not block.mark and (
+        _opens_chattily(block, words) or mentions_task(block.question, words)
+    )
 
 
 def _with_stems(blocks: list[_Block], words: ReplyWords) -> list[_Block]:
@@ -201,11 +213,12 @@ def _opens_chattily(block: _Block, words: ReplyWords) -> bool:
 
 def _unwrapped(block: _Block) -> Found:
     question = block.question
-    if wrapped := _WRAPPED.match(question):
+    while wrapped := _WRAPPED.match(question):
         inside = wrapped[wrapped.lastindex or 0].strip()
         rest = question[wrapped.end() :]
         # Quotation marks may also hold a title: "Why Me?" was sung by whom?
-        if not rest or (_ENDS_ASKING.search(inside) and not asks(rest)):
-            question = inside
+        if rest and (asks(rest) or not _ENDS_ASKING.search(inside)):
+            break
+        question = inside
     is_open = block.is_open and (bool(block.options) or not _ENDS_ASKING.search(question))
     return Found(question, block.answer, block.options, is_open)

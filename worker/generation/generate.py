@@ -18,6 +18,7 @@ from qgeval.specs.base import Language
 from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.operator import is_endpoint
 from qgeval.specs.reading import pop_reading
+from qgeval.splits.memory import Memory, read_memory
 from qgeval.tables.documents import holds_text, read_documents
 from qgeval.tables.examples import read_examples
 from qgeval.tables.inputs import read_inputs
@@ -27,10 +28,13 @@ from qgeval.tables.records import CUT_NOTE, Input, Item, count_cut
 from qgeval.tables.source import Source
 from worker.generation.generator import Generator
 from worker.generation.related import QuestionGraph
+from worker.generation.reply_patterns import asks
 from worker.generation.resuming import ResumingGenerator
+from worker.runtime.hub import fetch
 
 # Enough for batches of like length, and few enough for the progress bar to move.
 _CHUNK = 128
+_UNASKED = "kept questions without a question mark, which may be refusals or remarks"
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Run:
     inputs: int
     # Items by (status, reason).
     counts: Counter[tuple[str, str]]
-    # What was repaired or left out while reading, such as wrong answer offsets.
+    # What was repaired or left out while reading, such as wrong answer offsets, and what to check.
     notes: Counter[str]
     # For generation from documents.
     funnel: Funnel | None
@@ -104,6 +108,7 @@ def generate(
     generator = Generator(spec, system=system, language=language)
     resuming = ResumingGenerator(generator, system)
     generate_part = generator.generate if is_endpoint(spec.model) else resuming.generate
+    memory = Memory() if is_endpoint(spec.model) else read_memory(fetch(spec.model).folder)
     counts: Counter[tuple[str, str]] = Counter()
 
     def own_items() -> Iterator[Item]:
@@ -111,10 +116,14 @@ def generate(
         size = 1 if spec.pipeline else _CHUNK
         for done in range(0, total, size):
             progress(done, total)
-            part = generate_part(list(islice(stream, size)))
+            taken = list(islice(stream, size))
+            part = generate_part(taken)
             signature = generator.signature
             if cut := count_cut(part):
                 notes[CUT_NOTE] += cut
+            notes.update(_seen_note(source, memory) for source in taken if memory.has_seen(source))
+            if generator.is_chat:
+                notes.update(_UNASKED for item in part if _is_kept_unasked(item))
             for item in part:
                 yield replace(item, extra=item.extra | {"signature": signature})
         progress(total, total)
@@ -136,6 +145,15 @@ def generate(
     resuming.forget()
     stages = funnel(counts, total, reader=spec.pipeline.reader) if spec.pipeline else None
     return Run(frame, system, generator.signature, total, counts, notes, stages)
+
+
+def _seen_note(source: Input, memory: Memory) -> str:
+    use = "trained" if memory.has_learned(source) else "validated"
+    return f"inputs whose passage the model was {use} on"
+
+
+def _is_kept_unasked(item: Item) -> bool:
+    return item.status == "kept" and not asks(item.question)
 
 
 def _with_related(

@@ -29,6 +29,10 @@ class Generator:
         self._pipeline = Pipeline(stages, self._asker, language, resolver) if stages else None
 
     @property
+    def is_chat(self) -> bool:
+        return self._asker.is_chat
+
+    @property
     def signature(self) -> str:
         """Read it after generating: an endpoint is otherwise sent a request to find it out."""
         parts = [part.signature for part in (self._asker, self._pipeline) if part]

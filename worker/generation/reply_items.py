@@ -16,6 +16,7 @@ from worker.generation.json_replies import questions_in_json
 from worker.generation.postprocess import tidy
 from worker.runtime.generator_types import Outcome, PromptError, Reply
 
+ENDED_EARLY = "the reply reached the token limit before any question"
 # A byte-level model can write these. PostgreSQL cannot store the first, nor UTF-8 the others.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _OPTION_COLUMN = re.compile(rf"{OPTIONS}(_\d+)?", re.I)
@@ -43,15 +44,15 @@ class ReplyReader:
 
     def _items_in(self, source: Input, reply: Reply) -> list[Item]:
         try:
-            found = self._questions(reply.text.removeprefix(self.label).strip())
+            found = self._questions(source, reply.text.removeprefix(self.label).strip())
         except PromptError as error:
-            reason = Drop.CUT_OFF if reply.truncated else error
+            reason = ENDED_EARLY if reply.truncated else error
             return [self._failed(source, str(reason), reply.raw)]
         items = [self._item(source, reply, one) for one in found[: self.most]]
         missing = self._failed(source, "the reply has fewer questions than asked for", "")
         return items + [missing] * ((self.most or 0) - len(items))
 
-    def _questions(self, text: str) -> list[Found]:
+    def _questions(self, source: Input, text: str) -> list[Found]:
         if not _storable(text):
             raise PromptError("the model wrote nothing")
         if not self.chat:
@@ -59,7 +60,7 @@ class ReplyReader:
             is_mended = self.postprocess and re.search("[?؟？]", text)
             return [Found(text, is_open=not is_mended)]
         words = reply_words(self.language)
-        if found := questions_in_json(text, words) or questions_in_text(text, words):
+        if found := questions_in_json(text, words) or questions_in_text(text, words, source):
             return found
         raise PromptError("the reply holds no question")
 

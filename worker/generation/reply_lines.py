@@ -1,28 +1,23 @@
-"""Telling what one line of a chat model's reply is, and taking off what leads up to its text."""
+"""Telling what each line of a chat model's reply is."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from qgeval.languages.replies import ReplyWords
+from worker.generation.reply_leads import heads_a_list, split_heading, without_lead
+from worker.generation.reply_patterns import COLON, asks, mentions
 
-# Greek asks with a semicolon, and Japanese may end a question with "ka" and a full stop.
-QUESTION_MARK = r"(?:[?؟？\u037e፧]|(?<=[ά-ώ]);|(?<=か)。)"
-COLON = r"\s*[:：]\s*"
-# Chinese and Japanese have no spaces, so a word may start at any of their characters.
-_WORD_START = r"(?:\b|(?=[\u3040-\u30ff\u4e00-\u9fff]))"
-# Japanese and Korean join particles to a word, and Hindi's vowel signs are not letters.
-_WORD_END = r"(?:\b|(?!\w)|(?=[\u3040-\u30ff\uac00-\ud7af])|(?<=[\u3040-\u30ff]))"
-_CLAUSE = r"[^?؟？:：]{0,200}"
 _DIRECTION_MARKS = "\u200e\u200f\u061c"
 _RULE_OR_FENCE = re.compile(r"```\w*|[-*_=]{3,}")
 _MARKUP = re.compile(r"^(?:#{1,6}|>)\s+")
 _BOLD = re.compile(r"(?<![A-Za-z0-9])\*\*(\S.*?)\*\*")
 # "5 - 3 equals what?" has no number of its own.
 _NUMBER = re.compile(
-    r"\(?(\d{1,2})(?:[.)](?:\s+|(?![\0-\x7f]|\d))|[、．）](?!\d)|\s?[-–]\s+(?!\d))"
+    r"\(?(\d{1,2})(?:[.)](?:\s+|(?![\0-\x7f]|\d))|[、．）：](?!\d)|\s?[-–:]\s+(?!\d))"
 )
 _BULLET = re.compile(r"[-*•]\s+")
+_BOLD_HEADING = re.compile(r"[^*]{0,6}(?:\* +)?\*\*[^*:：]+(?:[:：]\*\*|\*\*[:：])")
 _TITLE = re.compile(r"#{1,6}\s.*\w\**|(?:\d+[.)]\s+)?\*\*[^*]*\w\*\*")
 
 Mark = Literal["", "label", "number", "bullet"]
@@ -35,18 +30,17 @@ class Line:
     # What follows its number, its label and any remark.
     text: str
     mark: Mark
-    is_numbered: bool
+    # Its number in a list, or 0.
+    number: int
+    has_bold_heading: bool
 
 
-def asks(text: str) -> bool:
-    return bool(re.search(QUESTION_MARK, text))
+def read_lines(reply: str, words: ReplyWords, passage: str) -> list[Line]:
+    lines = _without_key(_without_plan(_lines(reply, words, passage), words), words)
+    return _without_headings(lines, words, passage)
 
 
-def mentions(pattern: str, text: str) -> bool:
-    return bool(re.search(_word(pattern), text, re.I))
-
-
-def read_lines(reply: str, words: ReplyWords) -> list[Line]:
+def _lines(reply: str, words: ReplyWords, passage: str) -> list[Line]:
     written = [line.strip() for line in reply.splitlines()]
     lines: list[Line] = []
     in_list = False
@@ -55,19 +49,19 @@ def read_lines(reply: str, words: ReplyWords) -> list[Line]:
         whole = _BOLD.sub(r"\1", _MARKUP.sub("", source)).strip()
         if _RULE_OR_FENCE.fullmatch(whole):
             whole = ""
-        mark, text = _without_bullet(whole, in_list)
-        is_numbered = mark == "number"
-        in_list = in_list or is_numbered
-        is_labelled, text = _without_lead(text, words)
+        mark, number, text = _without_bullet(whole, in_list)
+        in_list = in_list or mark == "number"
+        following = next(filter(None, written[place + 1 :]), "")
+        is_labelled, text = without_lead(text, following, words, passage)
         if is_labelled:
             mark = "label"
         elif not text:
             mark = ""
-        elif _TITLE.fullmatch(source) and asks(next(filter(None, written[place + 1 :]), "")):
+        elif _TITLE.fullmatch(source) and asks(following):
             text = text if _is_part_of_a_question(text, words) else ""
         # A line that loses nothing else keeps its marks of direction.
         text = marked if text and text == source else text
-        lines.append(Line(whole, text, mark, is_numbered))
+        lines.append(Line(whole, text, mark, number, bool(_BOLD_HEADING.match(source))))
     return lines
 
 
@@ -75,47 +69,63 @@ def _is_part_of_a_question(title: str, words: ReplyWords) -> bool:
     return len(title.split()) > 4 and not mentions(words.question_label, title)
 
 
-def _without_bullet(line: str, in_list: bool) -> tuple[Mark, str]:
+def _without_bullet(line: str, in_list: bool) -> tuple[Mark, int, str]:
     # A list starts at 1, and "3. Oktober" is a date.
     if (number := _NUMBER.match(line)) and (in_list or int(number[1]) == 1):
-        return "number", line[number.end() :]
+        return "number", int(number[1]), line[number.end() :]
     if bullet := _BULLET.match(line):
-        return "bullet", line[bullet.end() :]
-    return "", line
+        return "bullet", 0, line[bullet.end() :]
+    return "", 0, line
 
 
-def _without_lead(line: str, words: ReplyWords) -> tuple[bool, str]:
-    """Whether the line labels a question, and what follows the label and any remark."""
-    question, opening = _word(words.question_label), f"{words.opening}{_WORD_END}"
-    leads = (
-        # "Sure! Here is a question:", but not "Here is a list: 3, 5, 9. Which is not prime?"
-        rf"{words.opening}{_WORD_START}{_CLAUSE}{question}{_CLAUSE}{COLON}",
-        rf"{opening}\s?[!！.。?？]\s*",
-        rf"{opening}[,،，、]{_CLAUSE}[.!。！]$",
-        rf"{opening}{_CLAUSE}{question}{_CLAUSE}[.!。]$",
-    )
-    while lead := re.match("|".join(leads), line, re.I):
-        line = line[lead.end() :]
-    label = rf"(?:{words.label_kind} )*(?P<word>{words.question_label})(?: {words.label_kind})?"
-    label += r"\s?#?\d*(?: \([^)]*\))?"
-    numbered = rf"{words.question_label}\s?\d+[.)]\s"
-    if lead := re.match(rf"{label}(?:(?P<colon>{COLON})|$)|{numbered}", line, re.I):
-        is_title = lead["word"] and not lead["colon"]
-        heads_a_list = lead.end() == len(line) and _is_plural(lead["word"] or "")
-        return not is_title and not heads_a_list, line[lead.end() :]
-    # "A question about the text would be: When ...?"
-    if mentions(words.question_label, line):
-        lead = re.match(rf"({_CLAUSE})\b{words.proposing}{COLON}", line, re.I)
-        if lead and mentions(words.question_label, lead[1]):
-            return False, line[lead.end() :]
-    announces = re.search(rf"{question}|^{opening}|^{words.options_label}", line, re.I)
-    return False, "" if announces and line.endswith((":", "：")) else line
+def _without_plan(lines: list[Line], words: ReplyWords) -> list[Line]:
+    """The questions start at "Questions:", or else with the first numbered list that asks."""
+    for place, line in enumerate(lines):
+        if heads_a_list(line.whole, words) and any(later.mark for later in lines[place:]):
+            return lines[place:]
+    start = last_number = 0
+    for place, line in enumerate(lines):
+        if line.number == 1 and last_number > 1:
+            start = place
+        if asks(line.text):
+            return lines[start:] if line.number else lines
+        last_number = line.number or last_number
+    return lines
 
 
-def _word(pattern: str) -> str:
-    # The word, and not its initial: "Solve for q:" is no remark.
-    return rf"{_WORD_START}(?=\w\w|[\u0900-\u097f]){pattern}{_WORD_END}"
+def _is_listed_question(line: Line) -> bool:
+    return bool(line.mark) and asks(line.text)
 
 
-def _is_plural(word: str) -> bool:
-    return word.lower().endswith(("s", "en", "أسئلة", "ات", "ות", "ы", "lar", "nde"))
+def _without_key(lines: list[Line], words: ReplyWords) -> list[Line]:
+    """Numbered answers after the last question are no further entries of its list."""
+    key_heading = re.compile(rf"{words.answer_label}(?: {words.answer_label})?(?:{COLON})?", re.I)
+    for place, line in enumerate(lines):
+        if key_heading.fullmatch(line.whole):
+            rest = [later for later in lines[place + 1 :] if later.whole]
+            if rest and rest[0].number == 1 and not any(map(_is_listed_question, rest)):
+                return lines[:place]
+    return lines
+
+
+def _without_headings(lines: list[Line], words: ReplyWords, passage: str) -> list[Line]:
+    """A list entry's heading is in bold, or else every entry has one of its own."""
+    entries = {
+        place: split_heading(_entry(line), words)
+        for place, line in enumerate(lines)
+        if line.mark and (line.number or asks(line.text))
+    }
+    headings = {heading for heading, _ in entries.values()}
+    all_have_one = "" not in headings and len(headings) == len(entries) > 1
+    bare = list(lines)
+    for place, (heading, rest) in entries.items():
+        # What the passage names is the question's subject, or the start of a title.
+        is_subject = heading.casefold() in passage.casefold()
+        if heading and (lines[place].has_bold_heading or (all_have_one and not is_subject)):
+            bare[place] = replace(lines[place], text=rest)
+    return bare
+
+
+def _entry(line: Line) -> str:
+    """With its heading, though its text may have lost that already."""
+    return line.text if line.mark == "label" else _without_bullet(line.whole, in_list=True)[2]

@@ -1,3 +1,6 @@
+import shutil
+from collections import Counter
+
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -7,7 +10,11 @@ from qgeval.cli import generate as command
 from qgeval.errors import QgevalError
 from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.pipeline import PipelineSettings
+from qgeval.splits.memory import Memory, passage_digest, write_memory
 from qgeval.tables.items import read_items
+from worker.generation.reply_items import ENDED_EARLY
+from worker.runtime.generator_types import OutOfThinkingError
+from worker.runtime.hub import fetch
 
 
 @pytest.fixture
@@ -56,6 +63,32 @@ def test_a_run_without_any_question_is_an_error(run, service):
     result = run("in.csv", "context,answer\nRome fell.,Rome")
     assert result.exit_code == 1
     assert "failed, as the model wrote nothing: 1" in result.output
+
+
+def test_the_summary_counts_kept_replies_without_a_question_mark(run, service):
+    service.reply = lambda prompt: "Name the city." if "Rome" in prompt else "Who won?"
+    result = run("in.csv", "context,answer\nRome fell.,Rome\nAnn won.,Ann")
+    assert "without a question mark, which may be refusals or remarks: 1\n" in result.output
+
+
+def test_a_failure_at_a_token_limit_names_its_option(capsys):
+    reasons = [ENDED_EARLY, str(OutOfThinkingError(raw=""))]
+    command.echo_losses(Counter(("failed", reason) for reason in reasons), ("failed",))
+    assert capsys.readouterr().out.splitlines() == [
+        "  failed, as the reply reached the token limit before any question: 1"
+        " (raise --max-question-tokens)",
+        "  failed, as the model spent all its tokens on reasoning: 1 (raise --max-thinking-tokens)",
+    ]
+
+
+def test_passages_that_the_model_has_seen_are_counted(run, tmp_path):
+    folder = shutil.copytree(fetch("google/flan-t5-small").folder, tmp_path / "trained")
+    learned, validated = (frozenset([passage_digest(text)]) for text in ("Rome fell.", "Ann won."))
+    write_memory(Memory(learned, validated), folder)
+    table = "context,answer\nRome fell.,Rome\nRome fell.,fell\nAnn won.,Ann\nBo ran.,Bo"
+    result = run("in.csv", table, model=str(folder))
+    assert "inputs whose passage the model was trained on: 2\n" in result.output
+    assert "inputs whose passage the model was validated on: 1\n" in result.output
 
 
 def test_a_faulty_row_is_found_before_any_request(run, service, tmp_path):
