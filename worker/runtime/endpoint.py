@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -16,6 +15,8 @@ from worker.runtime.endpoint_errors import Refusal
 from worker.runtime.endpoint_http import Connection
 from worker.runtime.endpoint_replies import Completion
 from worker.runtime.endpoint_requests import Request, settings_of, signed_changes
+from worker.runtime.endpoint_store import StoredCompletion
+from worker.runtime.endpoint_threads import in_threads
 from worker.runtime.generator_types import (
     Decoding,
     Message,
@@ -52,6 +53,9 @@ class EndpointModel:
         self.endpoint = endpoint
         self._connection = Connection(endpoint, RETRY_WAITS)
         self._wasted, self._has_replied = 0, False
+        self._thinks_aloud = False
+        # The reasons for failing that a probe has put down to the prompt.
+        self._probed_reasons: set[str] = set()
 
     @cached_property
     def signature(self) -> str:
@@ -82,19 +86,16 @@ class EndpointModel:
     def generate(
         self, prompts: Sequence[Prompt], decoding: Decoding, seeds: Sequence[int] | None = None
     ) -> list[Outcome]:
-        ask = partial(self._outcome, decoding=decoding)
-        seeds = seeds or [0] * len(prompts)
+        seeded = zip(prompts, seeds or [0] * len(prompts), strict=True)
+        calls = [partial(self._outcome, prompt, seed, decoding) for prompt, seed in seeded]
         if prompts:
             self.dropped(decoding)
         # If the probe did not show whether the model thinks, one prompt finds out for the others.
         ahead = 0 if self._recall("thinking") else 1
+        count, stopped = self.endpoint.concurrency, self._connection.stopped
         try:
-            with ThreadPoolExecutor(self.endpoint.concurrency) as pool:
-                try:
-                    first = list(pool.map(ask, prompts[:ahead], seeds[:ahead]))
-                    return first + list(pool.map(ask, prompts[ahead:], seeds[ahead:]))
-                finally:
-                    self._connection.stopped.set()
+            first = in_threads(calls[:ahead], count, stopped)
+            return first + in_threads(calls[ahead:], count, stopped)
         finally:
             self._connection = Connection(self.endpoint, RETRY_WAITS)
 
@@ -116,16 +117,14 @@ class EndpointModel:
 
     def _reply(self, request: Request) -> Reply:
         budget = self._thinking_tokens(request.decoding)
-        key = [self._identity, request.body, budget]
-        if stored := text_store.load(key):
-            completion = Completion.model_validate(stored)
-        else:
+        stored = StoredCompletion(self._identity, request, budget)
+        completion = stored.load()
+        if completion is None or _deserves_budget(completion, request.decoding, budget):
             try:
                 completion = self._with_thinking(request, budget)
             except Refusal as refusal:
                 raise self._blamed(refusal, request.decoding) from None
-            if not completion.is_blank:
-                text_store.save(key, completion.model_dump())
+            stored.save(completion)
         # Ollama cuts a long prompt without a word.
         if _SMALLEST_CONTEXT <= completion.prompt_tokens < _fewest_tokens(request.messages):
             raise TooLongError(f"the prompt is too long for {self.endpoint.name}")
@@ -135,9 +134,12 @@ class EndpointModel:
 
     def _with_thinking(self, request: Request, budget: int) -> Completion:
         """Only a model that thinks gets the budget for it; another would use it to ramble."""
-        if self._thinks:
+        if self._thinks or (self._thinks_aloud and request.decoding.may_think_aloud):
             return self._send_within_context(request, budget)
         brief = self._send(request)
+        if _deserves_budget(brief, request.decoding, budget):
+            self._thinks_aloud = True
+            return self._send_within_context(request, budget)
         if not brief.truncated or not budget or self._recall("thinking") == "none":
             return brief
         # Thoughts that are cut off may look like a reply: some start without a tag.
@@ -169,7 +171,7 @@ class EndpointModel:
                 if (adjusted := request.adjusted(refusal, guess=known is None)) is None:
                     raise
                 request = adjusted
-        completion = Completion.read(answer, self.endpoint.name)
+        completion = Completion.read(answer, had_budget=request.thinking_tokens > 0)
         if sorted(request.dropped) != known:
             self._remember(topic, sorted(request.dropped.union(self._recall(topic) or ())))
         # A model that thinks may see no need to, for so simple a prompt.
@@ -180,9 +182,10 @@ class EndpointModel:
     def _note_thinking(self, completion: Completion) -> None:
         """Remember whether the model's thoughts are `tagged` in its text, `apart`, or `none`."""
         known = self._recall("thinking")
+        is_whole = not (completion.truncated or completion.is_blank or completion.is_declined)
         if completion.shows_thinking and known != "tagged":
             seen = "tagged" if completion.has_tagged_thoughts else "apart"
-        elif known is None and not completion.truncated and not completion.is_blank:
+        elif known is None and is_whole:
             seen = "none"
         else:
             return
@@ -192,7 +195,11 @@ class EndpointModel:
     def _blamed(self, refusal: Refusal, decoding: Decoding) -> Exception:
         """A prompt is at fault only if the service answers another."""
         error = refusal.error(self.endpoint)
-        if isinstance(error, PromptError) and not isinstance(error, TooLongError):
+        if not isinstance(error, PromptError) or isinstance(error, TooLongError):
+            return error
+        # An outage may start at any time, and looks like one prompt's failure.
+        if refusal.may_pass or str(error) not in self._probed_reasons:
+            self._probed_reasons.add(str(error))
             self._probe(decoding)
         return error
 
@@ -235,6 +242,11 @@ class EndpointModel:
 
     def _remember(self, topic: Any, value: Any) -> None:
         text_store.save([self._identity, topic], value)
+
+
+def _deserves_budget(completion: Completion, decoding: Decoding, budget: int) -> bool:
+    lacked_room = completion.truncated and not completion.had_budget
+    return lacked_room and decoding.may_think_aloud and budget > 0
 
 
 def _fewest_tokens(messages: Sequence[Message]) -> int:

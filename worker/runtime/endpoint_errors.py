@@ -7,7 +7,7 @@ from typing import Any
 
 from qgeval.errors import QgevalError
 from qgeval.specs.operator import Endpoint
-from worker.runtime.generator_types import PromptError, TooLongError
+from worker.runtime.generator_types import DeclinedError, PromptError, TooLongError
 
 # Services refuse a prompt, a setting and even a key with these.
 _ABOUT_THE_REQUEST = {400, 403, 413, 422}
@@ -68,7 +68,7 @@ class Refusal(Exception):
         if self.is_too_long:
             return TooLongError(f"the prompt is too long for {endpoint.name}")
         if self.is_flagged:
-            return PromptError(f"{endpoint.name} flagged the input (HTTP {self.status})")
+            return DeclinedError(f"{endpoint.name} flagged the input (HTTP {self.status})")
         if self.lacks_credit:
             return QgevalError(f"{refused}. Its account is out of credit.")
         if self.status == 429:
@@ -83,6 +83,19 @@ class Refusal(Exception):
             message = message.replace(endpoint.key.get_secret_value(), "[key]")
         printable = "".join(filter(str.isprintable, " ".join(message.split())))
         return PromptError(f"{refused}: {printable[:300]}" if printable else refused)
+
+
+class NoCompletion(Refusal):
+    """A successful answer that holds no reply. Gemini gives no choices for a blocked prompt."""
+
+    def error(self, endpoint: Endpoint) -> PromptError:
+        is_blocked = isinstance(self.body, dict) and self.body.get("choices") == []
+        kind = DeclinedError if is_blocked else PromptError
+        return kind(f"{endpoint.name} did not answer with a chat completion")
+
+    @property
+    def is_too_long(self) -> bool:
+        return False
 
 
 def refusal_in(status: int, body: Any) -> Refusal | None:

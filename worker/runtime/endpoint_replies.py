@@ -1,12 +1,18 @@
 """Reading a chat completion."""
 
+import re
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from qgeval.errors import QgevalError
-from worker.runtime.generator_types import OutOfThinkingError, PromptError, Reply, Token
+from worker.runtime.endpoint_errors import NoCompletion
+from worker.runtime.generator_types import DeclinedError, OutOfThinkingError, Reply, Token
 from worker.runtime.thoughts import split_thoughts, thoughts_end
+
+# Gemini adds its own reason, as in "content_filter: RECITATION", and proxies pass that on alone.
+_FILTERED = re.compile(
+    r"content.?filter|safety|recitation|prohibited|blocklist|spii|refusal|guardrail|sensitive", re.I
+)
 
 
 class _Alternative(BaseModel):
@@ -31,7 +37,7 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _Message | None = None
     finish_reason: str | None = None
     logprobs: _Logprobs | None = None
 
@@ -46,13 +52,20 @@ class _Usage(BaseModel):
 class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: _Usage | None = None
+    # Ours, not the service's: whether the request allowed for thinking.
+    had_budget: bool = False
 
     @classmethod
-    def read(cls, body: Any, name: str) -> "Completion":
+    def read(cls, body: Any, *, had_budget: bool) -> "Completion":
+        """Raises NoCompletion. A choice may lack its message only if it says why."""
         try:
-            return cls.model_validate(body)
+            completion = cls.model_validate(body)
         except ValidationError:
-            raise QgevalError(f"{name} did not answer with a chat completion.") from None
+            raise NoCompletion(200, body) from None
+        if completion.choices[0].message is None and completion.is_blank:
+            raise NoCompletion(200, body)
+        completion.had_budget = had_budget
+        return completion
 
     @property
     def truncated(self) -> bool:
@@ -61,12 +74,16 @@ class Completion(BaseModel):
     @property
     def is_blank(self) -> bool:
         """Services send such a reply while a model warms up."""
-        return not (self.truncated or self._is_declined or self.choices[0].message.content)
+        has_written = self._message.content or self.shows_thinking
+        return not (self.truncated or self.is_declined or has_written)
 
     @property
-    def _is_declined(self) -> bool:
-        choice = self.choices[0]
-        return bool(choice.message.refusal) or choice.finish_reason == "content_filter"
+    def is_declined(self) -> bool:
+        return bool(self._message.refusal or _FILTERED.search(self.choices[0].finish_reason or ""))
+
+    @property
+    def _message(self) -> _Message:
+        return self.choices[0].message or _Message()
 
     @property
     def prompt_tokens(self) -> int:
@@ -83,13 +100,12 @@ class Completion(BaseModel):
 
     def reply(self, *, opened: bool) -> Reply:
         """`opened` says that the model's thoughts start without a tag. Raises PromptError."""
-        choice = self.choices[0]
         thoughts, text = self._texts()
         if opened and self.truncated and not thoughts:
             thoughts, text = text, ""
         reply = Reply(text, thoughts, self.truncated, tokens=self._tokens())
-        if self._is_declined:
-            raise PromptError("the model declined to reply", choice.message.refusal or reply.raw)
+        if self.is_declined:
+            raise DeclinedError("the model declined to reply", self._message.refusal or reply.raw)
         if self.truncated and not text:
             raise OutOfThinkingError(reply.raw)
         return reply
@@ -99,10 +115,10 @@ class Completion(BaseModel):
         return thoughts_end(self._content()) > 0
 
     def _content(self) -> str:
-        return _text_of(self.choices[0].message.content)
+        return _text_of(self._message.content)
 
     def _texts(self) -> tuple[str, str]:
-        message = self.choices[0].message
+        message = self._message
         thoughts, text = split_thoughts(self._content())
         parts = message.content if isinstance(message.content, list) else []
         in_parts = "".join(_text_of(part.get("thinking")) for part in parts)

@@ -18,6 +18,10 @@ class TooLongError(PromptError):
     """The prompt exceeds the model's context. A shorter one may do."""
 
 
+class DeclinedError(PromptError):
+    """The service or its model objects to what the prompt says."""
+
+
 class OutOfThinkingError(PromptError):
     def __init__(self, raw: str) -> None:
         super().__init__("the model spent all its tokens on reasoning", raw)
@@ -60,6 +64,8 @@ class Decoding:
     # Endpoints only: a JSON schema for the reply, and how many alternatives each token lists.
     schema: Mapping[str, Any] | None = None
     top_logprobs: int | None = None
+    # Endpoints only: the reply itself may use the thinking tokens, as its answer may come last.
+    may_think_aloud: bool = False
 
     @property
     def samples(self) -> bool:

@@ -1,5 +1,10 @@
 """The refusals are worded as the services' documentation and their users report them."""
 
+import signal
+import subprocess
+import sys
+import threading
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -167,6 +172,12 @@ def test_an_error_in_a_successful_answer_is_retried(service, fault):
         (error("Moderated", 403, metadata={"flagged_input": "x"}), "flagged the input"),
         (error("Provider returned error", 200, code=502), "not available"),
         (completion(None, "content_filter"), "declined"),
+        ((200, {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}), "declined"),
+        (completion("When did the gro", "content_filter: RECITATION"), "declined"),
+        (completion("When did the gro", "SAFETY"), "declined"),
+        ((200, {"choices": [{"finish_reason": "stop", "message": None}]}), "chat completion"),
+        ((200, {"choices": []}), "chat completion"),
+        ((200, None), "chat completion"),
         (error("This model's maximum context length is 4096 tokens."), "too long"),
     ],
 )
@@ -175,6 +186,21 @@ def test_one_input_fails_alone(service, fault, reason):
     failed, *others = ask()
     assert reason in str(failed)
     assert [reply.text for [reply] in others] == ["Who?"] * 8
+
+
+@pytest.mark.parametrize("body", [None, {"choices": []}, {"choices": [{"text": "Who?"}]}])
+def test_a_service_that_stops_giving_completions_stops_the_run(service, body):
+    ask(["Ask."])
+    service.refuse = lambda _: (200, body)
+    with pytest.raises(QgevalError, match=r"fails alike.*chat completion"):
+        ask()
+
+
+def test_prompts_that_are_refused_alike_share_one_probe(service):
+    signature()
+    service.reply = lambda prompt: error("Bad request")
+    assert all(isinstance(outcome, PromptError) for outcome in ask())
+    assert len(service.probes) == 2
 
 
 def test_a_prompt_that_the_service_cut_in_silence_is_too_long(service):
@@ -224,11 +250,75 @@ def test_no_prompt_is_sent_twice_to_learn_that_a_model_thinks(service, probed):
     assert sorted(service.prompts) == PROMPTS
 
 
-def test_a_reply_that_declines_is_paid_for_once(service):
-    service.reply = lambda prompt: completion(None, "content_filter")
+@pytest.mark.parametrize(
+    ("reply", "times"),
+    [
+        (completion(None, "content_filter"), 1),
+        (completion("", message={"content": "", "reasoning_content": "Who?"}), 1),
+        (completion("", usage={"completion_tokens_details": {"reasoning_tokens": 700}}), 1),
+        (completion(""), 2),
+    ],
+)
+def test_only_a_reply_without_any_work_in_it_is_asked_for_again(service, reply, times):
+    service.reply = lambda prompt: reply
     ask()
     ask()
-    assert sorted(service.prompts) == PROMPTS
+    assert sorted(service.prompts) == sorted(PROMPTS * times)
+
+
+@pytest.mark.parametrize("raised", [{"max_tokens": 200}, {"thinking_tokens": 20_000}])
+def test_a_higher_limit_pays_only_for_the_replies_that_were_cut_off(service, raised):
+    service.reply = lambda prompt: completion("Wh", "length") if prompt == PROMPTS[3] else "Who?"
+    ask(decoding=Decoding())
+    service.prompts.clear()
+    service.reply = lambda prompt: "Why?"
+    replies = [reply.text for [reply] in ask(decoding=Decoding(**raised))]
+    assert replies == ["Who?"] * 3 + ["Why?"] + ["Who?"] * 5
+    assert service.prompts == [PROMPTS[3]]
+
+
+def test_a_lower_limit_is_asked_anew_and_changes_no_other_runs_reply(service):
+    texts = iter(["Who?", "Why?"])
+    service.reply = lambda prompt: next(texts)
+    replies = [ask(["Ask."], Decoding(limit))[0][0].text for limit in (96, 200, 10, 200)]
+    assert replies == ["Who?", "Who?", "Why?", "Who?"]
+
+
+def test_a_stored_reply_that_was_cut_off_is_finished_where_it_may_think_aloud(service):
+    texts = iter(["Who?", completion("Well,", "length"), completion("Well,", "length"), "Well, 4"])
+    service.reply = lambda prompt: next(texts)
+    ask(["Ask.", "Rate."], Decoding())
+    for _ in range(2):
+        assert ask(["Rate."], Decoding(may_think_aloud=True))[0][0].text == "Well, 4"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_patient", [True, False])
+def test_ctrl_c_says_why_it_waits_and_a_second_one_ends_the_wait(service, tmp_path, is_patient):
+    asked, answered = threading.Event(), threading.Event()
+
+    def reply(prompt):
+        asked.set()
+        answered.wait(60)
+        return "Who?"
+
+    service.reply = reply
+    (tmp_path / "in.csv").write_text("context,answer\nThe car is red.,car\n")
+    start = "import signal; signal.signal(2, signal.default_int_handler); import qgeval.cli as c"
+    arguments = ["generate", tmp_path / "in.csv", "--model", "endpoint:fake"]
+    command = [sys.executable, "-c", f"{start}; c.main()", *arguments, "--out", tmp_path / "o.csv"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert asked.wait(60)
+        process.send_signal(signal.SIGINT)
+        assert "Ctrl-C again" in next(line for line in process.stderr if line.strip())
+        if is_patient:
+            answered.set()
+        else:
+            process.send_signal(signal.SIGINT)
+        assert (process.wait(20), process.stderr.read().strip()) == (1, "Aborted!")
+    if is_patient:
+        assert ask(service.prompts[:1], Decoding())[0][0].text == "Who?"
+    assert len(service.prompts) == 1
 
 
 @pytest.mark.parametrize(
