@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from celery import shared_task, signals
 from django.core.files.storage import default_storage
@@ -23,7 +23,7 @@ from django.db.models import Model, QuerySet
 from annotations.domain.archives import moving
 from annotations.domain.items import item_storage, related, scores, systems
 from annotations.domain.items.importing.staging import run_upload_job
-from annotations.domain.items.judge_answers import store_answers
+from annotations.domain.items.judge_answers import has_answers, store_answers
 from annotations.domain.jobs import chunks, job_control
 from annotations.domain.jobs.interrupts import Interrupted, interruptible
 from annotations.domain.large_actions import run_action
@@ -39,6 +39,9 @@ from qgeval.splits.inputs import Splits
 from qgeval.tables.language_check import IN_PROJECTS, check_text_language
 from qgeval.tables.records import Input
 from qgeval.tables.references import reference_systems
+
+if TYPE_CHECKING:
+    from worker.metrics.judge.judge import Judge
 
 logger = logging.getLogger(__name__)
 
@@ -139,12 +142,26 @@ def _score(chunk: Chunk) -> None:
     )
     results, answers = scorer.scores_and_answers(list(items.values()))
     with chunks.finishing(chunk):
+        if scorer.judge:
+            _require_answers(chunk, scorer.judge)
         for name, values in results.items():
             cells = {pk: (cell.value, cell.note) for pk, cell in zip(items, values, strict=True)}
             scores.store_scores(project, name, scorer.infos[name], cells)
         by_item = dict(zip(items, answers, strict=True))
         for name, info in scorer.judge.infos.items() if scorer.judge else ():
             store_answers(project, name, info, by_item, is_choice=name not in results)
+
+
+def _require_answers(chunk: Chunk, judge: "Judge") -> None:
+    """Call inside `finishing`. A chunk may hold only passages that the service declines."""
+    if not judge.failure:
+        return
+    others = chunk.job.chunks.exclude(pk=chunk.pk).values_list("ids", flat=True)
+    done = others.filter(state=Chunk.State.DONE)
+    if any(has_answers(chunk.job.project, judge.infos, ids) for ids in done):
+        return
+    if judge.gave_up or not any(others.exclude(state=Chunk.State.DONE)):
+        raise QgevalError(judge.failure)
 
 
 @lru_cache(maxsize=1)

@@ -140,6 +140,8 @@ def score(items: tuple[Path, ...], out: Path, estimate: bool, **options: Any) ->
         click.echo(f"  {note}: {count:,}")
     for (column, reason), count in result.missing.items():
         click.echo(f"  {column} left empty ({reason}): {count:,}")
+    if result.judge_failure:
+        raise click.ClickException(result.judge_failure)
 
 
 def _require_default_free(out: Path) -> None:

@@ -36,7 +36,8 @@ class Cost:
         )
 
     def __str__(self) -> str:
-        text = f"up to {self.requests:,} prompts, about {self.input_tokens:,} tokens in all"
+        prompts = "prompt" if self.requests == 1 else "prompts"
+        text = f"up to {self.requests:,} {prompts}, about {self.input_tokens:,} tokens in all"
         if self.price is not None:
             text += f", costing about {self.price:,.2f}"
         if self.thinking_tokens:

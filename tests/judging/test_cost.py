@@ -25,6 +25,7 @@ def test_each_prompt_counts_once_at_the_operators_prices_and_thinking_comes_on_t
         monkeypatch.setenv(f"QGEVAL_ENDPOINT_LAB_{key}", str(value))
     found = cost()
     assert (found.requests, found.thinking_tokens) == (1, 500)
+    assert str(found).startswith("up to 1 prompt, ")
     assert 1000 < found.input_tokens < 1300
     assert found.price == pytest.approx((found.input_tokens + 2 * found.output_tokens) / 1000)
     assert found.price_with_thinking == pytest.approx(found.price + 1)

@@ -51,6 +51,8 @@ class Scored:
     notes: Counter[str]
     # One row for each answer of the judge, with its rationale. None without a judge.
     answers: pd.DataFrame | None
+    # Why the judge gave no answer at all. Empty if it gave one, or was never asked.
+    judge_failure: str
 
 
 def score(
@@ -158,7 +160,8 @@ def score(
         _write_answers(answered, answers_path(out))
         write_csv(systems, Path(out).with_suffix(".systems.csv"))
         write_infos(scorer.infos, Path(out))
-    return Scored(count, scorer.infos, table, systems, missing, notes, answered)
+    failure = scorer.judge.failure if scorer.judge else ""
+    return Scored(count, scorer.infos, table, systems, missing, notes, answered, failure)
 
 
 def file_settings(values: Mapping[str, Any]) -> ScoringSettings:

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from annotations.domain.database import insert_rows, listed, listed_rows
+from annotations.domain.database import digest, insert_rows, listed, listed_rows
 from annotations.domain.items.scores import info_of, latest_metrics, signed_metric
 from annotations.models import Item, Metric, Project
 from annotations.models.material import JudgeAnswer
@@ -54,6 +54,13 @@ def store_answers(
                 about = metric.pk, item_id, answer.criterion, systems[answer.other_system]
                 rows.append((*about, *(getattr(answer, field) for field in _SAID)))
     insert_rows(JudgeAnswer, ("metric_id", "item_id", "criterion", "other_system_id", *_SAID), rows)
+
+
+def has_answers(project: Project, infos: Mapping[str, MetricInfo], item_ids: list[int]) -> bool:
+    """Whether the judge with these signatures has itself answered about any of the items."""
+    metrics = project.metrics.filter(digest__in=[digest(one.signature) for one in infos.values()])
+    answers = JudgeAnswer.objects.filter(metric__in=metrics, item__in=listed(item_ids))
+    return answers.filter(note="").exists()
 
 
 def judge_metrics(project: Project) -> list[Metric]:

@@ -15,7 +15,7 @@ from qgeval.reports.judge_files import read_answers
 from qgeval.specs.judge import signed_scale
 from qgeval.specs.scoring import ScoringSettings
 from tests.worker.metrics.examples import FILLER, PASSAGE, item
-from worker.metrics.judge.judge import PASSAGE_CUT
+from worker.metrics.judge.judge import NOT_ASKED, PASSAGE_CUT
 from worker.metrics.judge.remote import CUT_OFF, UNREADABLE
 from worker.metrics.results import Score
 from worker.metrics.scoring import Scorer
@@ -99,6 +99,53 @@ def test_an_unusable_reply_is_a_missing_score_and_can_be_read(service):
     assert list(answers["note"][::2]) == [UNREADABLE, CUT_OFF]
     assert "refused the request" in answers["note"][1]
     assert answers["rationale"][0] == "3 or 4"
+
+
+def about_passages(*contexts):
+    ids = [str(number) for number in range(len(contexts))]
+    return pd.DataFrame({"input_id": ids, "context": contexts, "system": "a", "question": "Who?"})
+
+
+@pytest.mark.parametrize("count", [2, 50])
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [((400, {}), "endpoint:fake refused the request (HTTP 400)"), ("I can't help.", UNREADABLE)],
+)
+def test_a_judge_that_never_answers_stops_early_and_fails(service, tmp_path, reply, reason, count):
+    service.reply = lambda prompt: reply
+    items = about_passages(*(f"{PASSAGE} {number}" for number in range(count)))
+    result = scored(items)
+    assert result.judge_failure == f"The judge gave no usable answer, as {reason}."
+    assert len(service.prompts) == min(count, 20)
+    assert result.missing["judge_fluency", NOT_ASKED] == max(0, count - 20)
+    assert len(service.probes) <= 2
+    items.to_csv(tmp_path / "items.csv", index=False)
+    arguments = [str(tmp_path / "items.csv"), "--out", str(tmp_path / "scores.csv")]
+    arguments += ["--metrics", "length,judge", "--judge", "endpoint:fake", "--criteria", "fluency"]
+    run = CliRunner().invoke(score_command, arguments)
+    assert (run.exit_code, run.stderr) == (1, f"Error: {result.judge_failure}\n")
+    assert len(pd.read_csv(tmp_path / "scores.csv")) == count
+
+
+@pytest.mark.parametrize("choices", [[], [{"finish_reason": "content_filter: OTHER"}]])
+def test_filtered_passages_do_not_keep_the_judge_from_the_others(service, choices):
+    service.reply = lambda prompt: (200, {"choices": choices}) if "Banned" in prompt else "4"
+    result = scored(about_passages(*(f"Banned {number}" for number in range(60)), PASSAGE))
+    assert list(result.scores["judge_fluency"].dropna()) == [4]
+    assert not result.judge_failure
+
+
+def test_a_talkative_judge_is_given_room_and_soon_asked_only_once(service):
+    def talks(body):
+        prompt = body["messages"][-1]["content"]
+        cut_off = {"message": {"content": "The grammar is"}, "finish_reason": "length"}
+        return "Passage" in prompt and body["max_tokens"] < 500 and (200, {"choices": [cut_off]})
+
+    service.refuse = talks
+    service.reply = lambda prompt: 'The grammar is right.\n{"score": 4}'
+    for _ in range(2):
+        assert list(scored(table("A?", "B?", "C?")).scores["judge_fluency"]) == [4] * 3
+    assert (len(service.refused), len(service.prompts)) == (1, 3)
 
 
 def test_the_command_takes_a_prompt_and_writes_the_rationales(service, tmp_path, monkeypatch):

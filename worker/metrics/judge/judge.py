@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from statistics import fmean
@@ -25,10 +25,11 @@ from qgeval.tables.records import Item, Reason
 from qgeval.text.scripts import wrong_language
 from worker.metrics.judge.local import LocalJudge
 from worker.metrics.judge.remote import RemoteJudge
-from worker.metrics.judge.verdicts import JudgeModel, Verdict
+from worker.metrics.judge.verdicts import Declined, JudgeModel, Verdict
 from worker.metrics.results import Score
 
 PASSAGE_CUT = "the passage was cut to fit the judge"
+NOT_ASKED = "not asked, as the judge failed on all of a sample"
 
 
 class Judged(NamedTuple):
@@ -47,6 +48,18 @@ class Judge:
         else:
             self._model = LocalJudge(settings, cache=cache)
         self.infos = {judge_column(one): self._info(one) for one in settings.criteria}
+        # Whether it left requests unasked, since all of its trial failed.
+        self.gave_up = False
+        # Of the verdicts that it was asked for, by why they have no response. Empty if they do.
+        self._notes: Counter[str] = Counter()
+
+    @property
+    def failure(self) -> str:
+        """A message if the judge has been asked, and has never given an answer."""
+        if not self._notes or self._notes[""]:
+            return ""
+        [(reason, _)] = self._notes.most_common(1)
+        return f"The judge gave no usable answer, as {reason.rstrip('.')}."
 
     @property
     def unweighted(self) -> list[str]:
@@ -93,10 +106,25 @@ class Judge:
 
     def _ask(self, requests: dict[bytes, Request]) -> Iterator[dict[bytes, list[Verdict]]]:
         """A step at a time. Neighbours share a passage and a criterion, which are read once."""
-        keys = sorted(requests, key=lambda key: _shared_part(requests[key]))
+        # The keys are digests, so the lowest are a sample from all over the items.
+        tried = self._verdicts(sorted(requests)[: self._model.trial], requests)
+        rest = {key: one for key, one in requests.items() if key not in tried}
+        if tried:
+            yield tried
+        if tried and rest and all(map(_is_judges_fault, tried.values())):
+            self.gave_up = True
+            yield {key: [Verdict(note=NOT_ASKED)] * len(rest[key].criteria) for key in rest}
+            return
+        keys = sorted(rest, key=lambda key: _shared_part(rest[key]))
         for start in range(0, len(keys), self._model.step):
-            step = keys[start : start + self._model.step]
-            yield dict(zip(step, self._model.ask([requests[key] for key in step]), strict=True))
+            yield self._verdicts(keys[start : start + self._model.step], rest)
+
+    def _verdicts(
+        self, keys: Sequence[bytes], requests: dict[bytes, Request]
+    ) -> dict[bytes, list[Verdict]]:
+        found = self._model.ask([requests[key] for key in keys])
+        self._notes.update(verdict.note for verdicts in found for verdict in verdicts)
+        return dict(zip(keys, found, strict=True))
 
     def _info(self, criterion: Criterion) -> MetricInfo:
         settings = self._settings
@@ -126,6 +154,10 @@ class Judge:
         )
         asked = [(sorted(one.hides), one.needs_answer, options_of(one)) for one in criteria]
         return [prompt, asked, self._settings.judge_show]
+
+
+def _is_judges_fault(verdicts: Sequence[Verdict]) -> bool:
+    return not any(one.response or isinstance(one, Declined) for one in verdicts)
 
 
 def _shared_part(request: Request) -> tuple[str, str]:

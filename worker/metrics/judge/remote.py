@@ -14,6 +14,7 @@ from qgeval.specs import operator
 from qgeval.specs.scoring import ScoringSettings
 from worker.metrics.judge.verdicts import (
     TOO_LONG,
+    Declined,
     Fitted,
     Verdict,
     fitted_prompt,
@@ -21,11 +22,11 @@ from worker.metrics.judge.verdicts import (
     verdict_for,
 )
 from worker.runtime.endpoint import PROBE, EndpointModel
-from worker.runtime.generator_types import Decoding, PromptError, Reply, TooLongError
+from worker.runtime.generator_types import DeclinedError, Decoding, PromptError, Reply, TooLongError
 
 UNREADABLE = "the judge's reply gave no single answer"
 CUT_OFF = "the judge's reply was cut off before its answer"
-# For each criterion. Some models give a reason unasked.
+# For each criterion. A reply that needs more gets the tokens for thinking too.
 _REPLY_TOKENS = 400
 # The most that OpenAI lists.
 _ALTERNATIVES = 20
@@ -35,6 +36,7 @@ _SHORTENED = 0.75
 
 class RemoteJudge:
     step = 64
+    trial = 20
 
     def __init__(self, settings: ScoringSettings) -> None:
         self._settings = settings
@@ -71,6 +73,7 @@ class RemoteJudge:
             max_tokens=_REPLY_TOKENS * len(criteria),
             schema=reply_schema(criteria, self._settings),
             top_logprobs=_ALTERNATIVES if any(map(self.is_weighted, criteria)) else None,
+            may_think_aloud=True,
         )
 
     def _verdicts(
@@ -89,7 +92,8 @@ class RemoteJudge:
                 if isinstance(outcome, TooLongError):
                     limits[row] = int(_SHORTENED * model.count_tokens(one.prompt))
                 elif isinstance(outcome, PromptError):
-                    verdicts[row] = [Verdict(note=str(outcome))] * len(criteria)
+                    kind = Declined if isinstance(outcome, DeclinedError) else Verdict
+                    verdicts[row] = [kind(note=str(outcome))] * len(criteria)
                 else:
                     found = self._read(outcome[0], criteria)
                     verdicts[row] = [replace(each, passage_cut=one.passage_cut) for each in found]

@@ -28,9 +28,15 @@ class Verdict:
     note: str = ""
 
 
+class Declined(Verdict):
+    """The service objects to this item's text, which says nothing of the other items."""
+
+
 class JudgeModel(Protocol):
     # Requests asked at a time: the most that an interruption loses.
     step: int
+    # Requests that are asked first. If they all fail, no more are.
+    trial: int
 
     def signature(self, criterion: Criterion) -> str: ...
 

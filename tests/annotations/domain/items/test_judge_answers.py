@@ -102,6 +102,36 @@ def test_a_comparing_study_lends_its_pairs_and_no_chunk_parts_them(
         scores.start_scoring(owner, project, values | {"systems": ["a"]})
 
 
+@pytest.mark.parametrize(
+    ("reply", "count", "asked"), [("No.", 1, 10), ("No.", 9, 20), ((200, {"choices": []}), 4, 40)]
+)
+def test_a_judge_that_never_answers_fails_its_job(
+    owner, project, add_items, judge, monkeypatch, reply, count, asked
+):
+    monkeypatch.setattr(scores, "ITEMS_PER_CHUNK", 6)
+    add_items(items_table(count))
+    judge.reply = lambda prompt: reply
+    job = scores.start_scoring(owner, project, JUDGE)
+    while run_job(job.pk):
+        pass
+    job.refresh_from_db()
+    assert job.state == Job.State.FAILED
+    assert job.error.startswith("The judge gave no usable answer, as ")
+    assert len(judge.prompts) == asked
+
+
+@pytest.mark.parametrize("replies", [["No.", "No.", "4", "4"], ["4", "4", "No.", "No."]])
+def test_a_chunk_without_answers_fails_no_job_that_has_some(
+    owner, project, add_items, judge, monkeypatch, replies
+):
+    monkeypatch.setattr(scores, "ITEMS_PER_CHUNK", 2)
+    add_items(items_table(2))
+    remaining = iter(replies)
+    judge.reply = lambda prompt: next(remaining)
+    run(scores.start_scoring(owner, project, JUDGE | {"criteria": ["fluency"]}))
+    assert [one.answered for one in judge_answers.answer_counts(project)] == [2]
+
+
 def test_a_deleted_system_takes_its_comparisons_along(owner, project, add_items, judge):
     add_items(items_table(1, "abc"))
     run(scores.start_scoring(owner, project, JUDGE | {"judge_pairs": True, "criteria": ["syntax"]}))
