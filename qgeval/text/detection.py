@@ -3,7 +3,7 @@
 A wrong accusation would stop right work, so a doubtful text counts for the stated language.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -20,8 +20,9 @@ _CLOSE_LANGUAGES = ({"bs", "hr", "sr"}, {"id", "ms"}, {"nn", "no"})
 # Placeholders and identifiers pass for Latin and for "no language".
 _NEVER_BLAMED = {"la", "zxx"}
 _MIXTURE = "mul"
-_TIMES_AS_LIKELY = 10
-_LEAST_PROBABILITY = 0.5
+# A language's least probability, and how many times that of the stated one. The second pair is
+# for a language that shares a short text with its relatives, as Hindi does with Nepali and Marathi.
+_PLAIN = ((0.5, 10), (0.05, 1000))
 # In UTF-8, where a Chinese character takes about as much as the letters that would say the same.
 _FEWEST_BYTES = 15
 _FEWEST_BYTES_IN_ALL = 40
@@ -40,31 +41,29 @@ def can_detect(language: Language) -> bool:
 
 def written_in(texts: Iterable[str], stated: Language) -> Language | None:
     """The stated language, or the one that most texts are plainly in. None for too little text."""
-    found: Counter[Language] = Counter()
-    evidence = 0
-    for text in texts:
-        size = len("".join(_COMMON_WORD.findall(text)).encode())
-        if size >= _FEWEST_BYTES:
-            found[_language_of(text, stated)] += 1
-            evidence += size
-    if not found:
+    sized = [(text, len("".join(_COMMON_WORD.findall(text)).encode())) for text in texts]
+    telling = [(text, size) for text, size in sized if size >= _FEWEST_BYTES]
+    if not telling:
         return None
-    commonest = found.most_common(1)[0][0]
-    count = sum(found[tag] for tag in _alike(commonest))
-    if commonest == stated or 3 * count <= 2 * found.total():
+    chances = [_chances(text) for text, _ in telling]
+    likeliest = max(chances[0], key=lambda tag: sum(one[tag] for one in chances))
+    count = sum(_is_plainly_in(likeliest, stated, one) for one in chances)
+    if likeliest in _NEVER_BLAMED or 3 * count <= 2 * len(chances):
         return stated
-    return commonest if evidence >= _FEWEST_BYTES_IN_ALL else None
+    return likeliest if sum(size for _, size in telling) >= _FEWEST_BYTES_IN_ALL else None
 
 
-def _language_of(text: str, stated: Language) -> Language:
+def _chances(text: str) -> dict[Language, float]:
     chances: dict[Language, float] = defaultdict(float)
     for label, chance in _identifier().rank(text):
         chances[_tags()[label]] += chance
-    likeliest = max(chances, key=chances.__getitem__)
-    theirs = sum(chances[tag] for tag in _alike(likeliest))
+    return chances
+
+
+def _is_plainly_in(language: Language, stated: Language, chances: dict[Language, float]) -> bool:
+    theirs = sum(chances[tag] for tag in _alike(language))
     ours = sum(chances[tag] for tag in _alike(_counted_as(stated)))
-    is_plain = theirs >= max(_LEAST_PROBABILITY, _TIMES_AS_LIKELY * ours)
-    return likeliest if is_plain and likeliest not in _NEVER_BLAMED else stated
+    return any(theirs >= max(least, times * ours) for least, times in _PLAIN)
 
 
 def _counted_as(tag: str) -> str:

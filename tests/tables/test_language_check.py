@@ -42,6 +42,16 @@ def test_chinese_questions_are_refused_as_english():
         check_text_language(asked, "en")
 
 
+@pytest.mark.parametrize("stated", ["en", "pt", "ar"])
+def test_a_language_that_looks_like_its_relatives_is_refused_as_any_other(stated):
+    forms = ["{} ने किस वर्ष विद्यालय की स्थापना की?", "{} ने विद्यालय की स्थापना कब की?"]
+    forms.append("{} का विद्यालय क्या है?")
+    asked = questions(*(form.format(name) for form in forms for name in ("अमित", "आशा", "गीता")))
+    with pytest.raises(QgevalError, match="in Hindi"):
+        check_text_language(asked, stated)
+    check_text_language(asked, "hi")
+
+
 @pytest.mark.parametrize(
     "texts",
     [
