@@ -104,11 +104,10 @@ class RemoteJudge:
         return fitted_prompt(request, self._settings, lambda prompt: count(prompt) <= limit)
 
     def _read(self, reply: Reply, criteria: Sequence[Criterion]) -> list[Verdict]:
-        # A number at which the reply breaks off may be the start of another.
-        text = reply.text.rstrip("0123456789") + "…" if reply.truncated else reply.text
+        readings = read_reply(reply.text, criteria, is_cut_off=reply.truncated)
         tokens = [(token.text, token.alternatives) for token in reply.tokens]
         verdicts = []
-        for criterion, reading in zip(criteria, read_reply(text, criteria), strict=True):
+        for criterion, reading in zip(criteria, readings, strict=True):
             rationale, weights = storable(reading.rationale), None
             if reading.number is None:
                 note = CUT_OFF if reply.truncated else UNREADABLE
