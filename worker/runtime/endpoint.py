@@ -11,7 +11,7 @@ import regex
 from qgeval.errors import QgevalError
 from qgeval.specs.operator import Endpoint, estimate_tokens
 from worker.runtime import text_store
-from worker.runtime.endpoint_errors import Refusal
+from worker.runtime.endpoint_errors import NoCompletion, Refusal
 from worker.runtime.endpoint_http import Connection
 from worker.runtime.endpoint_replies import Completion
 from worker.runtime.endpoint_requests import Request, settings_of, signed_changes
@@ -208,7 +208,9 @@ class EndpointModel:
         budget, knew = self._thinking_tokens(decoding), self._thinks
         try:
             request = Request(self.endpoint, messages_of(PROBE), brief)
-            self._send_within_context(request, budget if knew else min(budget, _PROBE_THINKING))
+            thinking = budget if knew else min(budget, _PROBE_THINKING)
+            if self._send_within_context(request, thinking).is_blocked:
+                raise NoCompletion(200, None)
         except Refusal as refusal:
             if self._thinks and not knew:
                 return self._probe(decoding)

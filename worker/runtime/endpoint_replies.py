@@ -82,6 +82,11 @@ class Completion(BaseModel):
         return bool(self._message.refusal or _FILTERED.search(self.choices[0].finish_reason or ""))
 
     @property
+    def is_blocked(self) -> bool:
+        """By a filter, before the model wrote anything."""
+        return self.is_declined and self.choices[0].message is None
+
+    @property
     def _message(self) -> _Message:
         return self.choices[0].message or _Message()
 

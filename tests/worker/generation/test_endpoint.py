@@ -55,6 +55,7 @@ def test_a_refused_prompt_fails_alone(service, system):
         ((400, [{"error": {"message": "API key not valid"}}]), "model and key"),
         ((500, {}), "not available"),
         ((200, {"choices": []}), "chat completion"),
+        ((200, {"choices": [{"finish_reason": "content_filter"}]}), "chat completion"),
         ((200, {"error": {"code": 402, "message": "Add funds"}}), "out of credit"),
         ((429, {"error": {"code": "insufficient_quota"}}), "out of credit"),
         ((400, {"error": {"message": "No such model"}}), "fails alike.*No such model"),
