@@ -10,6 +10,7 @@ from pydantic import GetPydanticSchema, SerializeAsAny, WithJsonSchema
 from typing_extensions import TypedDict
 
 from annotations.domain.accounts.access import has_role
+from annotations.domain.items.importing.rater_addresses import addresses_for
 from annotations.domain.jobs import job_control
 from annotations.domain.rating.pay import PlannedCost
 from annotations.domain.results import dashboard
@@ -76,6 +77,8 @@ class StudyDetail(StudyData):
 
     settings: Annotated[Data, shaped(StudySpec | Manifest)]
     codes: NotRequired[dict[str, str]]
+    # For editors: by their codes, the raters whom an upload named by e-mail address.
+    rater_addresses: NotRequired[dict[str, str]]
     plan: NotRequired[AllocationSummary]
     plan_is_estimate: NotRequired[bool]
     cost: NotRequired[PlannedCost]
@@ -150,6 +153,8 @@ def describe_study_fully(user: User, study: Study) -> StudyDetail:
         data["codes"] = study.codes
     else:
         data["settings"] = study.spec.model_dump(mode="json", exclude=PRIVATE_SETTINGS)
+    if addresses := addresses_for(user, study):
+        data["rater_addresses"] = addresses
     if study.launched_at:
         _add_progress(data, study)
     elif study.state == Study.State.DRAFT:

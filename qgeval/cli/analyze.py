@@ -55,6 +55,8 @@ _RATING_VALUE_OPTIONS = (
     _list("--criteria", help="Only these columns of the ratings are criteria."),
     _list("--missing", help="Codes that stand for no rating, such as 99."),
     _list("--labels", help="The words of the scale, lowest first."),
+    _list("--lower-is-better", help="Criteria and metrics for which lower is better."),
+    _list("--higher-is-better", help="Those for which higher is better, despite their names."),
 )
 categories_option = _list("--categories", help="Criteria whose values are categories, not amounts.")
 _RATING_COLUMN_OPTIONS = (
@@ -63,7 +65,6 @@ _RATING_COLUMN_OPTIONS = (
         "--metrics", help="Only these columns of the scores, or else of the ratings, are metrics."
     ),
     categories_option,
-    _list("--lower-is-better", help="Criteria and metrics for which lower is better."),
     click.option(
         "--key",
         metavar="FILE|COLUMN|ANSWER",
@@ -152,7 +153,8 @@ def report_settings(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def echo_report(report: "Report", out: str | Path) -> None:
-    for line in (*report.understood, *report.notes, str(report), f"The report is in {out}."):
+    who = [f"{code} is {address}." for code, address in report.rater_addresses.items()]
+    for line in (*report.understood, *who, *report.notes, str(report), f"The report is in {out}."):
         click.echo(line)
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +19,14 @@ from qgeval.specs.preferences import EDIT, PairSettings, can_decide
 from qgeval.specs.reading import Reading, pop_reading
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.judgements.reader import judgement_layout
+from qgeval.tables.rater_codes import RaterCodes
 from qgeval.tables.records import Input
 from qgeval.tables.source import Source, as_files, quoted
 from qgeval.tables.writing import write_table
 
 _AS_IN_REPORTS = (
-    *("metrics", "categories", "lower_is_better", "missing", "labels", "key"),
-    *("scale", "exclude_raters", "language"),
+    *("metrics", "categories", "lower_is_better", "higher_is_better", "missing", "labels"),
+    *("key", "scale", "exclude_raters", "language"),
 )
 _NO_ANSWERS = "No input has an answer. If a column holds them, give --column answer=HEADER."
 
@@ -63,7 +64,8 @@ def preferences(
     is_judged = any(judgement_layout(file, reading) for file in files)
     find = _in_judgements if is_judged else _in_ratings
     found = find(files, items, reading, report, chosen, notes)
-    inputs = decide(found.leads, found.inputs, chosen.min_difference, notes)
+    coded = [_with_codes(source, found.sources.codes) for source in found.inputs]
+    inputs = decide(found.leads, coded, chosen.min_difference, notes)
     manifest = found.sources.manifest
     remarks = [*found.sources.notes, *_directions(found.criteria, manifest.scales)]
     if not any(source.answer for source in inputs):
@@ -77,6 +79,11 @@ def preferences(
     if out is not None:
         write_table(pairs.rows(), Path(out), first=("prompt", "chosen", "rejected"))
     return pairs
+
+
+def _with_codes(source: Input, codes: RaterCodes) -> Input:
+    """Questions that stand beside their ratings bring the column of raters along."""
+    return replace(source, extra={name: codes.code(text) for name, text in source.extra.items()})
 
 
 def _directions(criteria: Sequence[str], scales: Mapping[str, Scale]) -> Iterator[str]:
@@ -104,9 +111,10 @@ def _in_judgements(
 ) -> _Found:
     if items is None:
         raise QgevalError("Comparisons name only systems. Give their questions with --items.")
-    if report.lower_is_better:
+    if report.directions:
+        option = "--lower-is-better" if report.lower_is_better else "--higher-is-better"
         raise QgevalError(
-            "--lower-is-better is for ratings. In comparisons and rankings, the winner is chosen."
+            f"{option} is for ratings. In comparisons and rankings, the winner is chosen."
         )
     _accepting({}, chosen.accept)
     judged = read_judged_sources(files, None, None, reading, report)

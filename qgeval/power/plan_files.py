@@ -45,7 +45,8 @@ def plan(
     Ask for a `difference`, a `margin` or a `half_width`, or give a `goal` and a `budget`; the other
     `settings` are the fields of `PlanSettings`. `pilot` is earlier ratings, and `study` a study
     file or its keys. Without `items` there are `systems` systems, or as many as in the pilot, or 2.
-    The pilot is read with `criteria`, `missing` and `labels` as by `qgeval.analyze`.
+    The pilot is read with `criteria`, `missing`, `labels`, `lower_is_better` and
+    `higher_is_better`, as by `qgeval.analyze`.
     """
     keys, files, stated = _study(study)
     reading = pop_reading(settings, defaults=stated)
@@ -55,7 +56,8 @@ def plan(
     if ratings:
         earlier = read_pilot(ratings, pilot_items, pilot_scores, reading, scale, **values)
     elif values:
-        raise QgevalError(f"--{min(values)} says how to read a pilot, so it needs --pilot.")
+        option = min(values).replace("_", "-")
+        raise QgevalError(f"--{option} says how to read a pilot, so it needs --pilot.")
     elif any(part is not None for part in (pilot_items, pilot_scores, scale)):
         raise QgevalError("A pilot's items, scores or scale need its ratings too.")
     if earlier and not {"criteria", "protocol"} & keys.keys():

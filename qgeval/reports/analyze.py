@@ -86,6 +86,12 @@ def _is_a_table(key: object) -> bool:
     return isinstance(key, Path | Frame) or (isinstance(key, str) and Path(key).is_file())
 
 
+def _with_codes(settings: ReportSettings, sources: Sources) -> ReportSettings:
+    """A report records its settings, and these may name raters by their addresses."""
+    excluded = tuple(map(sources.codes.code, settings.exclude_raters))
+    return settings.model_copy(update={"exclude_raters": excluded})
+
+
 def _on_ratings(
     files: Sequence[Source],
     scores: Source | Sequence[Source] | None,
@@ -94,6 +100,7 @@ def _on_ratings(
     settings: ReportSettings,
 ) -> _Analyses:
     sources = read_sources(files, scores, items, reading, settings)
+    settings = _with_codes(settings, sources)
     final = adjudication.with_final_ratings(sources.ratings)
     sources = replace(sources, adjudication=adjudication.method(final, sources.manifest, settings))
     of_originals = _of_ratings(sources, settings)
@@ -123,6 +130,7 @@ def _on_judgements(
     settings: ReportSettings,
 ) -> _Analyses:
     judged = read_judged_sources(files, scores, items, reading, settings)
+    settings = _with_codes(settings, judged.sources)
     final = adjudication.with_final_placings(judged.placings)
     method = adjudication.method(final, judged.sources.manifest, settings)
     judged = replace(judged, sources=replace(judged.sources, adjudication=method))

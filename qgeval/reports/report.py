@@ -34,6 +34,7 @@ class Report:
         self.tables = results.tables
         self.settings = results.settings
         self.understood = list(results.sources.understood)
+        self.rater_addresses = results.sources.codes.addresses
         self.notes = results.notes
         self.warning = results.warning
 

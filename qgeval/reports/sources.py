@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +20,8 @@ from qgeval.specs.reading import Reading
 from qgeval.specs.report import ReportSettings
 from qgeval.tables.columnar import rows_error
 from qgeval.tables.columns import fold
-from qgeval.tables.items import items_frame, read_items
+from qgeval.tables.items import ITEM_COLUMNS, items_frame, read_items
+from qgeval.tables.rater_codes import RaterCodes
 from qgeval.tables.ratings.coded import Cells
 from qgeval.tables.ratings.reader import RatingFiles, read_rating_files
 from qgeval.tables.ratings.scales import Scales, settle_scales
@@ -72,6 +73,14 @@ class Sources:
     judge_answers: pd.DataFrame | None = None
     # Scores of the items that a study did not take. They serve only to be combined with ratings.
     unrated_scores: pd.DataFrame | None = None
+    codes: RaterCodes = field(default_factory=RaterCodes)
+
+    def with_codes(self, codes: RaterCodes) -> "Sources":
+        """The items may come from the table of responses, and so have its column of raters."""
+        items = self.items
+        if items is not None:
+            items = codes.in_columns(items, items.columns.difference(ITEM_COLUMNS))
+        return replace(self, codes=codes, items=items)
 
 
 @dataclass(frozen=True)
@@ -114,8 +123,8 @@ def read_sources(
         listed = items_frame(read_items(item_files, notes=counted, **reading))
     names = [] if given is None else metric_columns(given)
     criteria = set(map(fold, manifest.scales))
-    lower = [name for name in settings.lower_is_better if fold(name) not in criteria]
-    check_names(lower, [*names, *manifest.scales], "criterion or metric" if ratings else "metric")
+    others = [name for name in settings.directions if fold(name) not in criteria]
+    check_names(others, [*names, *manifest.scales], "criterion or metric" if ratings else "metric")
     metrics, references, scored = {}, References(), None
     if given is not None:
         metrics = _metrics(given, manifest.metrics | signed, settings, directions)
@@ -126,7 +135,7 @@ def read_sources(
         raise QgevalError("Metrics are named, but there are no scores. Give them with --scores.")
     notes = _assumed_scales(rated.scales) if rated else []
     notes += [f"{text[0].upper()}{text[1:]}: {count:,}." for text, count in counted.items()]
-    return Sources(
+    sources = Sources(
         ratings=table,
         scores=scored,
         items=listed,
@@ -141,6 +150,7 @@ def read_sources(
         system_figures=system_figures_beside(files) if listed is None else None,
         cells=rated.files.cells if rated else {},
     )
+    return sources.with_codes(rated.files.codes) if rated else sources
 
 
 def _with_language(manifest: Manifest, settings: ReportSettings) -> Manifest:
@@ -165,14 +175,17 @@ def _rated(
 ) -> _Rated:
     manifest = read_manifest(sources)
     files = read_rating_files(sources, reading, settings, counted, manifest, settings.scale)
-    exclusions = find_exclusions(files.ratings, manifest, settings)
+    exclusions = find_exclusions(files.ratings, manifest, settings, files.codes)
     ratings = _exclude(files.ratings, [exclusion.rater for exclusion in exclusions])
     ratings = ratings.astype(dict.fromkeys(ratings.select_dtypes("str"), "category"))
     files = replace(files, ratings=ratings)
-    scales = settle_scales(files, manifest.scales, settings.scale, settings.lower_is_better)
+    scales = settle_scales(
+        files, manifest.scales, settings.scale, settings.directions, manifest.accepted
+    )
     _check_shared(ratings)
     settled = {
         "scales": scales.by_criterion,
+        "accepted": (),
         "exclusions": exclusions,
         "averaged": files.averaged,
         "names_raters": files.names_raters,
@@ -253,14 +266,15 @@ def _are_alike(one: Scale, other: Scale) -> bool:
 
 
 def find_exclusions(
-    ratings: pd.DataFrame, manifest: Manifest, settings: ReportSettings
+    ratings: pd.DataFrame, manifest: Manifest, settings: ReportSettings, codes: RaterCodes
 ) -> tuple[Exclusion, ...]:
-    check_names(settings.exclude_raters, sorted(ratings["rater"].unique()), "rater")
+    asked = list(map(codes.code, settings.exclude_raters))
+    check_names(asked, sorted(ratings["rater"].unique()), "rater")
     marked = ratings.loc[ratings["reason"] == Reason.EXCLUDED, "rater"].unique()
     reasons = (
         dict.fromkeys(marked, "marked in the ratings")
-        | dict.fromkeys(settings.exclude_raters, FOR_THIS_REPORT)
-        | {exclusion.rater: exclusion.reason for exclusion in manifest.exclusions}
+        | dict.fromkeys(asked, FOR_THIS_REPORT)
+        | {codes.code(exclusion.rater): exclusion.reason for exclusion in manifest.exclusions}
     )
     return tuple(Exclusion(rater=rater, reason=reasons[rater]) for rater in sorted(reasons))
 
@@ -297,9 +311,10 @@ def _metrics(
     named = (*settings.judges, *settings.combine_with)
     chosen = [*(asked or names), *(name for name in named if name in names)]
     metrics = {name: known.get(name) or info_by_name(name) for name in chosen}
-    for name in metrics.keys() & settings.lower_is_better:
-        metrics[name] = metrics[name].model_copy(update={"lower_is_better": True})
-    assumed = [name for name in metrics if name not in (*known, *settings.lower_is_better)]
+    for name, is_lower in settings.directions.items():
+        if name in metrics:
+            metrics[name] = metrics[name].model_copy(update={"lower_is_better": is_lower})
+    assumed = [name for name in metrics if name not in (*known, *settings.directions)]
     if higher := [name for name in assumed if not metrics[name].lower_is_better]:
         names_text = ", ".join(higher)
         notes.append(

@@ -141,6 +141,8 @@ class Manifest(Spec):
     language: Language = "en"
     source: RatingSource = "human"
     scales: dict[str, Scale] = {}
+    # Imported criteria without a scale. Their upload was checked, so nothing is asked again.
+    accepted: tuple[str, ...] = Field((), exclude_if=lambda names: not names)
     # Whether each value is a mean or median of several ratings.
     averaged: bool = Field(False, exclude_if=lambda averaged: not averaged)
     # False for a file that does not say who gave its ratings, or how many people did.

@@ -29,6 +29,11 @@ class RatingColumns(Spec):
     lower_is_better: Names = Field(
         (), title="Columns for which lower is better", description="One name a line."
     )
+    higher_is_better: Names = Field(
+        (),
+        title="Columns for which higher is better",
+        description="Needed only where a name, such as errors, suggests otherwise. One a line.",
+    )
     missing: Annotated[tuple[str, ...], BeforeValidator(_as_texts)] = Field(
         (), title="Codes that stand for no value", description="Such as 99. One a line."
     )
@@ -47,8 +52,22 @@ class RatingColumns(Spec):
             raise ValueError("Give two or more different labels, the lowest first.")
         return self
 
+    @model_validator(mode="after")
+    def _check_directions(self) -> Self:
+        lower = {name.casefold() for name in self.lower_is_better}
+        if both := [name for name in self.higher_is_better if name.casefold() in lower]:
+            raise ValueError(f"Lower and higher cannot both be better for {both[0]}.")
+        return self
+
+    @property
+    def directions(self) -> dict[str, bool]:
+        """Whether lower is better, for each criterion or metric whose direction is given."""
+        lower = dict.fromkeys(self.lower_is_better, True)
+        return lower | dict.fromkeys(self.higher_is_better, False)
+
 
 def pop_rating_values(settings: dict[str, Any]) -> dict[str, Any]:
-    """Take the keywords that say which cells are ratings out of a function's further ones."""
-    given = {name: settings.pop(name, None) for name in ("criteria", "missing", "labels")}
+    """Take the keywords that say how ratings are read out of a function's further ones."""
+    names = ("criteria", "missing", "labels", "lower_is_better", "higher_is_better")
+    given = {name: settings.pop(name, None) for name in names}
     return {name: value for name, value in given.items() if value is not None}

@@ -58,9 +58,10 @@ def calibrate(
     """Learn to predict each criterion's mean rating from text features and metrics.
 
     `ratings` may hold choices, of which `good` names the good ones, or comparisons or rankings.
-    `settings` are the fields of `CalibrationSettings`, and `criteria`, `categories`, `missing`
-    and `labels` as for `qgeval.analyze`. The folder `out` gets the predictor, which `qgeval.score`
-    and `qgeval.train` take as a metric, and the tables that are returned.
+    `settings` are the fields of `CalibrationSettings`, and `criteria`, `categories`, `missing`,
+    `labels`, `lower_is_better` and `higher_is_better` as for `qgeval.analyze`. The folder `out`
+    gets the predictor, which `qgeval.score` and `qgeval.train` take as a metric, and the tables
+    that are returned.
     """
     reading = pop_reading(settings, settings.get("language"))
     values = pop_rating_values(settings) | {"categories": settings.pop("categories", ())}

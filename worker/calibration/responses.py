@@ -10,6 +10,7 @@ from qgeval.analysis.data import Floats, group_means
 from qgeval.analysis.preferences.data import Judgements
 from qgeval.analysis.preferences.shares import win_shares
 from qgeval.errors import QgevalError
+from qgeval.reports.adjudication import with_final_placings, with_final_ratings
 from qgeval.reports.dataset import KEY, Dataset, build_dataset
 from qgeval.reports.preferences.sources import JudgedSources, read_judged_sources, with_placings
 from qgeval.reports.sources import Sources, read_sources
@@ -63,13 +64,18 @@ def read_responses(
             raise QgevalError("--good is for choices, and these are comparisons or rankings.")
         judged = read_judged_sources(files, scores, items, reading, of_files)
         sources, rows = judged.sources, judged.placings
+        final = with_final_placings(rows)
     else:
         categories = (*of_files.categories, *good)
         of_files = of_files.model_copy(update={"categories": categories})
         sources = read_sources(files, scores, items, reading, of_files, scores_as_given=True)
         judged, rows = None, sources.ratings
+        final = with_final_ratings(rows)
     # A predictor finds each metric's direction for itself, so those notes are left out.
     notes += sources.notes
+    if final:
+        rows = final.rows
+        notes.append(f"Used an editor's final responses for {plural(final.tasks, 'task')}.")
     rows = without_self_scored(rows[rows["counts"]], sources, listed, settings.metrics, notes)
     questions = {_key(item): item for item in listed if _has_question(item)}
     rows = _with_passages(_with_questions(rows, questions, notes), questions, notes)

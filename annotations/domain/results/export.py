@@ -269,6 +269,7 @@ def manifest_of(study: Study) -> Manifest:
         # PostgreSQL does not keep the order of JSON keys, and a report follows that of the scales.
         first = dict(study.imported_responses.values_list("criterion").annotate(Min("pk")))
         scales = sorted(study.manifest["scales"].items(), key=lambda one: first.get(one[0], 0))
+        values["accepted"] = sorted(first.keys() - dict(scales)) if not study.compares else []
         return Manifest.parse(study.manifest | values | {"scales": dict(scales)})
     excluded = Assignment.objects.filter(rater__study=study, released=Release.EXCLUDED)
     return Manifest.parse(

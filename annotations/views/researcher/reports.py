@@ -8,6 +8,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotations.domain.accounts.access import find
+from annotations.domain.items.importing.rater_addresses import addresses_for
 from annotations.domain.jobs import job_control
 from annotations.domain.rating import derived_results
 from annotations.domain.results import export, reports
@@ -33,6 +34,7 @@ _STATISTICS = (
     *("resample_systems", "all_metric_pairs", "mixed_model", "rater_type"),
 )
 _WORDING = ("item_noun",)
+_DIRECTIONS = ("lower_is_better", "higher_is_better")
 _LISTED = 20
 
 
@@ -71,15 +73,17 @@ def report_list(request: HttpRequest, pk: int) -> HttpResponse:
     if study.compares:
         fields = {name: field for name, field in fields.items() if name in FOR_JUDGEMENTS}
         statistics = [name for name in statistics if name in FOR_JUDGEMENTS]
+    directions = _DIRECTIONS if study.state == Study.State.IMPORTED and not study.compares else ()
     groups = {
         "Metrics and raters" if study.compares else "Metrics, slices and raters": list(fields),
+        "Which way is better": directions,
         "Statistics": statistics,
         "Wording": _WORDING,
     }
     earlier = list(study.reports.select_related("job").order_by("-pk")[:_LISTED])
     # Raters are left out of one report only. The other choices carry over.
     last = earlier[0].job.settings | {"exclude_raters": []} if earlier else {}
-    fields |= spec_fields(ReportSettings, (*statistics, *_WORDING))
+    fields |= spec_fields(ReportSettings, (*directions, *statistics, *_WORDING))
     form = build_form(fields, posted(request), last)
     if form.is_valid():
         values = spec_values(form, ReportSettings) | {"formats": FORMATS}
@@ -96,6 +100,7 @@ def report_list(request: HttpRequest, pk: int) -> HttpResponse:
         carried_over=ReportSettings.parse(last).departures(),
         reports=listed,
         ready=ready,
+        addresses=addresses_for(user_of(request), study),
     )
 
 

@@ -34,7 +34,7 @@ _KINDS = {
     "inputs": ("inputs", ()),
     "documents": ("inputs", ()),
     "items": ("systems", ("system",)),
-    "scores": ("scores", ("lower_is_better",)),
+    "scores": ("scores", ("lower_is_better", "higher_is_better")),
     "ratings": ("studies", ("lowest", "highest", *RatingColumns.model_fields)),
 }
 

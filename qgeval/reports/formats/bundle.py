@@ -17,6 +17,7 @@ _SETTLED = {
     "exclude_raters",
     "scale",
     "lower_is_better",
+    "higher_is_better",
     "criteria",
     "categories",
     "missing",

@@ -56,13 +56,13 @@ def read_judged_sources(
     rows = pd.concat(files.tables.values())
     asked = [criterion_name(name) for name in settings.criteria]
     check_names(asked, rows["criterion"].unique(), "criterion")
-    exclusions = find_exclusions(rows, manifest, settings)
+    exclusions = find_exclusions(rows, manifest, settings, files.codes)
     files = _chosen(files, asked, [exclusion.rater for exclusion in exclusions])
     placings = files.placings()
     counting = _counting(placings)
 
     of_scores = settings.model_copy(update={"criteria": (), "exclude_raters": ()})
-    sources = read_sources((), scores, items, reading, of_scores)
+    sources = read_sources((), scores, items, reading, of_scores).with_codes(files.codes)
     settled = {"scales": {}, "exclusions": exclusions, "metrics": sources.manifest.metrics}
     sources = replace(sources, manifest=manifest.model_copy(update=settled))
     dataset = _judged_items(sources, counting)

@@ -1,7 +1,5 @@
 """An adapter's submissions as a sheet with a row for each rater and item."""
 
-import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,7 +12,6 @@ from qgeval.tables.columns import fold
 from qgeval.tables.source import Sheet, TableError
 
 _TOOLS_RATERS = ("WorkerId", "annotator", "completed_by", "user_id", "user")
-_EMAIL = re.compile(r"[^@\s]+@[^@\s.]+\.[^@\s]+")
 
 
 def plain_sheet(sheet: Sheet, adapter: Adapter, export: Export) -> Sheet:
@@ -83,9 +80,4 @@ def _flat(item: Record) -> Record:
 
 
 def _cell(value: object) -> str:
-    """An e-mail address becomes a code, which is the same in every file."""
-    text = "" if isinstance(value, dict | list) else as_typed(value)
-    if "@" not in text or len(text) > limits.NAME_CHARACTERS or not _EMAIL.fullmatch(text.strip()):
-        return text
-    address = text.strip().lower().encode(errors="replace")
-    return f"rater-{hashlib.sha256(address).hexdigest()[:8]}"
+    return "" if isinstance(value, dict | list) else as_typed(value)

@@ -1,7 +1,7 @@
 """Telling tables of judgements from ratings by their columns, and reading them together."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -18,6 +18,7 @@ from qgeval.tables.columns import (
 )
 from qgeval.tables.judgements.comparisons import read_comparisons
 from qgeval.tables.judgements.rankings import JUDGEMENT, check_rankings, read_rankings
+from qgeval.tables.rater_codes import RaterCodes, with_plain_addresses
 from qgeval.tables.sheets import open_sheets
 from qgeval.tables.source import Sheet, Source, TableError, quoted, source_name
 from qgeval.tables.table import Table, open_tables
@@ -29,6 +30,7 @@ class JudgementFiles:
     tables: dict[str, pd.DataFrame]
     # Which columns were read as what, and which were not read.
     understood: tuple[str, ...]
+    codes: RaterCodes
 
     def placings(self) -> pd.DataFrame:
         """A row for each output in each judgement. The files' order makes no difference.
@@ -62,7 +64,10 @@ def judgement_layout(source: Source, reading: Reading) -> Layout | None:
 
 
 def read_judgement_files(
-    sources: Sequence[Source], reading: Reading, notes: Counter[str]
+    sources: Sequence[Source],
+    reading: Reading,
+    notes: Counter[str],
+    earlier_codes: Mapping[str, str] | None = None,
 ) -> JudgementFiles:
     parts: dict[str, list[pd.DataFrame]] = {}
     understood: list[str] = []
@@ -79,7 +84,7 @@ def read_judgement_files(
         )
         with open_tables(source, layout, reading, notes) as tables:
             for table in tables:
-                parts.setdefault(layout.name, []).append(read(table))
+                parts.setdefault(layout.name, []).append(with_plain_addresses(read(table)))
                 understood.extend(_column_lines(table, layout))
                 by_having_raters["rater" in table.known] = table.sheet.name
     if len(by_having_raters) > 1:
@@ -90,7 +95,9 @@ def read_judgement_files(
     joined = {name: pd.concat(parts[name], ignore_index=True) for name in sorted(parts)}
     if RANKINGS.name in joined:
         joined[RANKINGS.name] = check_rankings(joined[RANKINGS.name])
-    return JudgementFiles(joined, tuple(dict.fromkeys(understood)))
+    codes = RaterCodes.of(joined.values(), earlier_codes)
+    coded = {name: codes.in_columns(table, ["rater"]) for name, table in joined.items()}
+    return JudgementFiles(coded, tuple(dict.fromkeys(understood)), codes)
 
 
 def _fits(header: Sequence[str], layout: Layout, options: ReadOptions) -> bool:

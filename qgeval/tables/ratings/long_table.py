@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from qgeval.tables.columnar import refuse_repeats
 from qgeval.tables.columns import unmarked
+from qgeval.tables.rater_codes import with_plain_addresses
 from qgeval.tables.ratings.sheet import RatedSheet
 
 RATING_COLUMNS = (
@@ -41,7 +42,7 @@ def long_table(
     if alike := len(names) - len(set(map(unmarked, names))):
         notes["criteria that differ only in case, accents or spaces, kept apart"] += alike
     places, criteria, numbers = _all_given(sheets, values, names)
-    rows = pd.concat([sheet.rows for sheet in sheets], ignore_index=True)
+    rows = with_plain_addresses(pd.concat([sheet.rows for sheet in sheets], ignore_index=True))
     ratings = rows.take(places).reset_index(drop=True)
     ratings["criterion"] = pd.Index(names, dtype="str").take(criteria)
     ratings["value"] = numbers

@@ -14,6 +14,7 @@ from qgeval.specs.rating_columns import RatingColumns
 from qgeval.specs.reading import Reading, pop_reading
 from qgeval.tables.columnar import Column
 from qgeval.tables.columns import RATINGS, fold
+from qgeval.tables.rater_codes import RaterCodes
 from qgeval.tables.ratings.answer_sheets import AnswerSheets
 from qgeval.tables.ratings.coded import Cells, coded_values
 from qgeval.tables.ratings.criterion_names import refuse_people_as_criteria
@@ -30,7 +31,7 @@ from qgeval.tables.ratings.values import (
     refuse_falling_labels,
     without_codes,
 )
-from qgeval.tables.ratings.words import WordScale
+from qgeval.tables.ratings.words import StatedScale
 from qgeval.tables.source import Source, quoted
 from qgeval.tables.table import open_tables
 
@@ -52,6 +53,7 @@ class RatingFiles:
     names_raters: bool
     # Whether each value is a mean or median of several ratings.
     averaged: bool
+    codes: RaterCodes
 
 
 def read_ratings(
@@ -72,6 +74,7 @@ def read_rating_files(
     notes: Counter[str],
     manifest: Manifest | None = None,
     scale: tuple[int, int] | None = None,
+    earlier_codes: Mapping[str, str] | None = None,
 ) -> RatingFiles:
     """With a `manifest`, an export's rows of another source are refused."""
     reader = SheetReader(
@@ -101,8 +104,9 @@ def read_rating_files(
         refuse_people_as_criteria(sheets[0].table, values[0], len(sheets[0].rows))
     ratings = long_table(sheets, values, notes)
     has_one_rater = len({name for sheet in sheets for name in sheet.rows["rater"].unique()}) == 1
+    codes = RaterCodes.of([ratings], earlier_codes)
     return RatingFiles(
-        ratings=ratings,
+        ratings=codes.in_columns(ratings, ["rater"]),
         scores=scores_in(sheets, settings.missing),
         scales=scales,
         cells={name: one.cells for name, one in found.items() if one.cells is not None},
@@ -110,6 +114,7 @@ def read_rating_files(
         tools=list(dict.fromkeys(filter(None, (sheet.table.sheet.tool for sheet in sheets)))),
         names_raters=names_raters and (given.names_raters or not has_one_rater),
         averaged=has_one_rater and (given.averaged or _are_averages(sheets[0], ratings)),
+        codes=codes,
     )
 
 
@@ -147,18 +152,12 @@ def _values(
             found[name] = coded_values(name, own, given)
         elif fold(name) in categories or (given and given.kind == CHOICE):
             found[name] = category_values(own, given)
-    labels = None
-    if settings.labels:
-        fits = scale and scale[1] - scale[0] + 1 == len(settings.labels)
-        labels = WordScale.of(
-            [[one] for one in settings.labels], scale[0] if scale and fits else None
-        )
-    found |= rating_values(
-        {name: own for name, own in columns.items() if name not in found}, labels
-    )
-    lower = set(map(fold, settings.lower_is_better))
+    rated = {name: own for name, own in columns.items() if name not in found}
+    stated = {name: StatedScale.of(settings.labels, scale, known.get(fold(name))) for name in rated}
+    found |= rating_values(rated, stated)
+    directed = set(map(fold, settings.directions))
     for name in found:
-        if not (found[name].scale or fold(name) in lower):
+        if not (found[name].scale or fold(name) in directed):
             refuse_falling_labels(name, columns[name])
     values: list[SheetValues] = [{} for _ in sheets]
     for name in filter(found.__contains__, columns):

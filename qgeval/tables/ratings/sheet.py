@@ -60,7 +60,7 @@ class SheetReader:
         self._only = set(map(fold, settings.criteria))
         self._criteria = self._only | set(map(fold, settings.categories))
         self._metrics = set(map(fold, settings.metrics))
-        self._named = self._criteria | self._metrics | set(map(fold, settings.lower_is_better))
+        self._named = self._criteria | self._metrics | set(map(fold, settings.directions))
         self._numbers, self._joint_numbers = input_ids.ItemNumbers(), input_ids.ItemNumbers()
         self._stand_ins: set[str] = set()
 
@@ -192,7 +192,8 @@ class SheetReader:
     def _note_stand_in(self, table: Table) -> None:
         label = table.sheet.label
         if label in self._stand_ins:
-            table.notes[f"further files or sheets taken as the rater {label}"] += 1
+            rater = "one rater" if "@" in label else f"the rater {label}"
+            table.notes[f"further files or sheets taken as {rater}"] += 1
         self._stand_ins.add(label)
 
     def _check_source(self, columns: Columns) -> None:

@@ -13,6 +13,8 @@ _FEWEST_VALUES = 20
 # Scales that end here nearly always begin at 1.
 _LIKERT_TOPS = (5, 7)
 _RARE = 0.1
+# For a value that may be a code such as "cannot judge", the end of the scale that it would follow.
+_TOP_BELOW = {6: 5, 7: 5, 8: 7, 9: 7, 11: 10}
 
 
 def stray_values(values: NDArray[np.float64], *, may_be_counts: bool) -> NDArray[np.bool_]:
@@ -29,6 +31,20 @@ def doubtful_zeros(
     is_likert = values.min() == 0 and top in _LIKERT_TOPS and not (values % 1).any()
     is_doubtful = is_likert and (is_zero.mean() < _RARE or (1, top) in spans)
     return is_zero if is_doubtful else np.zeros(len(values), bool)
+
+
+def doubtful_tops(values: NDArray[np.float64], highs: Collection[int]) -> NDArray[np.bool_]:
+    """Such as sixes above 1 to 5, if they are rare or one of the criteria's `highs` is 5."""
+    top = values.max()
+    is_top, usual_top = values == top, _TOP_BELOW.get(top, 0)
+    rest = values[~is_top]
+    is_beside = len(rest) > 0 and 0 <= rest.min() <= rest.max() <= usual_top
+    # A criterion that goes higher shows that the scale goes on.
+    goes_on = any(top < high <= _SHORT_SCALE for high in highs)
+    is_rare = is_top.mean() < _RARE and top not in _LIKERT_TOPS
+    is_likert = is_beside and not goes_on and not (values % 1).any()
+    is_doubtful = is_likert and (is_rare or usual_top in highs)
+    return is_top if is_doubtful else np.zeros(len(values), bool)
 
 
 def _apart_from_the_scale(values: NDArray[np.float64]) -> NDArray[np.bool_]:

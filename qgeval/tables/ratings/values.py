@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,8 +14,10 @@ from qgeval.tables import limits
 from qgeval.tables.cells import is_missing, to_name, to_number
 from qgeval.tables.columnar import Column
 from qgeval.tables.ratings.words import (
+    StatedScale,
     WordScale,
     labelled_number,
+    likely_scales,
     scale_holding,
     usual_scales,
     word_key,
@@ -79,14 +81,17 @@ def category_values(columns: Sequence[Column], known: Scale | None) -> Values:
 
 
 def rating_values(
-    criteria: Mapping[str, Sequence[Column]], labels: WordScale | None
+    criteria: Mapping[str, Sequence[Column]], stated: Mapping[str, StatedScale]
 ) -> dict[str, Values]:
     """Of the criteria whose columns hold ratings. A stray word among ratings is an error."""
-    words = {name: _words_in(columns, labels) for name, columns in criteria.items()}
+    words = {name: _words_in(columns, stated[name].labels) for name, columns in criteria.items()}
     found = {}
     for name, columns in criteria.items():
-        scale = _word_scale(words[name], list(words.values()), labels)
-        if scale:
+        scales = _word_scales(words[name], list(words.values()), stated[name])
+        if len(scales) > 1:
+            raise _several_scales(name, columns[0], scales, words[name])
+        if scales:
+            scale = scales[0]
             arrays = [_word_values(column, scale) for column in columns]
             found[name] = Values(arrays, scale.scale(words[name]))
             continue
@@ -119,8 +124,9 @@ def refuse_falling_labels(criterion: str, columns: Sequence[Column]) -> None:
             raise column.table.error(
                 f"{criterion} runs from {quoted(texts[0])} to {quoted(texts[-1])}, so lower may "
                 "be better.",
-                hint=f'If so, give --lower-is-better "{criterion}". If not, give the cells\' '
-                "texts with --labels, lowest first.",
+                hint=f'If so, give --lower-is-better "{criterion}". If not, give '
+                f'--higher-is-better "{criterion}", or the cells\' texts with --labels, lowest '
+                "first.",
             )
 
 
@@ -163,24 +169,36 @@ def _words_in(columns: Sequence[Column], labels: WordScale | None) -> Counter[st
     return words if words.total() > numbers else Counter()
 
 
-def _word_scale(
-    words: Counter[str], of_each_criterion: Sequence[Counter[str]], labels: WordScale | None
-) -> WordScale | None:
+def _word_scales(
+    words: Counter[str], of_each_criterion: Sequence[Counter[str]], stated: StatedScale
+) -> list[WordScale]:
+    """Several if the words may be numbered in several ways."""
     if not words:
-        return None
+        return []
 
     def cells_on(scale: WordScale) -> int:
         return sum(words[word] for word in scale.numbers)
 
-    if labels and 2 * cells_on(labels) >= words.total():
-        return labels
+    if stated.labels and 2 * cells_on(stated.labels) >= words.total():
+        return [stated.labels]
     # Criteria that were asked alike get one scale, although each may use only a part of it.
     related = {word for other in of_each_criterion if other.keys() & words for word in other}
-    if whole := scale_holding(related) or scale_holding(words):
+    if whole := likely_scales(related, stated.span) or likely_scales(words, stated.span):
         return whole
     nearest = max(usual_scales(), key=cells_on)
     points_used = len(nearest.numbers.keys() & words)
-    return nearest if points_used > 1 and 2 * cells_on(nearest) > words.total() else None
+    return [nearest] if points_used > 1 and 2 * cells_on(nearest) > words.total() else []
+
+
+def _several_scales(
+    criterion: str, column: Column, scales: Sequence[WordScale], words: Collection[str]
+) -> TableError:
+    first, second = (",".join(scale.scale(words).labels) for scale in scales[:2])
+    return column.table.error(
+        f'the words of {criterion} fit several scales, such as "{first}" and "{second}", which '
+        "number them differently.",
+        hint="Give all the words that raters could choose with --labels, lowest first.",
+    )
 
 
 def _word_values(column: Column, scale: WordScale) -> NDArray[np.float64]:

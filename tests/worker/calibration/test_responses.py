@@ -160,3 +160,26 @@ def test_all_that_a_rater_ticks_must_be_good_and_unnamed_choices_are_left_out(tm
 def test_what_cannot_be_learned_from_is_refused(tmp_path, table, settings, message):
     with pytest.raises(QgevalError, match=message):
         calibrate(tmp_path, table, **settings)
+
+
+@pytest.mark.parametrize("is_compared", [False, True])
+def test_an_editors_final_responses_stand_in_for_the_originals(is_compared, tmp_path):
+    if is_compared:
+        right = comparisons().query("rater == rater.iloc[0]")
+        wrong = right.assign(winner=right["winner"].replace({"a": "b", "b": "a"}))
+    else:
+        right = RATINGS.query("rater == rater.iloc[0]")[[*KEY, "rater", "fluency"]]
+        right = right.rename(columns={"fluency": "value"}).assign(criterion="fluency")
+        wrong = right.assign(value=6 - right["value"])
+    final = right.assign(rater="final", counts=False, reason="final response")
+    adjudicated = pd.concat([wrong.assign(counts=True, reason=""), final])
+    learned = calibrate(tmp_path / "final", adjudicated).out_of_fold
+    pd.testing.assert_frame_equal(learned, calibrate(tmp_path / "right", right).out_of_fold)
+
+
+def test_a_metric_learns_that_faults_are_bad(tmp_path):
+    faults = RATINGS[[*KEY, "rater"]].assign(has_error=RATINGS["fluency"] < 3)
+    with pytest.raises(QgevalError, match="--lower-is-better"):
+        calibrate(tmp_path, faults)
+    calibrate(tmp_path, faults, lower_is_better=["has_error"])
+    assert_prefers_whole_questions(tmp_path, "calibrated_has_error")

@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import PurePath
 from typing import Any
 
@@ -13,8 +14,10 @@ from django.db import transaction
 from annotations.domain.database import batches, insert_rows
 from annotations.domain.items.importing.matching import items_of_inputs, match_items
 from annotations.domain.items.importing.pending import ROWS_AT_ONCE
+from annotations.domain.items.importing.rater_addresses import ADDRESSES, addresses_in
 from annotations.models import ImportedResponse, Project, Study, StudyItem
 from qgeval.specs.manifest import Manifest
+from qgeval.tables.rater_codes import RaterCodes, as_stored_earlier
 from qgeval.tables.source import Source, source_name
 
 # The database's column for each of the table's.
@@ -34,12 +37,19 @@ class NewStudy:
     # All that the rated systems have for the rated inputs, so that a report counts what lacks.
     item_ids: list[int]
     systems: list[str]
+    # By the raters' codes.
+    addresses: dict[str, str]
     # Empty for ratings. For judgements it holds their `task`.
     settings: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(
-        cls, project: Project, sources: Sequence[Source], manifest: Manifest, table: pd.DataFrame
+        cls,
+        project: Project,
+        sources: Sequence[Source],
+        manifest: Manifest,
+        table: pd.DataFrame,
+        codes: RaterCodes,
     ) -> "NewStudy":
         items = items_of_inputs(project, table)
         table = table.assign(item_id=match_items(items, table, table["counts"].to_numpy()))
@@ -47,19 +57,28 @@ class NewStudy:
             table = table.assign(cell="")
         rated = items[items.index.isin(table["item_id"])]
         members = items["input_id"].isin(rated["input_id"]) & items["system"].isin(rated["system"])
+        excluded = tuple(
+            one.model_copy(update={"rater": codes.code(one.rater)}) for one in manifest.exclusions
+        )
         return cls(
             name=(manifest.name or PurePath(source_name(sources[0])).name)[:200],
-            manifest=manifest,
+            manifest=manifest.model_copy(update={"exclusions": excluded}),
             table=table[list(_STORED)],
             item_ids=items.index[members].tolist(),
             systems=list(rated["system"].unique()),
+            addresses=codes.addresses,
         )
 
     def find_in(self, project: Project) -> Study | None:
         """The imported study that has just these responses, on the same scales."""
         manifest = self.manifest
-        # A rater who is named after the file would otherwise change with "ratings (1).csv".
-        columns = [name for name in _STORED if manifest.names_raters or name != "rater"]
+        columns = ["rater", *(name for name in _STORED if name != "rater")]
+
+        def counted(rows: Iterable[tuple[Any, ...]], addresses: Mapping[str, str]) -> Counter[Any]:
+            """A rater who is named after the file would change with "ratings (1).csv"."""
+            person = cache(lambda name: as_stored_earlier(addresses.get(name, name)))
+            return Counter((manifest.names_raters and person(row[0]), row[1:]) for row in rows)
+
         for study in project.studies.filter(state=Study.State.IMPORTED, source=manifest.source):
             responses = study.imported_responses
             if (
@@ -69,9 +88,8 @@ class NewStudy:
                 continue
             cells = _stored_cells(self.table)
             stored = responses.values_list(*(_STORED[name] for name in columns))
-            if Counter(stored.iterator()) == Counter(
-                zip(*(cells[name] for name in columns), strict=True)
-            ):
+            own = zip(*(cells[name] for name in columns), strict=True)
+            if counted(stored.iterator(), addresses_in(study)) == counted(own, self.addresses):
                 return study
         return None
 
@@ -81,7 +99,7 @@ class NewStudy:
             name=self.name,
             state=Study.State.IMPORTED,
             source=self.manifest.source,
-            settings=self.settings,
+            settings=self.settings | ({ADDRESSES: self.addresses} if self.addresses else {}),
             manifest=self.manifest.model_dump(mode="json"),
         )
 

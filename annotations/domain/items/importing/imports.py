@@ -129,8 +129,8 @@ def read_and_check(
             project, tables, reading, settings, manifest=manifest, scale=settings.scale
         )
     signed = _signatures(sources, manifests)
-    lower = settings.lower_is_better
-    return PendingScores.of_files(project, tables, reading, signed=signed, lower_is_better=lower)
+    directions = settings.directions
+    return PendingScores.of_files(project, tables, reading, signed=signed, directions=directions)
 
 
 def _judgement_layout(

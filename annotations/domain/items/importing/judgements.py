@@ -13,6 +13,7 @@ import pandas as pd
 from annotations.domain.items.importing.imported_studies import NewStudy
 from annotations.domain.items.importing.outcome import Imported, names_found
 from annotations.domain.items.importing.pending import PendingImport
+from annotations.domain.items.importing.rater_addresses import codes_in
 from annotations.models import Project
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import Manifest
@@ -33,13 +34,13 @@ class PendingJudgements(PendingImport):
     ) -> None:
         """`manifest` is an export's study.json."""
         notes: Counter[str] = Counter()
-        files = read_judgement_files(sources, reading, notes)
+        files = read_judgement_files(sources, reading, notes, codes_in(project))
         if len(files.tables) > 1:
             raise QgevalError("Comparisons and rankings make two studies. Import each on its own.")
         placings = files.placings()
         given = (manifest or Manifest()).model_dump(mode="json", exclude_unset=True)
         manifest = Manifest.parse({"language": project.language} | given | {"scales": {}})
-        study = NewStudy.of(project, sources, manifest, _as_responses(placings))
+        study = NewStudy.of(project, sources, manifest, _as_responses(placings), files.codes)
         self._study = replace(study, settings={"task": _task(files, placings)})
         self._earlier = self._study.find_in(project)
         count = placings["judgement"].nunique()

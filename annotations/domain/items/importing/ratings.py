@@ -10,6 +10,7 @@ from annotations.domain.items.importing.imported_studies import NewStudy
 from annotations.domain.items.importing.outcome import Imported, names_found
 from annotations.domain.items.importing.pending import PendingImport
 from annotations.domain.items.importing.rated_items import items_among_ratings
+from annotations.domain.items.importing.rater_addresses import codes_in
 from annotations.domain.items.importing.scores import PendingScores
 from annotations.domain.items.item_storage import items_of
 from annotations.models import Project
@@ -45,13 +46,15 @@ class PendingRatings(PendingImport):
         """`manifest` is an export's study.json. `scale` serves the criteria that it lacks."""
         notes: Counter[str] = Counter()
         given = manifest or Manifest()
-        files = read_rating_files(sources, reading, settings, notes, given, scale)
-        scales = settle_scales(files, given.scales, scale, settings.lower_is_better)
+        files = read_rating_files(
+            sources, reading, settings, notes, given, scale, codes_in(project)
+        )
+        scales = settle_scales(files, given.scales, scale, settings.directions, given.accepted)
         table = _as_stored(files, scales)
         settled = _manifest(project, given, files, scales)
 
         def match_to_items() -> None:
-            self._study = NewStudy.of(project, sources, settled, table)
+            self._study = NewStudy.of(project, sources, settled, table, files.codes)
             self._scores = _pending_scores(project, files, settings, notes)
 
         self._match_to_items = match_to_items
@@ -132,9 +135,9 @@ def _pending_scores(
     project: Project, files: RatingFiles, settings: RatingColumns, notes: Counter[str]
 ) -> PendingScores | None:
     criteria = set(map(fold, files.ratings["criterion"].unique()))
-    lower = [name for name in settings.lower_is_better if fold(name) not in criteria]
+    others = {name: one for name, one in settings.directions.items() if fold(name) not in criteria}
     if files.scores is not None:
-        return PendingScores(project, files.scores, notes, signed={}, lower_is_better=lower)
-    if lower:
-        raise QgevalError(f"There is no criterion or metric {quoted(lower[0])}.")
+        return PendingScores(project, files.scores, notes, signed={}, directions=others)
+    if others:
+        raise QgevalError(f"There is no criterion or metric {quoted(min(others))}.")
     return None

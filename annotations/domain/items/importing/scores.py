@@ -1,7 +1,7 @@
 """Importing scores that were computed elsewhere."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -38,11 +38,11 @@ class PendingScores(PendingImport):
         reading: Reading,
         *,
         signed: Mapping[str, MetricInfo],
-        lower_is_better: Collection[str],
+        directions: Mapping[str, bool],
     ) -> Self:
         notes: Counter[str] = Counter()
         table = merge_scores([read_scores(one, notes=notes, **reading) for one in sources])
-        return cls(project, table, notes, signed=signed, lower_is_better=lower_is_better)
+        return cls(project, table, notes, signed=signed, directions=directions)
 
     def __init__(
         self,
@@ -51,10 +51,10 @@ class PendingScores(PendingImport):
         notes: Counter[str],
         *,
         signed: Mapping[str, MetricInfo],
-        lower_is_better: Collection[str],
+        directions: Mapping[str, bool],
     ) -> None:
         names, files = metric_columns(table), ", ".join(table["file"].unique())
-        if unknown := sorted(set(lower_is_better) - set(names)):
+        if unknown := sorted(set(directions) - set(names)):
             raise TableError(files, f"has no metric {quoted(unknown[0])}.")
         self._table, self._ids = table, match_items(items_of_inputs(project, table), table)
         existing = {name: info_of(metric) for name, metric in current_metrics(project).items()}
@@ -64,7 +64,7 @@ class PendingScores(PendingImport):
             if name not in signed and info.signature != UNSIGNED:
                 cause = f"the project computes {quoted(name)} itself. Rename that column."
                 raise TableError(files, cause)
-            lower = info.lower_is_better or name in lower_is_better
+            lower = directions.get(name, info.lower_is_better)
             self._infos[name] = info.model_copy(update={"lower_is_better": lower})
         self._earlier = self._same_metrics(project)
         for name, metric in self._earlier.items():
