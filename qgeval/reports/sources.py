@@ -79,7 +79,7 @@ class Sources:
         """The items may come from the table of responses, and so have its column of raters."""
         items = self.items
         if items is not None:
-            items = codes.in_columns(items, items.columns.difference(ITEM_COLUMNS))
+            items = codes.in_columns(items, items.columns.difference([*ITEM_COLUMNS]))
         return replace(self, codes=codes, items=items)
 
 

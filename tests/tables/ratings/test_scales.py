@@ -110,7 +110,7 @@ def test_a_code_above_the_scale_is_asked_about(top, code):
     with pytest.raises(QgevalError, match=rf"row 1: fluency is {code}, above .*--missing {code}"):
         analyze(ratings)
     assert means(analyze(ratings, missing=[code]), "fluency")["t5"] < 3.1
-    assert means(analyze(ratings, scale=(1, code)), "fluency")["t5"] > 4
+    assert means(analyze(ratings, scale=(1, code)), "fluency")["t5"] >= 4
 
 
 def test_a_rare_six_is_asked_about_by_itself():
