@@ -123,7 +123,7 @@ def _refuse_faults(ratings: pd.DataFrame, criteria: Collection[str]) -> None:
             f"{', '.join(faults)} may measure {'a fault' if len(faults) == 1 else 'faults'}, so "
             "it is not known whether lower or higher is better.",
             hint=f'If a high value or a yes is bad, give --lower-is-better "{names}". If it is '
-            f'good, give --higher-is-better "{names}".',
+            f'good, give --higher-is-better "{names}". For types of fault, give --categories.',
         )
 
 

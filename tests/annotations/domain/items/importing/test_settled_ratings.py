@@ -9,6 +9,8 @@ from annotations.domain.descriptions import describe_study_fully
 from annotations.domain.items.importing.imports import import_files, preview_files
 from annotations.domain.results import reports
 from annotations.domain.results.export import write_export
+from annotations.domain.studies import lifecycle
+from annotations.domain.studies.simulation import simulate_study
 from annotations.domain.training.study_pairs import pairs_of
 from annotations.models import Role, Study
 from qgeval.specs.report import ReportSettings
@@ -52,6 +54,16 @@ def test_a_direction_is_asked_for_once(upload, owner, project, tmp_path):
     assert ranking(lower, tmp_path) == ["beta", "alpha"]
     assert ranking(higher, tmp_path) == ["alpha", "beta"]
     assert ranking(lower, tmp_path, higher_is_better=("toxicity",)) == ["alpha", "beta"]
+
+
+def test_a_hosted_study_is_never_asked(owner, project, add_items, tmp_path):
+    add_items()
+    criterion = {"name": "errors_made", "title": "Errors", "definition": "Is it free of errors?"}
+    criterion["labels"] = ["Poor", "Fair", "Good", "Very good"]
+    draft = lifecycle.create_study(owner, project, {"name": "Hosted", "criteria": [criterion]})
+    study = simulate_study(owner, draft, lambda *_: 0.5)
+    report = reports.write_report(study, ReportSettings(formats=("csv",), resamples=200), tmp_path)
+    assert "Values of errors_made: 1 to 4, higher is better." in report.understood
 
 
 def test_ratings_that_were_stored_without_a_question_still_serve(upload, owner, tmp_path):
