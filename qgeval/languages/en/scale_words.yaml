@@ -1,5 +1,5 @@
 # Scales whose words are read as numbers. Each lists its points, lowest first; a bar separates
-# the words for one point. Where a file's words fit several scales, the first is taken.
+# the words for one point.
 - ["No | N | False | F", "Yes | Y | True | T"]
 - [Reject | Rejected | Unacceptable, Accept | Accepted | Acceptable]
 - [Incorrect | Wrong, Correct | Right]
@@ -31,6 +31,7 @@
 - [Bad, Poor, Fair, Good, Excellent]
 - [Never, Rarely | Seldom, Sometimes, Often, Always]
 - [Not at all, Slightly, Moderately | Somewhat, Very, Extremely]
+- [Low, Medium | Moderate, High]
 - [Very low, Low, Medium | Moderate, High, Very high]
 - - Very dissatisfied
   - Dissatisfied

@@ -24,6 +24,7 @@
 - [Muy mala | Muy malo, Mala | Malo, Regular | Aceptable, Buena | Bueno, Excelente]
 - [Mala | Malo, Regular, Buena | Bueno, Muy buena | Muy bueno, Excelente]
 - [Nunca, Rara vez | Casi nunca, A veces, A menudo | Casi siempre, Siempre]
+- [Bajo | Baja, Medio | Media, Alto | Alta]
 - [Muy bajo | Muy baja, Bajo | Baja, Medio | Media, Alto | Alta, Muy alto | Muy alta]
 - - Muy insatisfecho
   - Insatisfecho

@@ -32,5 +32,6 @@
   - Ótimo | Ótima | Excelente
 - [Ruim | Fraco | Fraca, Regular | Razoável, Bom | Boa, Muito bom | Muito boa, Excelente | Ótimo | Ótima]
 - [Nunca, Raramente, Às vezes, Frequentemente | Muitas vezes, Sempre]
+- [Baixo | Baixa, Médio | Média, Alto | Alta]
 - [Muito baixo | Muito baixa, Baixo | Baixa, Médio | Média, Alto | Alta, Muito alto | Muito alta]
 - [Muito insatisfeito, Insatisfeito, Neutro | Indiferente, Satisfeito, Muito satisfeito]

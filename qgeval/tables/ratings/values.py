@@ -25,6 +25,7 @@ from qgeval.tables.ratings.words import (
 from qgeval.tables.source import TableError, quoted
 
 _MOST_WORDS = 7
+_EXPORT_HINT = "If the file is from an export of qgeval's, it needs that export's study.json too."
 _WORDS_HINT = (
     "Give the words of its scale with --labels, lowest first, or a word for no rating with "
     "--missing. If its values have no order, name it in --categories. If it holds no "
@@ -135,7 +136,8 @@ def not_ratings(column: Column) -> TableError:
     cause = (
         f"{column.name} is {quoted(column.texts[code])}, not a number or a word of a known scale."
     )
-    return column.error(code, cause, _WORDS_HINT)
+    is_exported = column.texts[code].startswith("{")
+    return column.error(code, cause, _EXPORT_HINT if is_exported else _WORDS_HINT)
 
 
 def _category(text: str, known: Sequence[str]) -> str:

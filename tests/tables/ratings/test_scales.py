@@ -160,3 +160,21 @@ def test_a_scale_must_fit_some_criterion():
     report = analyze(table(fluency=words, answerable=["yes", "no"]), scale=(0, 4))
     assert means(report, "fluency") == {"t5": 0, "bart": 4}
     assert means(report, "answerable") == {"t5": 1, "bart": 0}
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["Low", "High", "Medium", "High"], {"t5": 1.5, "bart": 3}),
+        (["Baixa", "Alta", "Média", "Alta"], {"t5": 1.5, "bart": 3}),
+        (["Low", "High", "Medium", "Very high"], {"t5": 2.5, "bart": 4.5}),
+    ],
+)
+def test_low_medium_and_high_are_three_points_unless_a_further_one_is_used(words, expected):
+    assert means(analyze(table(relevance=words)), "relevance") == expected
+
+
+def test_an_exports_responses_ask_for_its_study_json():
+    rows = table(criterion=["answer"], value=['{"by": "option", "right": true, "text": "900"}'])
+    with pytest.raises(QgevalError, match=r"needs that export's study\.json"):
+        analyze(rows)
