@@ -11,10 +11,12 @@ from typing import Unpack, get_args
 from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables.cells import CellError, to_name, to_rank
 from qgeval.tables.columns import ITEMS, fold
+from qgeval.tables.fallbacks import check_fallbacks
 from qgeval.tables.inputs import InputReader, extra_cells
 from qgeval.tables.options import is_about_options, with_options
 from qgeval.tables.records import Item, ItemStatus
-from qgeval.tables.source import Frame, Source, TableError, as_files, quoted
+from qgeval.tables.source import Frame, Sheet, Source, TableError, as_files, quoted
+from qgeval.tables.summary_rows import without_summary_rows
 from qgeval.tables.table import Table, open_tables
 from qgeval.tables.writing import write_table
 
@@ -57,7 +59,9 @@ def placed_items(
     seen: list[tuple[Table, dict[int, int]]] = []
     with ExitStack() as opened:
         files = (open_tables(file, ITEMS, reading, notes) for file in as_files(source))
-        for table in [table for file in files for table in opened.enter_context(file)]:
+        tables = [table for file in files for table in opened.enter_context(file)]
+        check_fallbacks(tables, reading.get("columns") or {})
+        for table in tables:
             rows: dict[int, int] = {}
             seen.append((table, rows))
             for number, passage, item in _items(table, _suspects(table, reading)):
@@ -79,8 +83,13 @@ def placed_items(
 
 def items_in_rows(files: Sequence[Source], reading: Reading) -> Iterator[tuple[str, int, Item]]:
     """As `placed_items`, for tables of ratings, in which an item comes once for each rater."""
+    mapping = ReadOptions.of(reading).columns
+
+    def convert(sheet: Sheet) -> tuple[Sheet, Mapping[str, str]]:
+        return without_summary_rows(sheet, mapping, Counter()), mapping
+
     for file in files:
-        with open_tables(file, ITEMS, reading, None) as tables:
+        with open_tables(file, ITEMS, reading, None, convert) as tables:
             for table in tables:
                 for number, _, item in _items(table, _suspects(table, reading)):
                     yield table.sheet.name, number, item

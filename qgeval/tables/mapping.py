@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from math import prod
 
 from qgeval.errors import QgevalError
 
@@ -70,3 +71,22 @@ def split_cell(pattern: str, text: str) -> list[str] | None:
             return None
         parts.append(part)
     return [*parts, rest]
+
+
+def split_headers(pattern: str, headers: Iterable[str]) -> dict[str, list[str]]:
+    """The parts of each header that fits.
+
+    Two parts are cut at the last joint if that gives fewer names, as for `Answer fit 1`.
+    """
+    cut = {header: split_cell(pattern, header) for header in headers}
+    early = {header: parts for header, parts in cut.items() if parts and all(parts)}
+    if len(names_in(pattern)) != 2:
+        return early
+    joint = _PART.split(pattern)[2]
+    late = {header: joint.join(parts).rsplit(joint, 1) for header, parts in early.items()}
+    is_whole = all(len(parts) == 2 and all(parts) for parts in late.values())
+    return min(early, late, key=_combinations) if is_whole else early
+
+
+def _combinations(cut: Mapping[str, list[str]]) -> int:
+    return prod(len(set(side)) for side in zip(*cut.values(), strict=True))

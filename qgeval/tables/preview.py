@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables import limits
 from qgeval.tables.cells import CellError
 from qgeval.tables.columns import Layout, fold, is_bookkeeping, match_columns
-from qgeval.tables.mapping import SKIP, is_pattern, is_skip, names_in
+from qgeval.tables.header_patterns import with_systems_pattern
+from qgeval.tables.mapping import SHEET, SKIP, is_pattern, is_skip, names_in
+from qgeval.tables.sheet_titles import shares_most_headers
 from qgeval.tables.sheets import open_sheets
 from qgeval.tables.shown_cells import TEXT_COLUMNS, with_text_as_shown
 from qgeval.tables.source import Sheet, Source
@@ -64,19 +66,21 @@ def preview(source: Source, layout: Layout, reading: Reading) -> list[SheetPrevi
     options = ReadOptions.of(reading)
     mapping = options.columns
     with open_sheets(source, layout, options) as sheets:
-        chosen = sheets_to_read(sheets, layout, mapping, Counter())
-        return [
-            _preview(sheet, layout, mapping)
-            for sheet in sheets
-            if sheet in chosen or _shares_most_headers(sheet, chosen[0])
-        ]
+        chosen, role = sheets_to_read(sheets, layout, mapping, Counter())
+        shown = [one for one in sheets if one in chosen or shares_most_headers(one, chosen[0])]
+        previews = [_preview(sheet, layout, mapping) for sheet in shown]
+    if role or (len(previews) > 1 and layout.name in _MEASURES):
+        return [_with_title_column(one, role) for one in previews]
+    return previews
 
 
-def _shares_most_headers(sheet: Sheet, other: Sheet) -> bool:
-    """As when each system has a sheet, whose column of questions is named after it."""
-    headers = set(map(fold, header_of(other)))
-    shared = headers.intersection(map(fold, header_of(sheet)))
-    return len(shared) >= len(headers) / 2
+def _with_title_column(sheet: SheetPreview, role: str) -> SheetPreview:
+    """So that the user can say what the sheets' titles stand for, as for any column."""
+    if any(fold(column.header) == SHEET for column in sheet.columns):
+        return sheet
+    rows = max((len(column.cells) for column in sheet.columns), default=0)
+    title = ColumnPreview(SHEET, role, "the sheet's title", [sheet.title] * rows)
+    return replace(sheet, columns=[*sheet.columns, title])
 
 
 def _preview(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> SheetPreview:
@@ -86,7 +90,7 @@ def _preview(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> SheetP
     rows = [_as_read(cells, len(header), found) for cells in islice(filled, _ROWS)]
     parts = {name for ours in found if is_pattern(ours) for name in names_in(ours)}
     roles = {place: ours for ours, place in found.items() if ours not in parts}
-    stacked = stacked_columns(sheet, mapping)
+    stacked = stacked_columns(sheet, with_systems_pattern(sheet, layout, mapping))
     roles |= {column.position: column.ours for column in stacked}
     found |= {name: column.position for column in stacked for name in column.parts}
     columns = [

@@ -13,6 +13,7 @@ from qgeval.tables import limits
 from qgeval.tables.cells import is_missing, to_number
 from qgeval.tables.columnar import Column, Columns, refuse_repeats
 from qgeval.tables.columns import SCORES, is_bookkeeping
+from qgeval.tables.fallbacks import check_fallbacks
 from qgeval.tables.source import EmptyTableError, Source, quoted
 from qgeval.tables.table import Table, open_tables
 
@@ -28,6 +29,7 @@ def read_scores(
 ) -> pd.DataFrame:
     """`SCORE_KEYS`, floats for each metric (NaN where there is no score), `file` and `row`."""
     with open_tables(source, SCORES, reading, notes) as tables:
+        check_fallbacks(tables, reading.get("columns") or {})
         return merge_scores([_read(table) for table in tables])
 
 

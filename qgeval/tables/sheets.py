@@ -14,7 +14,7 @@ from qgeval.tables.columns import INPUTS, PREFERENCES, RATINGS, Layout, fold
 from qgeval.tables.delimited import delimited_rows, find_separator
 from qgeval.tables.encoding import open_text
 from qgeval.tables.file_kinds import file_kind
-from qgeval.tables.headers import from_header
+from qgeval.tables.headers import NoHeaderError, from_header
 from qgeval.tables.json_rows import Records, is_json, json_records, record_rows
 from qgeval.tables.mapping import SHEET
 from qgeval.tables.source import (
@@ -85,14 +85,21 @@ def _workbook_sheets(
     book: dict[str, Iterator[Row]], name: str, layout: Layout, options: ReadOptions
 ) -> list[Sheet]:
     titles = _chosen_titles(list(book), layout, options.columns.get(SHEET, ""), name)
-    sheets = []
+    sheets, faults = [], []
     for title in titles:
         sheet_name = f'{name}, sheet "{title}"' if len(titles) > 1 else name
-        rows = from_header(book[title], sheet_name, layout, options)
+        try:
+            rows = from_header(book[title], sheet_name, layout, options)
+        except NoHeaderError as fault:
+            # A sheet of instructions may end above the row that the other sheets' headers are in.
+            faults.append(fault)
+            continue
         number, header = next(rows, (0, ()))
         if header:
             sheet = Sheet(sheet_name, title, header, number, rows, titles=list(book))
             sheets.append(_adapted(sheet, layout, options))
+    if faults and not sheets:
+        raise faults[0]
     return sheets
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 from qgeval.tables.cells import Row
 from qgeval.tables.columns import RATINGS, fold, is_bookkeeping, match_columns
-from qgeval.tables.mapping import is_pattern, names_in, question_columns, split_cell
+from qgeval.tables.mapping import is_pattern, names_in, question_columns, split_headers
+from qgeval.tables.names import is_like_a_numbering
 from qgeval.tables.source import Sheet, TableError, quoted
+from qgeval.tables.summary_labels import is_a_statistic
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ def in_long_form(sheet: Sheet, mapping: Mapping[str, str]) -> tuple[Sheet, Mappi
     if not columns:
         return sheet, mapping
     _refuse_chance_fits(sheet, columns)
+    means = filter(is_a_statistic, map(str.strip, sheet.header))
+    sheet = replace(sheet, never_criteria=sheet.never_criteria.union(means))
     return stack(sheet, columns), _mapping_after_stacking(mapping)
 
 
@@ -33,21 +37,53 @@ def stacked_columns(sheet: Sheet, mapping: Mapping[str, str]) -> list[StackedCol
     named = {fold(theirs) for theirs in mapping.values()}
     if "value" in patterns:
         # A pattern as loose as `{criterion}_{rater}` would otherwise fit `input_id` too.
-        known = match_columns(sheet.header, RATINGS, {"value": ""}).values()
-        named |= {fold(sheet.header[position]) for position in known}
-        named |= {fold(header) for header in sheet.header if is_bookkeeping(header)}
-        named |= set(map(fold, sheet.never_criteria))
+        named |= set(map(fold, sheet.header)) - set(map(fold, headers_of_values(sheet, mapping)))
+    headers = [one for one in sheet.header if one.strip() and fold(one) not in named]
+    cuts = {ours: split_headers(pattern, headers) for ours, pattern in patterns.items()}
     found = _question_columns(sheet, mapping)
     for position, header in enumerate(sheet.header):
-        if not header.strip() or fold(header) in named:
-            continue
         for ours, pattern in patterns.items():
-            values = split_cell(pattern, header)
-            if values and all(values):
+            if values := cuts[ours].get(header):
                 parts = dict(zip(names_in(pattern), values, strict=True))
                 found.append(StackedColumn(position, ours, parts))
                 break
-    return found
+    if not found:
+        return []
+    return _without_other_contents(found, match_columns(sheet.header, RATINGS, mapping))
+
+
+def headers_of_values(sheet: Sheet, mapping: Mapping[str, str]) -> list[str]:
+    """Those that name no column of ours, and no ids, times or remarks."""
+    known = match_columns(sheet.header, RATINGS, {"value": ""}).values()
+    others = {fold(one) for one in (*mapping.values(), *sheet.never_criteria)}
+    others |= {fold(sheet.header[position]) for position in known}
+    return [
+        header
+        for header in map(str.strip, sheet.header)
+        if header and fold(header) not in others
+        if not (is_bookkeeping(header) or is_like_a_numbering(header))
+    ]
+
+
+def _without_other_contents(
+    columns: list[StackedColumn], known: Mapping[str, int]
+) -> list[StackedColumn]:
+    """Beside the ratings that fit a pattern, there may be their means, and systems' questions."""
+    criteria = Counter(column.parts.get("criterion") for column in columns)
+    ratings, questions = [], []
+    for column in columns:
+        parts = dict(column.parts)
+        criterion = parts.pop("criterion", "")
+        is_text = "question" in match_columns([criterion], RATINGS, {})
+        is_mean = any(is_a_statistic(parts.get(name, "")) for name in ("rater", "system"))
+        # A total that each system or rater has is a criterion like the others.
+        is_mean |= is_a_statistic(criterion) and criteria[criterion] == 1
+        if column.ours != "value" or not (is_text or is_mean):
+            ratings.append(column)
+        elif is_text and "question" not in known:
+            questions.append(StackedColumn(column.position, "question", parts))
+    has_ratings = any(column.ours == "value" for column in ratings)
+    return [*ratings, *questions] if has_ratings else columns
 
 
 def stack(sheet: Sheet, columns: Sequence[StackedColumn]) -> Sheet:

@@ -13,6 +13,8 @@ from qgeval.tables.cells import CellError, Row, check_text
 from qgeval.tables.columns import (
     ITEMS,
     OUR_NAMES,
+    RATINGS,
+    SCORES,
     Layout,
     check_mapping,
     check_question,
@@ -20,13 +22,27 @@ from qgeval.tables.columns import (
     match_columns,
 )
 from qgeval.tables.formulas import unescape
-from qgeval.tables.mapping import is_pattern, names_in, split_cell
+from qgeval.tables.header_patterns import pattern_advice, with_systems_pattern
+from qgeval.tables.mapping import SHEET, is_pattern, names_in, split_cell
+from qgeval.tables.names import names_inputs
+from qgeval.tables.sheet_titles import (
+    mapped_role,
+    shares_most_headers,
+    titles_are_systems,
+    with_title_as,
+)
 from qgeval.tables.sheets import open_sheets
 from qgeval.tables.shown_cells import TEXT_COLUMNS, with_text_as_shown
 from qgeval.tables.source import EmptyTableError, Sheet, Source, TableError, quoted, source_name
-from qgeval.tables.stacking import in_long_form
+from qgeval.tables.stacking import headers_of_values, in_long_form
+from qgeval.tables.summary_labels import is_a_statistic
+from qgeval.tables.summary_rows import without_summary_rows
 
 _UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
+_OTHER_PATTERNS = (
+    'If each system has a column, give --column "value={system}", or a longer pattern of the '
+    'headers, such as --column "value={input_id} {system} [{criterion}]".'
+)
 
 
 @dataclass(frozen=True)
@@ -107,10 +123,12 @@ def open_tables(
     reading: Reading,
     notes: Counter[str] | None,
     convert: Callable[[Sheet], tuple[Sheet, Mapping[str, str]]] | None = None,
+    file_label: str = "",
 ) -> Iterator[list[Table]]:
     """The sheets that hold a table of this layout; there is at least one.
 
-    `convert` may put another sheet and column mapping in the place of each.
+    `convert` may put another sheet and column mapping in the place of each. `file_label` stands
+    in for the file's name, where that would name a rater or a system.
     """
     name, options = source_name(source), ReadOptions.of(reading)
     mapping = options.columns
@@ -122,15 +140,20 @@ def open_tables(
     with open_sheets(source, layout, options) as sheets:
         if not sheets:
             raise TableError(name, "is empty.")
-        sheets = sheets_to_read(sheets, layout, mapping, notes)
-        if len(sheets) == 1:
-            sheets = [replace(sheets[0], label=options.system or PurePath(name).stem)]
+        sheets, role = sheets_to_read(sheets, layout, mapping, notes)
+        label = options.system or file_label or PurePath(name).stem
         tables = []
         for sheet in sheets:
+            if layout in (RATINGS, SCORES):
+                sheet = without_summary_rows(sheet, mapping, notes)
+            sheet = with_title_as(sheet, role, layout, label)
+            if len(sheets) == 1 or role == "rater":
+                sheet = replace(sheet, label=label)
             sheet, own_mapping = convert(sheet) if convert else (sheet, mapping)
             if sheet.doubt:
                 raise sheet.doubt
             notes.update(sheet.notes)
+            own_mapping = with_systems_pattern(sheet, layout, own_mapping)
             long_sheet, long_mapping = in_long_form(sheet, own_mapping)
             tables.append(make_table(long_sheet, layout, long_mapping, notes))
         yield tables
@@ -138,16 +161,47 @@ def open_tables(
 
 def sheets_to_read(
     sheets: list[Sheet], layout: Layout, mapping: Mapping[str, str], notes: Counter[str]
-) -> list[Sheet]:
-    """Those that have the needed columns, or else the one most likely meant."""
+) -> tuple[list[Sheet], str]:
+    """Those with the needed columns, or else the one most likely meant.
+
+    Then the name of our column that their titles fill, if any.
+    """
+    role = mapped_role(layout, mapping)
     if len(sheets) < 2:
-        return sheets
-    fitting = [sheet for sheet in sheets if not _missing(sheet, layout, mapping)]
-    fitting = fitting or [sheet for sheet in sheets if not _lacks(sheet, layout, mapping)]
+        return sheets, role
+    candidates = _sheets_of_values(sheets, layout, mapping)
+    likeliest = max(candidates, key=lambda sheet: len(header_of(sheet)))
+    alike = [sheet for sheet in candidates if shares_most_headers(sheet, likeliest)]
+    lack_systems = all("system" in _lacks(sheet, layout, mapping) for sheet in candidates)
+    if not role and lack_systems and titles_are_systems(alike, layout, mapping):
+        role, candidates = "system", alike
+    titled = [(sheet, with_title_as(sheet, role, layout)) for sheet in candidates]
+    fitting = [sheet for sheet, own in titled if not _missing(own, layout, mapping)]
+    fitting = fitting or [sheet for sheet, own in titled if not _lacks(own, layout, mapping)]
     for sheet in sheets:
         if fitting and sheet not in fitting:
             notes[f"sheets without {layout.name} left out ({sheet.label})"] += 1
-    return fitting or [max(sheets, key=lambda sheet: len(header_of(sheet)))]
+    return fitting or [likeliest], role
+
+
+def _sheets_of_values(
+    sheets: list[Sheet], layout: Layout, mapping: Mapping[str, str]
+) -> list[Sheet]:
+    """Without the instructions, passages and summaries that stand beside ratings or scores."""
+    if layout not in (RATINGS, SCORES):
+        return sheets
+    sheets = [sheet for sheet in sheets if len(header_of(sheet)) > 1] or sheets
+    sheets = [sheet for sheet in sheets if not is_a_statistic(sheet.label)] or sheets
+    rated = [sheet for sheet in sheets if _rates_inputs(sheet, layout, mapping)]
+    is_only_a_list = len(rated) == 1 and _lacks(rated[0], layout, mapping)
+    return sheets if is_only_a_list or not rated else rated
+
+
+def _rates_inputs(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> bool:
+    sheet, mapping = in_long_form(sheet, mapping)
+    known = match_columns(sheet.header, layout, mapping)
+    has_values = "value" in known or bool(headers_of_values(sheet, mapping))
+    return has_values and (names_inputs(sheet.header, known) or {"system", "rater"} <= known.keys())
 
 
 def header_of(sheet: Sheet) -> list[str]:
@@ -159,7 +213,7 @@ def header_of(sheet: Sheet) -> list[str]:
 
 def _missing(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> dict[str, str]:
     """The needed columns that the sheet lacks, each with the header mapped to it, if any."""
-    sheet, mapping = in_long_form(sheet, mapping)
+    sheet, mapping = in_long_form(sheet, with_systems_pattern(sheet, layout, mapping))
     found = match_columns(sheet.header, layout, mapping)
     used = layout.synonyms.keys() - layout.incidental
     mapped = {name: theirs for ours, theirs in mapping.items() if theirs for name in names_in(ours)}
@@ -183,7 +237,7 @@ def make_table(
     try:
         _check_header(header)
         for name, theirs in _lacks(sheet, layout, mapping).items():
-            raise _lacking(name, theirs, header)
+            raise _lacking(name, theirs, header, _systems_advice(sheet, layout, mapping))
         if layout is ITEMS:
             check_question(header, known, mapping)
     except CellError as error:
@@ -207,7 +261,7 @@ def make_table(
     return Table(sheet, header, known, further, notes, splits)
 
 
-def _lacking(ours: str, theirs: str, header: Sequence[str]) -> CellError:
+def _lacking(ours: str, theirs: str, header: Sequence[str], about_systems: str) -> CellError:
     shown = ", ".join(map(quoted, header[:20])) + (", ..." if len(header) > 20 else "")
     listing = f"Its columns are {shown}."
     if theirs:
@@ -217,13 +271,21 @@ def _lacking(ours: str, theirs: str, header: Sequence[str]) -> CellError:
     if ours == "question":
         hint += " Repeat that for a column of each system."
     if ours == "system":
-        hint += (
-            " If the headers name the systems, give their pattern, such as "
-            '--column "value={input_id} {system} [{criterion}]". For the ratings of one '
-            "system, give --column system= with nothing after it. For comparisons, map "
-            "system_a, system_b and winner."
-        )
+        hint += f" {about_systems} For comparisons, map system_a, system_b and winner."
     return CellError(f'has no "{ours}" column.', hint)
+
+
+def _systems_advice(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> str:
+    from_headers = pattern_advice(sheet, layout, mapping)
+    if len(sheet.titles) > 1:
+        from_titles = (
+            f"If each sheet holds a system, give --column system={SHEET}. If each holds a rater's "
+            f"ratings of one system, give --column rater={SHEET} --column system= with nothing "
+            "after it."
+        )
+    else:
+        from_titles = "For the ratings of one system, give --column system= with nothing after it."
+    return f"{from_headers} {from_titles}" if from_headers else f"{from_titles} {_OTHER_PATTERNS}"
 
 
 def _check_header(header: Sequence[str]) -> None:

@@ -1,7 +1,5 @@
 """Files as pandas saves them by default."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,6 @@ from hypothesis import strategies as st
 
 from qgeval.tables.cells import to_texts
 from qgeval.tables.items import read_items
-from qgeval.tables.ratings import read_ratings
 
 REFERENCES = [["Quando?", "Qual é a 'data', então?"], ["ما هذا؟"], []]
 
@@ -37,9 +34,3 @@ def test_a_column_of_lists_gives_several_references(tmp_path, suffix, save, cell
 def test_any_printed_list_is_read_back(texts):
     assert to_texts(repr(texts)) == texts
     assert to_texts(f"{texts!r}?") == [f"{texts!r}?"]
-
-
-def test_criteria_that_files_spell_differently_are_noted():
-    keys, notes = {"id": [1], "system": "a", "rater": "r"}, Counter()
-    read_ratings([pd.DataFrame(keys | {name: 1}) for name in ("Fluência", "fluencia")], notes=notes)
-    assert notes == {"criteria that differ only in case, accents or spaces, kept apart": 1}

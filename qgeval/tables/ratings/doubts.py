@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from qgeval.tables.ratings.criterion_names import is_like_a_criterion
+from qgeval.tables.names import is_like_a_criterion
 from qgeval.tables.source import quoted
 from qgeval.tables.table import Table
 

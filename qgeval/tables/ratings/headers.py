@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from qgeval.specs.metrics import METRICS
 from qgeval.tables.columns import RATINGS, fold, header_words, is_bookkeeping
+from qgeval.tables.names import is_like_a_numbering
 from qgeval.tables.source import quoted
 from qgeval.tables.stacking import StackedColumn, stack
 from qgeval.tables.table import Table, make_table
@@ -51,7 +52,9 @@ def is_metric(header: str) -> bool:
 
 
 def is_never_a_criterion(header: str) -> bool:
-    return is_bookkeeping(header) or _NOT_A_RATING.fullmatch(header_words(header)) is not None
+    if is_bookkeeping(header) or is_like_a_numbering(header):
+        return True
+    return _NOT_A_RATING.fullmatch(header_words(header)) is not None
 
 
 def with_further(table: Table, headers: Iterable[str]) -> Table:
@@ -96,7 +99,7 @@ def _rater_and_criterion(header: str) -> dict[str, str] | None:
     return None
 
 
-def _refuse_numbered(table: Table, headers: Iterable[str]) -> None:
+def _refuse_numbered(table: Table, headers: Collection[str]) -> None:
     """`fluency_1` and `fluency_2` may be two raters' ratings, or two criteria."""
     first_of_stem: dict[str, str] = {}
     for header in headers:
@@ -106,8 +109,18 @@ def _refuse_numbered(table: Table, headers: Iterable[str]) -> None:
         stem, joint = found["stem"], found["joint"]
         first = first_of_stem.setdefault(stem, header)
         if first != header and stem.lower() not in _NUMBERED_CRITERIA:
-            pattern = f"{{criterion}}{joint}{{rater}}" if joint else f"{stem}{{rater}}"
+            advice = _advice_on_raters(stem, joint, headers)
             raise table.error(
                 f"{quoted(first)} and {quoted(header)} may be two raters or two criteria.",
-                hint=f'For raters, give --column "value={pattern}". For criteria, give --criteria.',
+                hint=f"For raters, {advice}. For criteria, give --criteria.",
             )
+
+
+def _advice_on_raters(stem: str, joint: str, headers: Collection[str]) -> str:
+    if joint:
+        return f'give --column "value={{criterion}}{joint}{{rater}}"'
+    # No pattern can cut a header that has nothing between its parts.
+    stems = {found["stem"] for found in map(_NUMBERED.fullmatch, headers) if found}
+    if len(stems) > 1:
+        return f'write their headers as "{stem} rater 1"'
+    return f'give --column "value={stem}{{rater}}"'

@@ -1,6 +1,5 @@
 """Telling inputs and items apart in a ratings table that has no column of ids."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -9,28 +8,73 @@ import pandas as pd
 
 from qgeval.tables.cells import to_number
 from qgeval.tables.columnar import Column, Columns
-from qgeval.tables.columns import header_words, is_reference
+from qgeval.tables.columns import header_words, is_bookkeeping, is_reference
 from qgeval.tables.inputs import input_id_of, passage_id_of
+from qgeval.tables.names import is_like_a_numbering, is_like_an_id
 from qgeval.tables.source import quoted
 
-_INPUT = re.compile(
-    r"(item|group|question|prompt|segment|seg|sentence|sent|source|example|sample|instance|input"
-    r"|pair|stimulus|mr)_?(id|no|num|number|idx|index)|item|example|sample|instance|stimulus"
-)
 
-
-def id_column(columns: Columns, rows: pd.DataFrame, spare: Sequence[Column]) -> Column | None:
-    """A column such as `item` or `group_id`. One that only behaves like it is asked about."""
+def named_id_column(columns: Columns, rows: pd.DataFrame, spare: Sequence[Column]) -> Column | None:
+    """A column such as `item` or `group_id`."""
     has_passages = "context" in columns.table.known
     for column in spare:
-        if _INPUT.fullmatch(header_words(column.name)) and (
-            not has_passages or _spans_systems(column, rows)
-        ):
-            columns.table.notes[f"inputs told apart by the column {column.name}"] += len(
-                column.texts
-            )
+        if is_like_an_id(column.name) and (not has_passages or _spans_systems(column, rows)):
             return column
-    names = [] if has_passages else list(filter(_may_hold_names, spare))
+    return None
+
+
+def numbering_column(
+    columns: Columns, rows: pd.DataFrame, spare: Sequence[Column]
+) -> Column | None:
+    """A column such as `Q#` or `Nº`, unless this sheet alone shows that it numbers no inputs."""
+    for column in spare:
+        if not is_like_a_numbering(column.name) or not all(map(str.strip, column.texts)):
+            continue
+        keys = rows[["system", "rater", "criterion"]].assign(id=column.codes)
+        if "rater" in columns.table.known and keys.duplicated().any():
+            continue
+        if rows["system"].nunique() > 1:
+            if _spans_systems(column, rows):
+                return column
+        # Rows that are numbered straight through give each rater of a question another number.
+        elif rows["rater"].nunique() == 1 or keys.groupby("id")["rater"].nunique().max() > 1:
+            return column
+    return None
+
+
+def numbered_rows(columns: Columns, rows: pd.DataFrame, numbers: Column) -> pd.DataFrame:
+    """What `numbers_fit_inputs` needs of a sheet."""
+    passages = columns.get("context").parse(str.strip)
+    return rows[["system", "rater", "question"]].assign(input_id=numbers.names(), context=passages)
+
+
+def numbers_fit_inputs(sheets: Sequence[pd.DataFrame]) -> bool:
+    """Whether each number stands for one input in all sheets, which may be shuffled or run on."""
+    if not sheets:
+        return True
+    rows = pd.concat(sheets)
+    by_number = rows.groupby("input_id")
+    passages = rows[rows["context"] != ""].groupby("input_id")["context"].nunique()
+    questions = rows[rows["question"] != ""].groupby(["input_id", "system"])["question"].nunique()
+    if (passages > 1).any() or (questions > 1).any():
+        return False
+    if rows["system"].nunique() > 1:
+        return bool((by_number["system"].nunique() > 1).mean() > 0.5)
+    return bool(by_number["rater"].nunique().max() > 1 or rows["rater"].nunique() == 1)
+
+
+def refuse_possible_ids(columns: Columns, rows: pd.DataFrame, spare: Sequence[Column]) -> None:
+    """A column that only behaves like one of ids is asked about."""
+    if "context" in columns.table.known:
+        return
+    # In a wide table, a column of numbers is a criterion until it is doubted as one.
+    is_long = "criterion" in columns.table.known
+    names = [
+        column
+        for column in spare
+        if not is_like_a_numbering(column.name)
+        and (_may_hold_names(column) or (is_long and _may_hold_numbered_ids(column)))
+    ]
     # A study has more inputs than raters, as a rule.
     for column in sorted(names, key=lambda one: -len(one.texts)):
         keys = rows[["system", "rater", "criterion"]].assign(id=column.codes)
@@ -43,7 +87,6 @@ def id_column(columns: Columns, rows: pd.DataFrame, spare: Sequence[Column]) -> 
                 hint=f'If so, give --column "input_id={column.name}". '
                 f'If not, give --column "skip={column.name}".',
             )
-    return None
 
 
 def made_ids(columns: Columns) -> list[str]:
@@ -101,6 +144,10 @@ class ItemNumbers:
 
 def _may_hold_names(column: Column) -> bool:
     return header_words(column.name).endswith("id") or None in map(to_number, column.texts)
+
+
+def _may_hold_numbered_ids(column: Column) -> bool:
+    return not is_bookkeeping(column.name) and all(text.strip().isdigit() for text in column.texts)
 
 
 def _spans_systems(column: Column, rows: pd.DataFrame) -> bool:

@@ -14,13 +14,17 @@ from qgeval.specs.rating_columns import RatingColumns
 from qgeval.specs.reading import Reading, pop_reading
 from qgeval.tables.columnar import Column
 from qgeval.tables.columns import RATINGS, fold
+from qgeval.tables.fallbacks import check_fallbacks
 from qgeval.tables.ratings.answer_sheets import AnswerSheets
 from qgeval.tables.ratings.coded import Cells, coded_values
-from qgeval.tables.ratings.criterion_names import refuse_people_as_criteria
 from qgeval.tables.ratings.doubts import are_row_numbers, refuse_doubtful
+from qgeval.tables.ratings.file_raters import folder_labels
+from qgeval.tables.ratings.input_ids import numbers_fit_inputs
 from qgeval.tables.ratings.long_table import SheetValues, long_table
 from qgeval.tables.ratings.metric_columns import scores_in
+from qgeval.tables.ratings.people_columns import refuse_people_as_criteria
 from qgeval.tables.ratings.sheet import RatedSheet, SheetReader
+from qgeval.tables.ratings.spellings import with_one_spelling
 from qgeval.tables.ratings.values import (
     Values,
     category_values,
@@ -74,31 +78,37 @@ def read_rating_files(
     scale: tuple[int, int] | None = None,
 ) -> RatingFiles:
     """With a `manifest`, an export's rows of another source are refused."""
-    reader = SheetReader(
-        settings, reading.get("columns") or {}, manifest.source if manifest else None
-    )
-    answers = AnswerSheets(settings, reading.get("columns") or {})
-    sheets: list[RatedSheet] = []
-    for source in sources:
-        with open_tables(source, RATINGS, reading, notes, answers.convert) as tables:
-            sheets += map(reader.read, tables)
-    if not sheets:
+    if not sources:
         raise QgevalError("Give at least one ratings file.")
+    mapping, given_by = reading.get("columns") or {}, manifest.source if manifest else None
+    answers = AnswerSheets(settings, mapping)
+    earlier_notes = notes.copy()
+    reader = SheetReader(settings, mapping, given_by)
+    sheets = _sheets(sources, reading, reader, answers, notes)
+    if not numbers_fit_inputs(reader.numbered):
+        notes.clear()
+        notes.update(earlier_notes)
+        reader = SheetReader(settings, mapping, given_by, trusts_numbers=False)
+        sheets = _sheets(sources, reading, reader, answers, notes)
+    check_fallbacks([sheet.table for sheet in sheets], mapping)
     given = manifest or Manifest()
     known = {fold(name): one for name, one in (answers.scales | given.scales).items()}
+    named = {*known, *map(fold, (*settings.criteria, *settings.categories))}
+    sheets = with_one_spelling(sheets, {*named, *map(fold, settings.lower_is_better)})
     _check_named(sheets, settings)
     values, found = _values(sheets, settings, known, scale)
     scales = {name: one.scale for name, one in found.items() if one.scale}
-    named = {*known, *map(fold, (*settings.criteria, *settings.categories))}
     left_out = []
     for sheet, own in zip(sheets, values, strict=True):
         _settle_criteria(sheet, own, named, worded=set(scales))
         left_out += sheet.unread
         if not sheet.is_long:
             left_out += [one.column.name for one in sheet.criteria if one.name not in own]
-    names_raters = len(sheets) > 1 or sheets[0].names_raters
+    labels = {sheet.table.sheet.label for sheet in sheets}
+    names_raters = len(labels) > 1 or any(sheet.names_raters for sheet in sheets)
     if not (names_raters or sheets[0].is_long or named):
-        refuse_people_as_criteria(sheets[0].table, values[0], len(sheets[0].rows))
+        headers = [one.column.name for one in sheets[0].criteria if one.name in values[0]]
+        refuse_people_as_criteria(sheets[0].table, headers, len(sheets[0].rows))
     ratings = long_table(sheets, values, notes)
     has_one_rater = len({name for sheet in sheets for name in sheet.rows["rater"].unique()}) == 1
     return RatingFiles(
@@ -111,6 +121,20 @@ def read_rating_files(
         names_raters=names_raters and (given.names_raters or not has_one_rater),
         averaged=has_one_rater and (given.averaged or _are_averages(sheets[0], ratings)),
     )
+
+
+def _sheets(
+    sources: Sequence[Source],
+    reading: Reading,
+    reader: SheetReader,
+    answers: AnswerSheets,
+    notes: Counter[str],
+) -> list[RatedSheet]:
+    sheets: list[RatedSheet] = []
+    for source, label in zip(sources, folder_labels(sources), strict=True):
+        with open_tables(source, RATINGS, reading, notes, answers.convert, label) as tables:
+            sheets += map(reader.read, tables)
+    return sheets
 
 
 def _check_named(sheets: Sequence[RatedSheet], settings: RatingColumns) -> None:

@@ -13,7 +13,7 @@ from qgeval.specs.manifest import RatingSource
 from qgeval.specs.rating_columns import RatingColumns
 from qgeval.tables.cells import to_truth
 from qgeval.tables.columnar import Column, Columns
-from qgeval.tables.columns import fold, is_reference
+from qgeval.tables.columns import fold, is_reference, unmarked
 from qgeval.tables.mapping import is_skip
 from qgeval.tables.ratings import headers, input_ids, raters
 from qgeval.tables.ratings.joint_systems import split_systems
@@ -54,15 +54,24 @@ class RatedSheet:
 
 class SheetReader:
     def __init__(
-        self, settings: RatingColumns, mapping: Mapping[str, str], given_by: str | None
+        self,
+        settings: RatingColumns,
+        mapping: Mapping[str, str],
+        given_by: str | None,
+        *,
+        trusts_numbers: bool = True,
     ) -> None:
+        self._trusts_numbers = trusts_numbers
         self._mapping, self._given_by = mapping, given_by
-        self._only = set(map(fold, settings.criteria))
-        self._criteria = self._only | set(map(fold, settings.categories))
+        self._only = set(map(unmarked, settings.criteria))
+        self._criteria = self._only | set(map(unmarked, settings.categories))
         self._metrics = set(map(fold, settings.metrics))
-        self._named = self._criteria | self._metrics | set(map(fold, settings.lower_is_better))
+        named = (*settings.criteria, *settings.categories, *settings.lower_is_better)
+        self._named = self._metrics | set(map(fold, named))
         self._numbers, self._joint_numbers = input_ids.ItemNumbers(), input_ids.ItemNumbers()
         self._stand_ins: set[str] = set()
+        # Of the sheets whose ids come from a column such as `Nº`, which may only number the rows.
+        self.numbered: list[pd.DataFrame] = []
 
     def read(self, table: Table) -> RatedSheet:
         table = headers.with_raters_stacked(table, self._mapping, self._named)
@@ -77,6 +86,8 @@ class SheetReader:
         self._check_source(columns)
         spare = [column for column in columns.further if self._is_spare(column)]
         rows, used = self._keys(columns, spare)
+        if "system" not in self._mapping:
+            _refuse_raters_as_systems(table, rows)
         names_raters = "rater" in table.known or rows["rater"].iloc[0] != table.sheet.label
         if not names_raters:
             self._note_stand_in(table)
@@ -110,13 +121,13 @@ class SheetReader:
         ]
 
     def _is_metric(self, header: str) -> bool:
-        if self._metrics or fold(header) in self._criteria:
+        if self._metrics or unmarked(header) in self._criteria:
             return fold(header) in self._metrics
         return headers.is_metric(header)
 
     def _may_be_criterion(self, header: str) -> bool:
-        if fold(header) in self._criteria or self._only:
-            return fold(header) in self._criteria
+        if unmarked(header) in self._criteria or self._only:
+            return unmarked(header) in self._criteria
         is_other = headers.is_never_a_criterion(header) or headers.is_metric(header)
         return fold(header) in self._named or not is_other
 
@@ -133,10 +144,12 @@ class SheetReader:
         rows = _given_keys(columns, self._mapping)
         used = [column.name for column in columns.further if _is_further_system(table, column.name)]
         has_ids = "input_id" in table.known
-        if not has_ids and (ids := input_ids.id_column(columns, rows, spare)):
+        if not has_ids and (ids := self._id_column(columns, rows, spare)):
+            table.notes[f"inputs told apart by the column {ids.name}"] += len(ids.texts)
             rows["input_id"], has_ids = ids.names(True), True
             used.append(ids.name)
         elif not has_ids:
+            input_ids.refuse_possible_ids(columns, rows, spare)
             rows["input_id"] = input_ids.made_ids(columns)
         if "rater" not in table.known and self._mapping.get("rater") != "":
             spare = [column for column in spare if column.name not in used]
@@ -160,6 +173,16 @@ class SheetReader:
             rows["rank"] = self._numbers.ranks(rows)
         return rows, used
 
+    def _id_column(
+        self, columns: Columns, rows: pd.DataFrame, spare: list[Column]
+    ) -> Column | None:
+        ids = input_ids.named_id_column(columns, rows, spare)
+        if ids or not self._trusts_numbers:
+            return ids
+        if numbers := input_ids.numbering_column(columns, rows, spare):
+            self.numbered.append(input_ids.numbered_rows(columns, rows, numbers))
+        return numbers
+
     def _measures(
         self, columns: Columns, places: NDArray[np.intp], others: Sequence[Column]
     ) -> tuple[list[Measure], list[Measure]]:
@@ -171,7 +194,7 @@ class SheetReader:
             metrics += [one for one in found if fold(one.name) in self._metrics]
             found = [one for one in found if fold(one.name) not in self._metrics]
             return [
-                one for one in found if not self._only or fold(one.name) in self._criteria
+                one for one in found if not self._only or unmarked(one.name) in self._criteria
             ], metrics
         wide = {one.name: one for one in others if not self._is_metric(one.name)}
         if "value" in table.known:
@@ -230,6 +253,19 @@ def _given_keys(columns: Columns, mapping: Mapping[str, str]) -> pd.DataFrame:
         if _is_further_system(table, column.name):
             rows["system"] = (rows["system"] + "|" + column.names()).str.rstrip("|")
     return rows
+
+
+def _refuse_raters_as_systems(table: Table, rows: pd.DataFrame) -> None:
+    """A sheet that is named after its one rater names no system."""
+    title = rows["system"].iloc[0]
+    if "rater" not in table.known or title not in table.sheet.titles:
+        return
+    if set(map(unmarked, (*rows["rater"].unique(), *rows["system"].unique()))) == {unmarked(title)}:
+        raise table.error(
+            'has no "system" column, and is named after its rater.',
+            hint="If a column names the systems, give --column system=HEADER. For one system's "
+            "ratings, give --column rater=sheet --column system= with nothing after it.",
+        )
 
 
 def _is_further_system(table: Table, header: str) -> bool:

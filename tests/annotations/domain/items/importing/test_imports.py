@@ -192,7 +192,7 @@ def test_simulated_ratings_never_pass_for_human_ones(add_items, upload, owner, p
 
 def test_files_that_share_a_name_are_said_to_share_a_rater(add_items, owner, project):
     add_items()
-    files = [named(f"{n}/notas.csv", f"id,system,f\nin{n},alpha,1\n") for n in (0, 1)]
+    files = [named("notas.csv", f"id,system,f\nin{n},alpha,1\n") for n in (0, 1)]
     done = import_files(owner, project, files, {"kind": "ratings"})
     assert done.notes == {"further files or sheets taken as the rater notas": 1}
 

@@ -1,0 +1,271 @@
+"""One study, laid out as people lay out their own spreadsheets."""
+
+import re
+import shlex
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import pytest
+
+from qgeval.tables.columns import RATINGS
+from qgeval.tables.mapping import column_mapping
+from qgeval.tables.preview import preview
+from qgeval.tables.ratings import read_ratings
+from qgeval.tables.scores import read_scores
+from qgeval.tables.source import TableError
+
+INPUTS, SYSTEMS, RATERS = range(1, 13), ("T5", "BART"), ("Ann", "Raj")
+CRITERIA = ("Fluency", "Answer clarity")
+KEYS = list(product(INPUTS, SYSTEMS, RATERS, CRITERIA))
+VALUES = dict(zip(KEYS, np.random.default_rng(0).integers(1, 6, len(KEYS)).tolist(), strict=True))
+EXPECTED = sorted((str(n), s, r, c.lower(), value) for (n, s, r, c), value in VALUES.items())
+
+
+def found(sources, *pairs, **settings):
+    ratings = read_ratings(sources, columns=column_mapping(pairs), **settings)
+    ratings["criterion"] = ratings["criterion"].str.lower().str.replace("_", " ")
+    columns = ["input_id", "system", "rater", "criterion", "value"]
+    return sorted(ratings[columns].itertuples(index=False, name=None))
+
+
+def pasted(sources, *pairs):
+    """The first option that the refusal recommends in full."""
+    with pytest.raises(TableError) as caught:
+        found(sources, *pairs)
+    option = re.search(r'--column ("[^"]+"|\w+=sheet)', caught.value.hint)[1]
+    return shlex.split(option)[0]
+
+
+def as_csv(rows):
+    return "\n".join(",".join(map(str, row)) for row in rows)
+
+
+def raters_rows(rater):
+    cells = list(product(SYSTEMS, CRITERIA))
+    return [[n, *(VALUES[n, s, rater, c] for s, c in cells)] for n in INPUTS]
+
+
+def systems_rows(system):
+    rows = product(INPUTS, RATERS)
+    return [[n, r, *(VALUES[n, system, r, c] for c in CRITERIA)] for n, r in rows]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        [["Item", "T5", "", "BART"], ["", *CRITERIA * 2]],
+        [["Item", "T5", "", "BART"], ["Item", *CRITERIA * 2]],
+        [["", "T5", "T5", "BART", "BART"], ["Item", *CRITERIA * 2]],
+        [["Round 2"], [], ["Nº", "T5", "", "BART", "", "Notes"], ["", *CRITERIA * 2]],
+        [["رقم", "T5", "", "BART"], ["", *CRITERIA * 2, "Notes"]],
+        [["Item no", *(f"{s} {c}" for s, c in product(SYSTEMS, CRITERIA))]],
+        [["Q#", *(f"{c} ({s})" for s, c in product(SYSTEMS, CRITERIA))]],
+    ],
+)
+def test_a_sheet_for_each_rater_with_systems_in_its_header_needs_no_option(workbook, header):
+    sheets = {"Instructions": [["Score", "Meaning"], [1, "Bad"]], "Read me": [["Rate from 1 to 5"]]}
+    sheets |= {rater: [*header, *raters_rows(rater), ["Mean", 3.1, 3, 3, 3]] for rater in RATERS}
+    sheets["Results"] = [["System", "Fluency"], ["T5", 3.1], ["BART", 3.3]]
+    assert found([workbook(sheets)]) == EXPECTED
+
+
+@pytest.mark.parametrize("row", [2, 3])
+def test_either_row_of_a_header_may_be_given(workbook, row):
+    header = [["Round 2"], ["Item", "T5", "", "BART"], ["", *CRITERIA * 2]]
+    sheets = {rater: [*header, *raters_rows(rater)] for rater in RATERS}
+    assert found([workbook({"Help": [["Rate"]], **sheets})], header_row=row) == EXPECTED
+
+
+def test_a_heading_above_the_criteria_is_no_part_of_their_names(upload):
+    rows = [["id", "system", "Ratings", ""], ["", "", *CRITERIA], [1, "T5", 4, 2]]
+    assert [row[3:] for row in found([upload(as_csv(rows))])] == [
+        ("answer clarity", 2),
+        ("fluency", 4),
+    ]
+
+
+def test_a_systems_question_and_remark_may_stand_under_its_name(upload):
+    names = ["Question", "Fluency", "Comments"]
+    rows = [
+        ["Item", "T5", "", "", "BART", "", ""],
+        ["", *names * 2],
+        [1, "A?", 4, "", "B?", 2, "x"],
+    ]
+    assert found([upload(as_csv(rows))]) == [
+        ("1", "BART", "file", "fluency", 2),
+        ("1", "T5", "file", "fluency", 4),
+    ]
+
+
+def test_names_that_may_be_raters_or_systems_are_asked_about(upload):
+    rows = [["Item", "Alpha", "", "Beta", ""], ["", *CRITERIA * 2], *raters_rows("Ann")]
+    sources = [upload(as_csv(rows))]
+    assert {row[1] for row in found(sources, pasted(sources))} == {"Alpha", "Beta"}
+
+
+@pytest.mark.parametrize("shape", ["q{n} {s} [Fluency]", "item{n}_{s}_fluency", "q{n} {s}"])
+def test_headers_that_also_name_inputs_are_not_taken_for_systems(upload, shape):
+    header = [shape.format(n=n, s=s) for n, s in product((1, 2), SYSTEMS)]
+    with pytest.raises(TableError, match='no "system" column'):
+        found([upload(as_csv([["id", *header], [1, 4, 3, 2, 1]]))])
+
+
+def test_a_column_for_each_system_needs_no_option(upload):
+    ratings = found([upload("Item,T5,BART,Mean\n1,4,2,3\n")])
+    assert [(row[1], row[4]) for row in ratings] == [("BART", 2), ("T5", 4)]
+
+
+def test_scores_may_name_systems_in_their_header_or_their_sheets(upload, workbook):
+    sheets = {"a": [["id", "bleu"], [1, 0.1]], "b": [["id", "bleu"], [1, 0.3]]}
+    for source in (upload("id,a,,b,\n,bleu,ter,bleu,ter\n1,0.1,0.2,0.3,0.4\n"), workbook(sheets)):
+        assert read_scores(source).set_index("system")["bleu"].to_dict() == {"a": 0.1, "b": 0.3}
+
+
+@pytest.mark.parametrize("number", ["Nº", "N.º", "Q#", "#", "No.", "Número", "رقم السؤال"])
+def test_a_sheet_for_each_system_needs_no_option(workbook, number):
+    sheets = {one: [[number, "Avaliador", *CRITERIA], *systems_rows(one)] for one in SYSTEMS}
+    assert found([workbook({"Textos": [[number, "Texto"], [1, "Era"]], **sheets})]) == EXPECTED
+
+
+def test_a_workbook_for_each_rater_may_have_a_sheet_for_each_system(workbook, tmp_path):
+    for rater in RATERS:
+        sheets = {
+            system: [["id", *CRITERIA], *([n, *own] for n, r, *own in rows if r == rater)]
+            for system, rows in zip(SYSTEMS, map(systems_rows, SYSTEMS), strict=True)
+        }
+        (tmp_path / f"{rater}.xlsx").write_bytes(workbook(sheets).file.getvalue())
+    assert found(sorted(tmp_path.iterdir())) == EXPECTED
+
+
+def test_sheets_that_may_be_raters_or_systems_are_asked_about(workbook):
+    book = workbook({title: [["id", "fluency"], [1, 4]] for title in ("Alpha", "Beta")})
+    as_systems = found([book], pasted([book]))
+    assert [row[1:3] for row in as_systems] == [("Alpha", "book"), ("Beta", "book")]
+    as_raters = found([book], "rater=sheet", "system=")
+    assert [row[1:3] for row in as_raters] == [("book", "Alpha"), ("book", "Beta")]
+    [first, _] = preview(book, RATINGS, {"columns": {"system": "sheet"}})
+    assert (first.columns[-1].read_as, first.columns[-1].cells) == ("system", ["Alpha"])
+
+
+def test_a_sheet_that_is_named_after_its_rater_is_no_system(workbook):
+    book = workbook({rater: [["id", "rater", "fluency"], [1, rater, 4]] for rater in RATERS})
+    with pytest.raises(TableError, match="named after its rater"):
+        found([book])
+    assert [row[1:3] for row in found([book], "rater=sheet", "system=")] == [
+        ("book", rater) for rater in RATERS
+    ]
+
+
+def test_a_sheet_for_each_criterion(workbook):
+    def rows(criterion):
+        keys = product(INPUTS, SYSTEMS)
+        return [[n, s, *(VALUES[n, s, r, criterion] for r in RATERS)] for n, s in keys]
+
+    book = workbook({one: [["id", "system", *RATERS], *rows(one)] for one in CRITERIA})
+    assert found([book], "criterion=sheet", "value={rater}") == EXPECTED
+
+
+@pytest.mark.parametrize("second", [[(1, "Two"), (2, "One")], [(3, "One"), (4, "Two")]])
+def test_numbers_that_are_shuffled_or_run_on_leave_the_pairing_to_the_passages(workbook, second):
+    header = ["Nº", "Texto", "Avaliador", "Fluência"]
+    sheets = {
+        system: [header, *([n, text, "Rui", len(system)] for n, text in rows)]
+        for system, rows in {"T5": [(1, "One"), (2, "Two")], "BART": second}.items()
+    }
+    ratings = read_ratings([workbook(sheets)])
+    assert ratings.groupby("input_id")["passage_id"].agg(["size", "nunique"]).values.tolist() == [
+        [2, 1],
+        [2, 1],
+    ]
+    assert set(ratings["criterion"]) == {"fluência"}
+
+
+def raters_in_columns(first, shape):
+    cells = list(product(CRITERIA, RATERS))
+    header = [first, "Model", *(shape.format(c=c, r=r) for c, r in cells), "Fluency avg"]
+    keys = list(product(INPUTS, SYSTEMS))
+    rows = [[n, s, *(VALUES[n, s, r, c] for c, r in cells)] for n, s in keys]
+    return as_csv([header, *([*row, (row[2] + row[3]) / 2] for row in rows)])
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        *("{c} ({r})", "{r} ({c})", "{c} [{r}]", "{c} - {r}", "{r}: {c}"),
+        *("{c} {r}", "{r} {c}", "{c}_{r}", "{r}.{c}", "{c}/{r}", "{c}-{r}"),
+    ],
+)
+def test_the_pattern_that_is_recommended_works_when_pasted(upload, shape):
+    sources = [upload(raters_in_columns("Q#", shape))]
+    assert found(sources, pasted(sources)) == EXPECTED
+
+
+def test_the_pattern_for_numbered_raters_works_when_pasted(upload):
+    text = raters_in_columns("Q#", "{c} {r}").replace("Ann", "1").replace("Raj", "2")
+    sources = [upload(text)]
+    ratings = found(sources, pasted(sources))
+    assert [(*row[:2], RATERS[int(row[2]) - 1], *row[3:]) for row in ratings] == EXPECTED
+
+
+def test_a_mean_beside_the_raters_columns_is_no_rater(upload):
+    rows = [[n, "T5", 1 + n % 5, 1 + n % 3, 1 + (n % 5 + n % 3) / 2] for n in INPUTS]
+    sources = [upload(as_csv([["id", "system", *RATERS, "Média"], *rows]))]
+    assert {row[2:4] for row in found(sources, pasted(sources))} == {(r, "value") for r in RATERS}
+
+
+def test_an_unknown_column_of_numbered_inputs_is_asked_about_beside_a_pattern(upload):
+    sources, pattern = (
+        [upload(raters_in_columns("Frase", "{c} ({r})"))],
+        "value={criterion} ({rater})",
+    )
+    assert found(sources, pattern, pasted(sources, pattern)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("paths", "raters"),
+    [
+        (["ana/ratings", "omar/ratings"], ["ana", "omar"]),
+        (["ana/out/ratings", "omar/out/ratings", "x/rui"], ["ana", "omar", "rui"]),
+        (["round1/ana", "round2/ana"], ["ana", "ana"]),
+        (["ana/day1", "ana/day2", "rui/day1", "rui/day2"], ["ana", "ana", "rui", "rui"]),
+        (["x/a", "x/b", "y/a", "y/b"], ["x/a", "x/b", "y/a", "y/b"]),
+    ],
+)
+def test_folders_name_the_raters_of_files_with_one_name(upload, paths, raters):
+    files = [upload(f"id,system,f\n{n},t5,3\n", f"{path}.csv") for n, path in enumerate(paths)]
+    assert read_ratings(files)["rater"].tolist() == raters
+
+
+@pytest.mark.parametrize("names", [("fluência", "fluencia"), ("الإجابة_صحيحة", "الاجابة_صحيحة")])
+def test_a_criterion_that_files_spell_differently_is_one_unless_a_file_has_both(upload, names):
+    files = [upload(f"id,system,{name}\n1,t5,3\n", f"{n}.csv") for n, name in enumerate(names)]
+    for sources in (files, files[::-1]):
+        assert read_ratings(sources)["criterion"].tolist() == [names[0]] * 2
+    assert read_ratings(files, criteria=[names[1]])["criterion"].tolist() == [names[1]] * 2
+    both = upload(f"id,system,{','.join(names)}\n1,t5,3,4\n")
+    assert set(read_ratings([*files, both])["criterion"]) == set(names)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "doubt"),
+    [
+        ("engine,model", "run,model", "in one.csv that column holds something else"),
+        ("engine,run", "Engine name,model", 'it also has "Engine name"'),
+    ],
+)
+def test_a_synonym_does_not_stand_in_for_a_mapped_header_in_doubt(upload, first, second, doubt):
+    files = [
+        upload(f"id,{header},rater,fluency\n1,A,t5,{name},3\n", f"{name}.csv")
+        for name, header in (("one", first), ("two", second))
+    ]
+    with pytest.raises(TableError, match=f'two.csv, row 1: has no column "engine".*{doubt}'):
+        found(files, "system=engine")
+
+
+def test_a_synonym_that_stands_in_for_a_mapped_header_is_noted(upload):
+    headers, notes = ("engine", "model", "system"), Counter()
+    files = [upload(f"id,{one},fluency\n1,t5,3\n", f"{one}.csv") for one in headers]
+    ratings = read_ratings(files, columns={"system": "engine"}, notes=notes)
+    assert ratings["system"].tolist() == ["t5"] * 3
+    assert notes == {"files or sheets without engine, whose system is model": 1}

@@ -1,0 +1,102 @@
+from collections import Counter
+from statistics import mean, stdev
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from qgeval.tables.items import items_in_rows
+from qgeval.tables.ratings import read_ratings
+from qgeval.tables.scores import read_scores
+from qgeval.tables.source import TableError
+
+FLUENCY = [4, 2, 5, 3, 4, 1, 5]
+HEADER = "id,system,rater,fluency,comment"
+BODY = [f"q{number},t5,ana,{value}," for number, value in enumerate(FLUENCY)]
+NOTE = "summary rows, such as means, left out"
+
+
+def lines(*rows):
+    return "\n".join(rows) + "\n"
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        ["Mean,,,3.43,", "SD,,,1.51,"],
+        ["Média geral,t5,,3.4,", "Desvio-padrão,t5,,1.5,"],
+        ["المتوسط,,,3.43,", "الانحراف المعياري,,,1.51,"],
+        ["TOTAL:,,,24,", "Checked on Monday,,,,"],
+        [",Average,,3.43,", ",95% CI,,1.4,"],
+        [",,,3.43,mean", ",,,7,N"],
+        ["Min,,,1,", "Max,,,5,", "Mean (1-5),,,3,"],
+        ["Average for T5,t5,ana,3.43,"],
+        ["q7,t5,Mean,3.43,"],
+    ],
+)
+def test_labelled_rows_are_left_out_and_counted(upload, foot):
+    notes = Counter()
+    ratings = read_ratings([upload(lines(HEADER, *BODY, "", *foot))], notes=notes)
+    assert ratings["value"].tolist() == FLUENCY
+    assert notes[NOTE] == len(foot)
+
+
+def test_subtotals_between_the_systems_are_left_out(upload):
+    bart = [row.replace("t5", "bart") for row in BODY]
+    rows = lines(HEADER, *BODY, "Mean,t5,,3.43,", *bart, "Mean,bart,,3.43,")
+    assert read_ratings([upload(rows)])["value"].tolist() == FLUENCY * 2
+
+
+@pytest.mark.parametrize("foot", [[",,,3.43,"], [",,,24,"], ["q7,t5,ana,3.43,", "q8,t5,ana,1.51,"]])
+def test_an_unlabelled_summary_is_refused(upload, foot):
+    with pytest.raises(TableError, match=r'row 9: seems to summarise .* write "Mean"'):
+        read_ratings([upload(lines(HEADER, *BODY, *foot))])
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "q7,t5,Max,5,",
+        "q7,t5,ana,3,average",
+        "q7,average,ana,3,",
+        "N,t5,ana,3,",
+        "Total Recall,t5,ana,3,",
+        "q7,t5,ana,3.5,",
+    ],
+)
+def test_a_rating_that_resembles_a_summary_counts(upload, last):
+    assert len(read_ratings([upload(lines(HEADER, *BODY, last))])) == len(BODY) + 1
+
+
+def test_the_word_average_is_a_rating_on_its_scale(upload):
+    rows = lines("id,system,fluency", "1,t5,Good", "2,t5,Poor", "3,t5,Good", "4,t5,Average")
+    ratings = read_ratings([upload(rows)], labels=["Poor", "Average", "Good"])
+    assert ratings["value"].tolist() == [3, 1, 3, 2]
+
+
+def test_scores_lose_their_summary_rows_too(upload):
+    rows = ["id,system,bleu", "1,t5,0.1", "2,t5,0.5", "3,t5,0.9"]
+    assert read_scores(upload(lines(*rows, "Mean,t5,0.5")))["bleu"].tolist() == [0.1, 0.5, 0.9]
+    assert len(read_scores(upload(lines(*rows, "4,t5,0.5")))) == 4
+    with pytest.raises(TableError, match="row 5: seems to summarise"):
+        read_scores(upload(lines(*rows, ",t5,0.5")))
+
+
+def test_the_foot_of_a_long_file_is_found(upload):
+    rows = [f"{number},t5,{1 + number % 5}" for number in range(6000)]
+    assert len(read_ratings([upload(lines("id,system,fluency", *rows, "Mean,,3"))])) == 6000
+
+
+def test_a_summary_row_is_no_question_beside_the_ratings(upload):
+    source = upload(lines("id,system,question,fluency", "1,t5,Why?,3", "Mean,,,3"))
+    assert [item.question for *_, item in items_in_rows([source], {})] == ["Why?"]
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6), st.integers(2, 30), st.sampled_from([1, 2]))
+def test_a_foot_changes_nothing_and_a_table_without_one_loses_nothing(upload, seed, size, steps):
+    values = (np.random.default_rng(seed).integers(steps, 5 * steps, size) / steps).tolist()
+    rows = ["Item,system,fluency", *(f"{at},t5,{value}" for at, value in enumerate(values))]
+    for foot in ([], [f"Mean,,{mean(values):.2f}", f"SD,,{stdev(values):.2f}"]):
+        assert read_ratings([upload(lines(*rows, *foot))])["value"].tolist() == values
