@@ -116,7 +116,12 @@ RATINGS = Layout(
 SCORES = Layout(
     "scores",
     ("input_id", "system"),
-    {**_ITEMS, "metric": (), "value": ("score",)},
+    {
+        **_ITEMS,
+        "input_id": (*_GROUPS["input_id"], "item", "item_id", "q#", "nº", "n.º", "رقم"),
+        "metric": (),
+        "value": ("score",),
+    },
     incidental=(*_ITEMS, "value"),
 )
 _JUDGEMENTS: Synonyms = {

@@ -49,7 +49,7 @@ def without_summary_rows(sheet: Sheet, mapping: Mapping[str, str], notes: Counte
 
 def _data_rows(sheet: Sheet, known: Mapping[str, int], rows: list[Row]) -> list[Row]:
     above = _RowsAbove(sheet.header, known)
-    kept = []
+    kept: list[Row] = []
     in_summary = False
     for place, (number, cells) in enumerate(rows):
         is_last = place >= len(rows) - _LAST_ROWS

@@ -30,14 +30,13 @@ def numbering_column(
     for column in spare:
         if not is_like_a_numbering(column.name) or not all(map(str.strip, column.texts)):
             continue
+        # Ids made from the passages match those of the items, which a mere `#` or `index` may not.
+        if is_bookkeeping(column.name) and "context" in columns.table.known:
+            continue
         keys = rows[["system", "rater", "criterion"]].assign(id=column.codes)
         if "rater" in columns.table.known and keys.duplicated().any():
             continue
-        if rows["system"].nunique() > 1:
-            if _spans_systems(column, rows):
-                return column
-        # Rows that are numbered straight through give each rater of a question another number.
-        elif rows["rater"].nunique() == 1 or keys.groupby("id")["rater"].nunique().max() > 1:
+        if numbers_fit_inputs([numbered_rows(columns, rows, column)]):
             return column
     return None
 
@@ -53,13 +52,16 @@ def numbers_fit_inputs(sheets: Sequence[pd.DataFrame]) -> bool:
     if not sheets:
         return True
     rows = pd.concat(sheets)
-    by_number = rows.groupby("input_id")
+    asked = rows[rows["question"] != ""]
     passages = rows[rows["context"] != ""].groupby("input_id")["context"].nunique()
-    questions = rows[rows["question"] != ""].groupby(["input_id", "system"])["question"].nunique()
-    if (passages > 1).any() or (questions > 1).any():
+    questions = asked.groupby(["input_id", "system"])["question"].nunique()
+    numbers = asked.groupby(["system", "context", "question"])["input_id"].nunique()
+    if (passages > 1).any() or (questions > 1).any() or (numbers > 1).sum() > len(numbers) / 2:
         return False
+    by_number = rows.groupby("input_id")
     if rows["system"].nunique() > 1:
         return bool((by_number["system"].nunique() > 1).mean() > 0.5)
+    # Rows that are numbered straight through give each rater of a question another number.
     return bool(by_number["rater"].nunique().max() > 1 or rows["rater"].nunique() == 1)
 
 

@@ -70,6 +70,7 @@ class SheetReader:
         self._named = self._metrics | set(map(fold, named))
         self._numbers, self._joint_numbers = input_ids.ItemNumbers(), input_ids.ItemNumbers()
         self._stand_ins: set[str] = set()
+        self._noted_ids: set[str] = set()
         # Of the sheets whose ids come from a column such as `Nº`, which may only number the rows.
         self.numbered: list[pd.DataFrame] = []
 
@@ -145,7 +146,7 @@ class SheetReader:
         used = [column.name for column in columns.further if _is_further_system(table, column.name)]
         has_ids = "input_id" in table.known
         if not has_ids and (ids := self._id_column(columns, rows, spare)):
-            table.notes[f"inputs told apart by the column {ids.name}"] += len(ids.texts)
+            self._note_ids(ids)
             rows["input_id"], has_ids = ids.names(True), True
             used.append(ids.name)
         elif not has_ids:
@@ -211,6 +212,12 @@ class SheetReader:
             elif self._may_be_criterion(header) or (column is values and not self._only):
                 criteria[name] = Measure(name, column, every_row)
         return list(criteria.values()), metrics
+
+    def _note_ids(self, ids: Column) -> None:
+        new = set(ids.texts) - self._noted_ids
+        if new:
+            ids.table.notes[f"inputs told apart by the column {ids.name}"] += len(new)
+        self._noted_ids |= new
 
     def _note_stand_in(self, table: Table) -> None:
         label = table.sheet.label

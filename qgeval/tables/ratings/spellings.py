@@ -14,13 +14,13 @@ def with_one_spelling(sheets: Sequence[RatedSheet], named: Collection[str]) -> l
     spellings: defaultdict[str, set[str]] = defaultdict(set)
     apart: set[str] = set()
     for sheet in sheets:
-        seen = set()
+        seen: set[str] = set()
         for measure in sheet.criteria:
             key = unmarked(measure.name)
             spellings[key].add(measure.name)
             apart |= {key} & seen
             seen.add(key)
-    chosen = {}
+    chosen: dict[str, str] = {}
     for key in spellings.keys() - apart:
         best = _best(spellings[key], named)
         chosen |= dict.fromkeys(spellings[key] - {best}, best)

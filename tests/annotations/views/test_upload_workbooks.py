@@ -53,3 +53,13 @@ def test_a_stale_preview_imports_nothing_under_a_mapping_that_it_did_not_show(si
     assert not project.systems.exists()
     second_tab.finish()
     assert project.systems.get().name == "t5"
+
+
+def test_the_preview_asks_what_the_sheets_are_named_after(signed_in, project):
+    header, foot = ["id", "context", "question", "fluency"], ["Mean", "", "", 4]
+    sheets = {name: [header, ["q1", "Text", f"{name}?", 4], foot] for name in ("Alpha", "Beta")}
+    upload = Uploading(signed_in, project, "ratings", workbook(sheets))
+    assert 'has no "system" column' in upload.text()
+    upload.check({"sheet": "system"})
+    assert "Systems (2) Alpha Beta" in upload.text("*[@id='adds']")
+    assert "Imported 2 ratings" in upload.finish()

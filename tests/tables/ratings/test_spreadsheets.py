@@ -269,3 +269,27 @@ def test_a_synonym_that_stands_in_for_a_mapped_header_is_noted(upload):
     ratings = read_ratings(files, columns={"system": "engine"}, notes=notes)
     assert ratings["system"].tolist() == ["t5"] * 3
     assert notes == {"files or sheets without engine, whose system is model": 1}
+
+
+def test_rows_that_are_numbered_straight_through_are_no_inputs(upload):
+    rows = [[n, "T5", f"Why {n // 2}?", RATERS[n % 2], 3] for n in range(8)]
+    source = upload(as_csv([["No.", "system", "question", "Name", "fluency"], *rows]))
+    assert read_ratings([source])[["input_id", "rater"]].nunique().tolist() == [4, 2]
+
+
+def test_ratings_and_scores_share_a_column_of_numbers(upload, workbook):
+    sheets = {one: [["Nº", "Avaliador", *CRITERIA], *systems_rows(one)] for one in SYSTEMS}
+    notes = Counter()
+    ratings = read_ratings([workbook(sheets)], notes=notes)
+    assert notes == {"inputs told apart by the column Nº": len(INPUTS)}
+    assert (
+        read_scores(upload("Nº,sistema,bleu\n1,T5,0.5\n"))["input_id"][0] == ratings["input_id"][0]
+    )
+
+
+def test_headers_that_no_pattern_can_cut_are_read_once_renamed_as_advised(upload):
+    text = raters_in_columns("id", "{c}{r}")
+    with pytest.raises(TableError, match='write their headers as "Fluency rater 1"'):
+        found([upload(text.replace("Ann", "1").replace("Raj", "2"))])
+    renamed = text.replace("Ann", " rater 1").replace("Raj", " rater 2")
+    assert [row[3:] for row in found([upload(renamed)])] == [row[3:] for row in EXPECTED]
