@@ -175,6 +175,7 @@ def test_low_medium_and_high_are_three_points_unless_a_further_one_is_used(words
 
 
 def test_an_exports_responses_ask_for_its_study_json():
-    rows = table(criterion=["answer"], value=['{"by": "option", "right": true, "text": "900"}'])
+    answer = '{"by": "option", "right": true, "text": "900"}'
+    rows = table(criterion=["answer", "clarity"], value=[answer, "4"])
     with pytest.raises(QgevalError, match=r"needs that export's study\.json"):
         analyze(rows)
