@@ -128,3 +128,13 @@ def test_only_values_count_towards_the_limit_on_cells(upload, monkeypatch):
     assert read_ratings([upload(long)])["counts"].tolist() == [True, False]
     with pytest.raises(TableError, match="more than 3 cells"):
         read_ratings([upload("input_id,system,f,g\n1,a,1,1\n2,a,2,2\n")])
+
+
+@pytest.mark.parametrize("respelled", ["T5", "t5.", "ｔ5"])
+def test_a_system_that_is_spelled_in_two_ways_is_not_split(upload, respelled):
+    ana = upload("id,system,fluency\n1,t5,3\n2,t5,4\n", "ana.csv")
+    rui = upload(f"id,system,fluency\n1,t5,3\n2,{respelled},5\n", "rui.csv")
+    with pytest.raises(TableError, match=rf'rui.csv, row 3: the system is "{respelled}", but'):
+        read_ratings([ana, rui])
+    both = upload(f"id,system,fluency\n1,t5,3\n1,{respelled},5\n")
+    assert list(read_ratings([both])["system"]) == ["t5", respelled]

@@ -176,6 +176,6 @@ def test_low_medium_and_high_are_three_points_unless_a_further_one_is_used(words
 
 def test_an_exports_responses_ask_for_its_study_json():
     answer = '{"by": "option", "right": true, "text": "900"}'
-    rows = table(criterion=["answer", "clarity"], value=[answer, "4"])
+    rows = table(criterion=["answer", "clarity"], value=[answer, "4"], seconds=[9.5], counts=[True])
     with pytest.raises(QgevalError, match=r"needs that export's study\.json"):
         analyze(rows)
