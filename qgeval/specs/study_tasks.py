@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from qgeval.responses.criterion import Criterion
 from qgeval.specs.base import Language
-from qgeval.specs.criteria import PROTOCOLS, Protocol, expand, is_comparable
+from qgeval.specs.criteria import PROTOCOLS, Protocol, expand, is_comparable, presets
 
 TaskType = Literal["rating", "pairwise", "best_worst", "ranking"]
 
@@ -19,8 +19,20 @@ def protocol_entries(protocol: Protocol, task: TaskType) -> list[Any]:
     """A protocol's criteria. A comparison has no use for their points and pass marks."""
     if task == RATING:
         return list(PROTOCOLS[protocol])
-    entries = [_without_scale(entry) for entry in PROTOCOLS[protocol]]
-    return [entry for entry in entries if is_comparable(entry["name"])]
+    if unfit := _not_comparable(protocol):
+        raise ValueError(
+            f"the protocol {protocol} asks {' and '.join(unfit)} about one question, so it cannot "
+            "compare several. Choose another protocol, or list the criteria"
+        )
+    return [_without_scale(entry) for entry in PROTOCOLS[protocol]]
+
+
+def protocols_for(task: TaskType) -> list[Protocol]:
+    return [name for name in PROTOCOLS if task == RATING or not _not_comparable(name)]
+
+
+def presets_for(task: TaskType, language: Language) -> list[Criterion]:
+    return [one for one in presets(language).values() if task == RATING or is_comparable(one.name)]
 
 
 def expand_for_comparing(entry: Any, task: TaskType, language: Language) -> Any:
@@ -48,6 +60,11 @@ def converted(
         if task == RATING and not is_comparable(entry["name"]):
             entry["labels"] = expand("quality", language)["labels"]
     return entries
+
+
+def _not_comparable(protocol: Protocol) -> list[str]:
+    names = [_without_scale(entry)["name"] for entry in PROTOCOLS[protocol]]
+    return [name for name in names if not is_comparable(name)]
 
 
 def _without_scale(entry: str | Mapping[str, Any]) -> Mapping[str, Any]:

@@ -25,9 +25,9 @@ from annotations.views.researcher.forms import (
 )
 from annotations.views.researcher.stale_forms import require_unchanged
 from qgeval.errors import QgevalError
-from qgeval.specs.criteria import PROTOCOLS, presets
 from qgeval.specs.study import StudySpec
 from qgeval.specs.study_parts import Recruiting
+from qgeval.specs.study_tasks import presets_for, protocols_for
 
 SECTIONS = {
     "items": (
@@ -77,9 +77,8 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
             estimate = estimate_study(study.project, study.spec)
         except QgevalError as error:
             problem = launch.obstacle(study, error)
-    unused = [
-        c for name, c in presets(study.spec.language).items() if name not in study.spec.by_name
-    ]
+    spec = study.spec
+    unused = [one for one in presets_for(spec.task, spec.language) if one.name not in spec.by_name]
     return show(
         request,
         "design",
@@ -88,11 +87,11 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
         problem=problem,
         sections=SECTIONS,
         presets=unused,
-        protocols=PROTOCOLS,
+        protocols=protocols_for(spec.task),
         fields=StudySpec.model_fields | Recruiting.model_fields,
         titles=CHOICE_TITLES,
         task_titles=TASK_TITLES,
-        wording=wording_of(study.spec),
+        wording=wording_of(spec),
     )
 
 

@@ -73,6 +73,16 @@ def test_the_protocol_is_chosen_on_the_design_page(owner, project, signed_in):
     assert titles == ["Palpite", "Resposta", "Clareza", "Distratores"]
 
 
+def test_a_pairwise_design_offers_only_what_it_can_use(owner, project, signed_in):
+    draft = lifecycle.create_study(owner, project, {"name": "Pairs", "task": "pairwise"})
+    page = html.fromstring(signed_in.get(f"/studies/{draft.pk}/design/").text)
+    assert "multiple_choice" not in page.xpath("//select[@name='protocol']/option/@value")
+    offered = page.xpath("//select[@name='preset']/option/@value")
+    assert "quality" in offered
+    edited = lifecycle.edit_study(owner, draft, {"criteria": offered})
+    assert list(edited.spec.comparing) == offered
+
+
 def test_each_rater_has_an_order_of_their_own_which_a_reload_keeps(launched):
     study = launched(quiz(1).head(1), criteria=["answer"], ratings_per_item=30)
     places = Counter()

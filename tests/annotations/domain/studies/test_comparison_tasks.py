@@ -183,9 +183,9 @@ def test_a_draft_changes_its_task_and_keeps_its_criteria(owner, project):
 
 @pytest.mark.parametrize("task", ["pairwise", "best_worst", "ranking"])
 @pytest.mark.parametrize("language", LANGUAGE_TAGS)
-def test_every_protocol_works_in_every_language(language, task):
+def test_every_protocol_of_scales_works_in_every_language(language, task):
     assert default_wording(language, task).keys() == default_wording("en", task).keys()
-    for protocol in PROTOCOLS:
+    for protocol in PROTOCOLS.keys() - {"multiple_choice"}:
         values = {"name": "S", "language": language, "protocol": protocol}
         spec = StudySpec.parse(values | {"task": task})
         assert list(spec.comparing) == list(StudySpec.parse(values).numeric)
@@ -196,6 +196,7 @@ def test_every_protocol_works_in_every_language(language, task):
     ("changes", "message"),
     [
         ({"goal": "best", "margin": 0.5}, "search for the best system works only with ratings"),
+        ({"criteria": [], "protocol": "multiple_choice"}, "asks guess and answer about one"),
         ({"include_dropped": True}, "cannot be compared"),
         ({"criteria": [{"name": "fluency", "points": 3}]}, "has no scales"),
         ({"criteria": ["syntax", {"name": "fluency", "requires": "syntax"}]}, "no pass mark"),
