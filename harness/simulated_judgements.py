@@ -49,11 +49,12 @@ class JudgedStudy:
         passages = np.arange(self.passages).repeat(self.systems)
         return Judgements(
             judgement=np.arange(len(seen)).repeat(self.shown),
+            response=np.arange(len(seen)).repeat(self.shown),
             item=(passage * self.systems + system).ravel(),
             judged_by=rater.repeat(self.shown),
             place=self._places(seen).ravel(),
             is_identical=np.zeros(seen.size, bool),
-            is_comparison=np.full(seen.size, self.shown == 2),
+            position=np.tile(np.arange(self.shown) + 1, len(seen)),
             design=Design(passages, passages, np.tile(np.arange(self.systems), self.passages)),
         )
 

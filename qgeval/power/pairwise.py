@@ -137,11 +137,12 @@ def _unanswered(
     first, second, asked = np.array(rows).T
     judgements = Judgements(
         judgement=np.arange(len(rows)).repeat(2),
+        response=np.arange(len(rows)).repeat(2),
         item=np.c_[first, second].ravel(),
         judged_by=np.where(asked >= 0, rater[asked], -1).repeat(2),
         place=np.ones(2 * len(rows)),
         is_identical=(asked < 0).repeat(2),
-        is_comparison=np.ones(2 * len(rows), bool),
+        position=np.tile([1, 2], len(rows)),
         design=sample.design,
     )
     return judgements, asked

@@ -51,7 +51,8 @@ def with_final_placings(placings: pd.DataFrame) -> Adjudicated | None:
     placings = placings.assign(compared=items.groupby(placings["judgement"]).transform("sum"))
     finals = placings[_is_final(placings)]
     rows = _replaced(placings, finals, [*KEY, "criterion", "compared"], "place")
-    return Adjudicated(rows.drop(columns="compared"), finals["compared"].nunique())
+    tasks = finals.drop_duplicates("original")["compared"].nunique()
+    return Adjudicated(rows.drop(columns="compared"), tasks)
 
 
 def joined(of_final: Results, of_originals: Results) -> Results:

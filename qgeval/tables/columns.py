@@ -146,6 +146,7 @@ COMPARISONS = Layout(
         "winner": ("preference", "preferred", "vencedor", "الفائز"),
         "rank_a": (),
         "rank_b": (),
+        "task_id": (),
     },
 )
 # These tell a table of comparisons from one of ratings.
@@ -153,7 +154,11 @@ COMPARISON_COLUMNS = frozenset(("system_a", "system_b", "winner"))
 RANKINGS = Layout(
     "rankings",
     ("input_id", "system", "place"),
-    {**_JUDGEMENTS, "system": _KEYS["system"], "task_id": (), "place": (), "rank": ()},
+    {
+        **_JUDGEMENTS,
+        "system": _KEYS["system"],
+        **dict.fromkeys(("task_id", "place", "rank", "position_shown"), ()),
+    },
 )
 
 _LAYOUTS = (INPUTS, PREFERENCES, RATINGS, SCORES, COMPARISONS, RANKINGS)

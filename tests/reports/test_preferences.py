@@ -244,3 +244,19 @@ def test_any_small_study_gives_one_report_in_any_order_of_rows(judged):
     assert "nan" not in f"{text_of(report)} {report.methods}"
     assert report.strengths["strength"].sum() == pytest.approx(0, abs=1e-8)
     assert not (report.strengths["low"] > report.strengths["strength"]).any()
+
+
+def test_one_passage_gives_no_verdict_on_position_bias():
+    text = text_of(analyze(simulated(passages=1, tasks=10)))
+    assert "Position bias is not tested" in text
+    assert "No position bias" not in text
+
+
+def test_rankings_show_position_bias_only_if_their_order_is_given(tmp_path):
+    table = simulated(shown=4, first_bonus=1.5)
+    ordered = analyze(table.assign(position_shown=table.index % 4 + 1))
+    assert "favour the earlier position" in text_of(ordered)
+    analyze(table, out=tmp_path, formats=["html"])
+    page = (tmp_path / "report.html").read_text()
+    assert "Position bias is not measured" in page
+    assert "Earlier wins" not in page

@@ -9,12 +9,13 @@ from annotations.domain.results.item_rows import KEY_FIELDS, ItemKey, Row, key_o
 from annotations.models import Item, Study
 from qgeval.analysis.preferences.data import BETWEEN, TIE
 from qgeval.tables.csv_text import csv_chunks
+from qgeval.tables.records import Reason
 
 _PAIR_COLUMNS = (
     *("input_id", "system_a", "system_b", "rank_a", "rank_b"),
     *("passage_id", "document_id", "winner"),
 )
-_PLACE_COLUMNS = (*ItemKey._fields, "place")
+_PLACE_COLUMNS = (*ItemKey._fields, "place", "position_shown")
 _WINNERS = {1.0: "a", 0.0: "b", TIE: "tie"}
 # For a row that does not count, such as an attention check's.
 _NO_ITEM = ItemKey(input_id="", system="", rank=1)
@@ -42,10 +43,13 @@ def imported_outcomes(own: Response, judgement: list[Response]) -> Iterator[tupl
 def _rows(study: Study, reasons: Counter[str]) -> Iterator[Row]:
     items = Item.objects.filter(pk__in=study.study_items.values("item"))
     keys = {row.pk: key_of(row) for row in items.values_list("pk", *KEY_FIELDS, named=True)}
-    for task_id, group in groupby(read_responses(study), lambda one: one.task.imported_key):
+    positions = study.imported_responses.order_by("pk").values_list("cell", flat=True).iterator()
+    for key, group in groupby(read_responses(study), lambda one: one.task.imported_key):
+        task_id, _, copy = key.partition("-")
         responses = list(group)
         first = responses[0]
-        reasons["" if first.counts else first.reason or "no reason given"] += 1
+        if not copy and any(one.rater or one.reason != Reason.IDENTICAL for one in responses):
+            reasons["" if first.counts else first.reason or "no reason given"] += 1
         shown = [keys[one.task.item_ids[0]] if one.task.items else _NO_ITEM for one in responses]
         if study.task == "pairwise":
             winner = None if first.value is None else _WINNERS[_outcome(*responses)]
@@ -53,7 +57,7 @@ def _rows(study: Study, reasons: Counter[str]) -> Iterator[Row]:
         else:
             for item, response in zip(shown, responses, strict=True):
                 place = None if response.value is None else f"{response.value:g}"
-                yield *item, place, *_last_cells(task_id, response, study)
+                yield *item, place, next(positions), *_last_cells(task_id, response, study)
 
 
 def _outcome(own: Response, other: Response) -> float:

@@ -29,20 +29,21 @@ class _Pair(NamedTuple):
 
 
 def comparisons_csv(study: Study, reasons: Counter[str]) -> Iterator[bytes]:
-    """`reasons` counts the rows by why they do not count; those that do, under ""."""
+    """`reasons` counts the judgements by why they do not count; those that do, under ""."""
     return csv_chunks(_Pair._fields + _LAST_COLUMNS, _pair_rows(study, reasons))
 
 
 def rankings_csv(study: Study, reasons: Counter[str]) -> Iterator[bytes]:
     """`reasons` counts the judgements, each of which has a row for every item in it."""
-    return csv_chunks((*ItemKey._fields, "place", *_LAST_COLUMNS), _place_rows(study, reasons))
+    header = (*ItemKey._fields, "place", *_LAST_COLUMNS, "position_shown")
+    return csv_chunks(header, _place_rows(study, reasons))
 
 
 def _pair_rows(study: Study, reasons: Counter[str]) -> Iterator[Row]:
     for judgement in read_judgements(study):
         earlier = [_WINNERS.get(value, Reason.CANNOT_JUDGE) for value in judgement.earlier_values]
+        _count(judgement, reasons)
         for pair in _pairs(judgement):
-            _count(judgement, reasons)
             yield *pair, *judgement.cells, " > ".join(earlier), study.source
 
 
@@ -78,7 +79,7 @@ def _place_rows(study: Study, reasons: Counter[str]) -> Iterator[Row]:
             if cells.counts and len(alike) > 1:
                 cells = cells._replace(reason=Reason.IDENTICAL)
             for item in alike:
-                yield *item, place, *cells, " > ".join(earlier), study.source
+                yield *item, place, *cells, " > ".join(earlier), study.source, position + 1
 
 
 def _earlier_place(places: Value, position: int) -> str:
@@ -86,4 +87,5 @@ def _earlier_place(places: Value, position: int) -> str:
 
 
 def _count(judgement: Judgement, reasons: Counter[str]) -> None:
-    reasons["" if judgement.cells.counts else judgement.cells.reason] += 1
+    if not judgement.is_automatic_tie:
+        reasons["" if judgement.cells.counts else judgement.cells.reason] += 1

@@ -20,6 +20,8 @@ class BradleyTerry:
     strength: Floats
     # What the strengths' covariance would be if all pairs were independent.
     covariance: Floats
+    # The same if the copies of a response together told no more than one of them.
+    covariance_of_responses: Floats
     # Systems share a group if a chain of comparisons joins them.
     group: Codes
     # Systems share a tier if chains of wins or ties lead from each to the other. Between tiers
@@ -36,15 +38,16 @@ def count_wins(first: Codes, second: Codes, outcome: Floats, weight: Floats, siz
     return (won + lost).reshape(size, size)
 
 
-def fit_bradley_terry(wins: Floats) -> BradleyTerry:
+def fit_bradley_terry(wins: Floats, copies: Floats | float = 1.0) -> BradleyTerry:
     """By maximum likelihood, with Newton's method.
 
     Where there are several tiers, a system gets at most one imagined tie with the other tiers,
-    which keeps the strengths finite.
+    which keeps the strengths finite. `copies` is how often a response is in a pair's wins, on
+    average. An imagined tie is copied as often.
     """
     group = connected_components(wins, connection="weak")[1]
     tier = connected_components(wins, connection="strong")[1]
-    counted = wins + _imagined_ties(wins, tier) / 2
+    counted = wins + copies * _imagined_ties(wins, tier) / 2
     games = counted + counted.T
     # The likelihood leaves each group's mean open. Adding this matrix holds it at 0.
     together = group[:, None] == group
@@ -54,7 +57,7 @@ def fit_bradley_terry(wins: Floats) -> BradleyTerry:
     for _ in range(_MOST_STEPS):
         chance = expit(strength[:, None] - strength)
         spread = games * chance * (1 - chance)
-        information = np.diag(spread.sum(1)) - spread + averaging
+        information = _information(spread) + averaging
         step = np.linalg.solve(information, (counted - games * chance).sum(1))
         length = np.abs(step).max()
         if length < _CONVERGED:
@@ -64,11 +67,17 @@ def fit_bradley_terry(wins: Floats) -> BradleyTerry:
         # Rounded so that the order of a sum breaks no tie.
         strength=strength.round(10),
         covariance=np.linalg.inv(information) - averaging,
+        covariance_of_responses=np.linalg.inv(_information(spread / copies) + averaging)
+        - averaging,
         group=group,
         tier=tier,
         never_loses=wins.sum(0) == 0,
         never_wins=wins.sum(1) == 0,
     )
+
+
+def _information(spread: Floats) -> Floats:
+    return np.asarray(np.diag(spread.sum(1)) - spread)
 
 
 def _imagined_ties(wins: Floats, tier: Codes) -> Floats:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from qgeval.analysis.data import Codes, Estimate, recode, varies
 from qgeval.analysis.preferences.data import Judgements
@@ -18,13 +19,12 @@ def pair_agreement(
     judgements: Judgements, counts: Counts, rng: np.random.Generator
 ) -> dict[str, Estimate]:
     """On which of two outputs is better, or whether they tie. `n` counts the pairs judged twice."""
-    pairs = judgements.pairs
-    asked = ~pairs.is_automatic
-    first, second = judgements.item[pairs.first[asked]], judgements.item[pairs.second[asked]]
-    rater, outcome = judgements.rater[pairs.first[asked]], pairs.outcome[asked]
-    if judgements.raters < 2 or not asked.any():
+    pairs = judgements.asked
+    question = _questions(judgements)
+    first, second = question[pairs.first], question[pairs.second]
+    if judgements.raters < 2 or not len(first):
         return dict.fromkeys(STATISTICS, Estimate(note="There are no two raters to compare."))
-    verdicts = Verdicts(first, second, rater, outcome)
+    verdicts = Verdicts(first, second, judgements.rater[pairs.first], pairs.outcome)
     return verdict_agreement(verdicts, judgements.design, counts, rng)
 
 
@@ -33,7 +33,8 @@ def split_half_reliability(judgements: Judgements, rng: np.random.Generator) -> 
 
     Each task's judgements are split evenly (Kiritchenko and Mohammad, 2017). `n` counts systems.
     """
-    judgement, system = recode(judgements.judgement), recode(judgements.system)
+    # A response's copies stay in one half, or it would be correlated with itself.
+    judgement, system = recode(judgements.response), recode(judgements.system)
     systems = int(system.max()) + 1
     if systems < _FEWEST_SYSTEMS:
         return Estimate(n=systems, note="It needs three systems.")
@@ -54,6 +55,15 @@ def split_half_reliability(judgements: Judgements, rng: np.random.Generator) -> 
     undefined = SPLITS - len(correlations)
     note = f"It is undefined in {undefined} of {SPLITS} splits." if undefined else ""
     return Estimate(float(np.mean(correlations)), n=systems, note=note)
+
+
+def _questions(judgements: Judgements) -> Codes:
+    """For each row, the first item with its question, which its own set may not have held."""
+    pairs, item = judgements.pairs[judgements.pairs.is_automatic], judgements.item
+    twins = (np.ones(len(pairs.first)), (item[pairs.first], item[pairs.second]))
+    size = int(item.max()) + 1
+    group = connected_components(sparse.csr_array(twins, (size, size)), directed=False)[1]
+    return np.asarray(np.unique(group, return_index=True)[1][group[item]])
 
 
 def _tasks(judgement: Codes, item: Codes) -> Codes:

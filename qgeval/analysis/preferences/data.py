@@ -1,9 +1,10 @@
 """One criterion's judgements as arrays, and the pairs of outputs that they order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from qgeval.analysis.cells import Terms
 from qgeval.analysis.data import Codes, Design, Floats, Mask, distinct, pairs_within
@@ -18,7 +19,7 @@ BETWEEN = 2.0
 class Pairs:
     """A row for each two systems' outputs in one judgement."""
 
-    # Rows of the judgements. In a comparison, `first` was shown first.
+    # Rows of the judgements. Where the order is known, `first` was shown earlier.
     first: Codes
     second: Codes
     # 1 if the first won, 0 if it lost, or `TIE`.
@@ -28,6 +29,9 @@ class Pairs:
     # Ties that were recorded unasked, since the outputs were identical.
     is_automatic: Mask
 
+    def __getitem__(self, rows: Mask) -> "Pairs":
+        return Pairs(*(getattr(self, field.name)[rows] for field in fields(self)))
+
     @property
     def is_decided(self) -> Mask:
         return np.asarray(self.outcome != TIE)
@@ -35,16 +39,20 @@ class Pairs:
 
 @dataclass(frozen=True)
 class Judgements:
-    """A row for each output in each judgement. A comparison's two are in the order shown."""
+    """A row for each output in each judgement. They are in the order shown, if that is known."""
 
     judgement: Codes
+    # One response to a question that several systems wrote makes a comparison for each of them.
+    # Those judgements share this code.
+    response: Codes
     item: Codes
     # -1 for an automatic tie, which nobody judged.
     judged_by: Codes
     # 1 is best. NaN between the best and the worst of a best-worst judgement.
     place: Floats
     is_identical: Mask
-    is_comparison: Mask
+    # Where it was shown, from 1. It is 0 if that is unknown.
+    position: Codes
     design: Design
 
     @cached_property
@@ -87,7 +95,22 @@ class Judgements:
         outcome = TIE + np.sign(self.filled_place[second] - self.filled_place[first]) / 2
         outputs = np.bincount(self.judgement)[self.judgement[first]]
         is_automatic = self.is_identical[first] & self.is_identical[second] & (outcome == TIE)
+        # A rater may tie two questions of which each was written by several systems.
+        is_automatic &= (outputs == 2) | (self.position[first] == self.position[second])
         return Pairs(first, second, outcome, 1 / (outputs - 1), is_automatic)
+
+    @cached_property
+    def asked(self) -> Pairs:
+        """The pairs that raters saw. A question that several systems wrote is the first one's."""
+        pairs, is_copy = self.pairs, self._is_copy
+        return pairs[~(pairs.is_automatic | is_copy[pairs.first] | is_copy[pairs.second])]
+
+    @property
+    def _is_copy(self) -> Mask:
+        original = pd.Series(self.judgement).groupby(self.response).transform("min")
+        shown = pd.DataFrame(np.c_[self.judgement, self.position, self.filled_place])
+        is_twin = shown[self.is_identical].duplicated().reindex(shown.index, fill_value=False)
+        return np.asarray((original != self.judgement) | is_twin)
 
     def terms(self, rows: Codes, value: Floats, weight: Floats) -> Terms:
         """For a mean of values that belong to these rows."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from qgeval.analysis.data import Codes, Estimate, Floats, cross, distinct, group_means
 from qgeval.analysis.means import mean_intervals
-from qgeval.analysis.preferences.data import TIE, Judgements
+from qgeval.analysis.preferences.data import TIE, Judgements, Pairs
 from qgeval.analysis.preferences.strengths import MOST_SYSTEMS
 
 NO_PREFERENCE = "No comparison had a winner."
@@ -41,18 +41,24 @@ def means_by_system(judgements: Judgements, values: Floats, lowest: float) -> di
     return dict(zip(systems, means, strict=True))
 
 
+def decided_in_order(judgements: Judgements) -> Pairs:
+    """The pairs that had a winner, and of which it is known which output was shown earlier."""
+    pairs = judgements.asked
+    earlier, later = judgements.position[pairs.first], judgements.position[pairs.second]
+    return pairs[pairs.is_decided & (earlier > 0) & (earlier < later)]
+
+
 def position_bias(judgements: Judgements) -> Estimate:
-    """How often the first output wins a decided comparison.
+    """How often the output that was shown earlier wins a decided pair.
 
     The two orders of a pair of systems weigh the same, so that a better system that is often shown
     first does not pass for a bias.
     """
-    pairs = judgements.pairs
-    decided = pairs.is_decided & judgements.is_comparison[pairs.first]
-    if not decided.any():
+    pairs = decided_in_order(judgements)
+    rows, outcome = pairs.first, pairs.outcome
+    if not len(rows):
         return Estimate(note=NO_PREFERENCE)
-    rows, outcome = pairs.first[decided], pairs.outcome[decided]
-    first, second = judgements.system[rows], judgements.system[pairs.second[decided]]
+    first, second = judgements.system[rows], judgements.system[pairs.second]
     pair, order = cross(np.minimum(first, second), np.maximum(first, second)), cross(first, second)
     in_any_order, in_this_order = np.bincount(pair)[pair], np.bincount(order)[order]
     weight = (in_any_order - in_this_order) / in_any_order
@@ -64,7 +70,7 @@ def position_bias(judgements: Judgements) -> Estimate:
 
 def metric_accuracy(judgements: Judgements, scores: Floats) -> Estimate:
     """How often the preferred output has the higher score. Equal scores count as half right."""
-    pairs = judgements.pairs
+    pairs = judgements.asked
     gap = scores[judgements.item[pairs.first]] - scores[judgements.item[pairs.second]]
     usable = pairs.is_decided & np.isfinite(gap)
     if not usable.any():

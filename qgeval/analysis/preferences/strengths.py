@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from qgeval.analysis.cells import Cells, Side
+from qgeval.analysis.cells import Cells, Side, ratio
 from qgeval.analysis.data import Codes, Floats, cross, group_sums
 from qgeval.analysis.intervals import ALPHA, holm
 from qgeval.analysis.max_t import FLIPS, max_t_adjusted
@@ -45,7 +45,7 @@ class Strengths:
         self.systems, system = np.unique(judgements.system, return_inverse=True)
         self._pair_systems = system[pairs.first], system[pairs.second]
         self.wins = count_wins(*self._pair_systems, pairs.outcome, pairs.weight, len(self.systems))
-        self.model = fit_bradley_terry(self.wins)
+        self.model = fit_bradley_terry(self.wins, self._copies())
         self.first, self.second = np.triu_indices(len(self.systems), 1)
         self.is_connected = self.model.group[self.first] == self.model.group[self.second]
         gap = self.model.strength[self.first] - self.model.strength[self.second]
@@ -69,7 +69,7 @@ class Strengths:
         # A strength is the gap to the group's mean, which holds the system itself.
         members = np.bincount(model.group)[model.group]
         own_part = 1 - 1 / members
-        least = own_part**2 * _least_variance(np.diag(model.covariance) / own_part**2)
+        least = own_part**2 * _least_variance(np.diag(model.covariance_of_responses) / own_part**2)
         variance = replace(variance, by_cluster=np.maximum(variance.by_cluster, least))
         half_width = (variance.with_raters_fixed() if raters_fixed else variance).half_width()
         half_width = own_part * _as_wilson(half_width / own_part)
@@ -101,6 +101,14 @@ class Strengths:
         ahead = np.where(self.difference > 0, self.first, self.second)[shown]
         behind = np.where(self.difference > 0, self.second, self.first)[shown]
         return 1 + np.bincount(behind, minlength=size), size - np.bincount(ahead, minlength=size)
+
+    def _copies(self) -> Floats:
+        """For each two systems, into how many judgements a response on them was copied."""
+        judgements, pairs = self._judgements, self._judgements.pairs
+        rows = np.bincount(judgements.response)[judgements.response]
+        copies = (rows / np.bincount(judgements.judgement)[judgements.judgement])[pairs.first]
+        once = count_wins(*self._pair_systems, pairs.outcome, pairs.weight / copies, len(self.wins))
+        return np.maximum(ratio(self.wins + self.wins.T, once + once.T), 1)
 
     @cached_property
     def _cells(self) -> Cells:
@@ -141,7 +149,7 @@ class Strengths:
             variances.append(cells.variance())
             if self.uses_max_t:
                 parts.append(cells.departures(0))
-        variance, covariance = _joined(variances), self.model.covariance
+        variance, covariance = _joined(variances), self.model.covariance_of_responses
         alone = np.diag(covariance)
         of_gaps = alone[self.first] + alone[self.second] - 2 * covariance[self.first, self.second]
         floored = np.maximum(variance.by_cluster, _least_variance(of_gaps))

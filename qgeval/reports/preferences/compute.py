@@ -7,7 +7,7 @@ import numpy as np
 from qgeval.analysis.data import distinct
 from qgeval.analysis.preferences.consistency import pair_agreement, split_half_reliability
 from qgeval.analysis.preferences.data import Judgements
-from qgeval.analysis.preferences.shares import metric_accuracy, position_bias
+from qgeval.analysis.preferences.shares import decided_in_order, metric_accuracy, position_bias
 from qgeval.reports.dataset import Dataset
 from qgeval.reports.draws import Draws
 from qgeval.reports.preferences import system_tables
@@ -22,7 +22,8 @@ from qgeval.specs.report import ReportSettings
 
 _COLUMNS = {
     **system_tables.COLUMNS,
-    "judgements": "criterion judgements raters pairs ties automatic_ties automatic_share",
+    "judgements": "criterion judgements raters pairs ties automatic_ties automatic_share "
+    "asked_pairs",
     "position_bias": f"criterion {ESTIMATE} unweighted",
     "agreement": f"criterion statistic {ESTIMATE}",
     "metric_accuracy": f"criterion metric {ESTIMATE}",
@@ -70,25 +71,25 @@ def run_analyses(
 
 
 def _add_counts(rows: Rows, criterion: str, judgements: Judgements) -> None:
-    pairs = judgements.pairs
+    pairs, asked = judgements.pairs, judgements.asked
     place = judgements.place
     # The outputs between the best and the worst are unordered, but no rater called them equal.
-    is_called_tie = (place[pairs.first] == place[pairs.second]) & ~pairs.is_automatic
+    is_called_tie = place[asked.first] == place[asked.second]
     rows.add(
         "judgements",
         criterion=criterion,
-        judgements=distinct(judgements.judgement),
+        judgements=distinct(judgements.judgement[asked.first]),
         raters=judgements.raters,
         pairs=len(pairs.outcome),
         ties=int(is_called_tie.sum()),
         automatic_ties=int(pairs.is_automatic.sum()),
         automatic_share=pairs.is_automatic.mean(),
+        asked_pairs=len(asked.outcome),
     )
 
 
 def _add_position_bias(rows: Rows, criterion: str, judgements: Judgements) -> None:
-    pairs = judgements.pairs
-    decided = pairs.outcome[pairs.is_decided & judgements.is_comparison[pairs.first]]
+    decided = decided_in_order(judgements).outcome
     if len(decided):
         bias = position_bias(judgements)
         rows.add("position_bias", bias, criterion=criterion, unweighted=decided.mean())
@@ -103,7 +104,7 @@ def _add_agreement(rows: Rows, criterion: str, judgements: Judgements, draws: Dr
 
 def _add_left_out(rows: Rows, judged: JudgedSources) -> None:
     placings = judged.placings
-    reasons = placings[~placings["counts"]].drop_duplicates("judgement")["reason"]
+    reasons = placings[~placings["counts"]].drop_duplicates("original")["reason"]
     reasons = reasons.replace("", "marked as not counting")
     for reason, count in reasons.value_counts().sort_index().items():
         rows.add("left_out", what="judgements", reason=reason, count=count)

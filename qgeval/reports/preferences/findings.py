@@ -154,6 +154,8 @@ def _metrics(results: PreferenceResults, criterion: str) -> Iterator[str]:
     )
     if best.low > TIE:
         yield "Guessing would get 50%."
+    elif np.isnan(best.low):
+        yield "It is not tested against guessing, which gets 50%."
     else:
         yield "That is not shown to be better than guessing, which gets 50%."
 
@@ -182,17 +184,21 @@ def _agreement(results: PreferenceResults, criterion: str) -> Iterator[str]:
 
 def _position(results: PreferenceResults, criterion: str) -> Iterator[str]:
     rows: list[Any] = list(results.select("position_bias", criterion=criterion).itertuples())
+    first, second, pairs = results.order_words
     for bias in rows:
         if np.isnan(bias.estimate):
-            yield f"The first position won {percent(bias.unweighted)} of the decided comparisons."
+            yield f"The {first} position won {percent(bias.unweighted)} of the decided {pairs}."
             yield bias.note
             continue
-        verdict = "No position bias is shown"
-        if bias.low > TIE or bias.high < TIE:
-            verdict = f"Raters favour the {'first' if bias.low > TIE else 'second'} position"
+        opening = "No position bias is shown: with"
+        if np.isnan(bias.low):
+            unit = results.dataset.unit
+            opening = f"Position bias is not tested, since that needs two {unit}s. With"
+        elif bias.low > TIE or bias.high < TIE:
+            opening = f"Raters favour the {first if bias.low > TIE else second} position: with"
         yield (
-            f"{verdict}: with both orders weighing the same, the question shown first wins "
-            f"{share_interval(bias.estimate, bias.low, bias.high)} of the comparisons that have a "
+            f"{opening} both orders weighing the same, the question shown {first} wins "
+            f"{share_interval(bias.estimate, bias.low, bias.high)} of the {pairs} that have a "
             "winner."
         )
 
@@ -204,4 +210,9 @@ def _identical(results: PreferenceResults, criterion: str) -> Iterator[str]:
             f"In {counts['automatic_ties']:,} of {plural(counts['pairs'], 'pair')} "
             f"({counts['automatic_share']:.1%}) the two questions were identical, and count as a "
             "tie that no rater was asked about."
+        )
+    if copies := counts["pairs"] - counts["automatic_ties"] - counts["asked_pairs"]:
+        yield (
+            "A verdict on a question that several systems wrote counts for each of them, which "
+            f"adds {plural(copies, 'pair')} to the systems' figures and none to the others."
         )

@@ -42,7 +42,8 @@ def _design(results: PreferenceResults) -> Iterator[str]:
     if results.tables["judgements"]["automatic_ties"].any():
         yield (
             "Identical questions were not shown together. They count as ties in the systems' "
-            "figures, and enter no others."
+            "figures, and enter no others. A verdict on such a question counts for each system "
+            "that wrote it, but once in the figures on raters and metrics."
         )
     if results.sources.adjudication:
         yield results.sources.adjudication
@@ -95,8 +96,9 @@ def _raters(results: PreferenceResults) -> Iterator[str]:
             f"in {SPLITS} random halvings of each task's judgements."
         )
     if results.tables["position_bias"]["estimate"].notna().any():
+        first, _, pairs = results.order_words
         yield (
-            "Position bias is the share of decided comparisons that the first question won, with "
+            f"Position bias is the share of decided {pairs} that the {first} question won, with "
             "both orders of each pair of systems weighted equally."
         )
 

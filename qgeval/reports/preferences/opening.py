@@ -64,6 +64,8 @@ def _best_metric(results: PreferenceResults, criterion: str) -> list[str]:
     if best is None:
         return ["None", "Too few data"]
     named = results.isolate(f"{best.metric} ({percent(best.estimate)} right)")
+    if np.isnan(best.low):
+        return [named, "Not tested"]
     return [named, "Yes" if best.low > TIE else "Not shown"]
 
 

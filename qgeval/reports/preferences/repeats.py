@@ -11,7 +11,8 @@ _TASK = ["input_id", "rater", "systems", "ranks"]
 
 def self_agreement(placings: pd.DataFrame, criterion: str) -> Estimate | None:
     """None if nothing was repeated."""
-    own = placings[placings["criterion"] == criterion]
+    is_original = placings["judgement"] == placings["original"]
+    own = placings[is_original & (placings["criterion"] == criterion)]
     repeats = own[own["reason"] == Reason.REPEAT]
     repeated = repeats[["input_id", "rater"]].drop_duplicates()
     originals = own[own["counts"]].merge(repeated)

@@ -36,6 +36,13 @@ class PreferenceResults(Results):
     def judgement_count(self) -> int:
         return int(self.tables["judgements"]["judgements"].sum())
 
+    @property
+    def order_words(self) -> tuple[str, str, str]:
+        """What the two positions of a pair are called, and the pairs."""
+        if "rankings" in self.judged.files.tables:
+            return "earlier", "later", "pairs"
+        return "first", "second", "comparisons"
+
     def scope(self, criterion: str) -> Scope:
         return scope_of(self.dataset, self.judged.by_criterion[criterion])
 

@@ -177,35 +177,42 @@ def _metrics(results: PreferenceResults) -> Iterator[Block]:
 
 
 def _agreement(results: PreferenceResults) -> Iterator[Block]:
-    rows = []
+    rows, first = [], results.order_words[0]
     for criterion in results.criteria:
         counts = results.counts(criterion)
         raw = results.statistic(criterion, "raw_agreement")
         alpha = results.statistic(criterion, "alpha_nominal")
         bias = results.select("position_bias", criterion=criterion)[["estimate", "low", "high"]]
+        asked = counts["asked_pairs"]
         rows.append(
             [
                 results.heading(criterion),
                 share_interval(raw["estimate"], raw["low"], raw["high"]),
                 interval(alpha["estimate"], alpha["low"], alpha["high"]),
                 number(results.statistic(criterion, "split_half")["estimate"]),
-                share_interval(*bias.iloc[0]) if len(bias) else UNDEFINED,
-                percent(counts["ties"] / counts["pairs"]),
+                percent(counts["ties"] / asked) if asked else UNDEFINED,
                 percent(counts["automatic_share"]),
+                share_interval(*bias.iloc[0]) if len(bias) else UNDEFINED,
             ]
         )
+    header = ["Criterion", "Same verdict", "Alpha", "Split-half", "Ties", "Identical"]
     caption = (
         "With 95% intervals. Split-half is the correlation between win rates from two halves of "
-        "the judgements. Without position bias, the first wins 50%. Ties are those that raters "
-        "chose, and identical pairs those that were tied without being shown."
+        "the judgements. Ties are a share of the pairs that raters saw, and identical pairs were "
+        "tied without being shown."
     )
+    if results.tables["position_bias"]["estimate"].notna().any():
+        header.append(f"{first.capitalize()} wins")
+        caption += f" Without position bias, the question shown {first} wins 50%."
+    elif not results.judged.placings["position"].any():
+        caption += " Position bias is not measured, since there is no column position_shown."
     notes = [*results.tables["agreement"]["note"], *results.tables["position_bias"]["note"]]
     yield Table(
         "agreement",
         "Agreement, position and ties",
         with_notes(caption, notes),
-        ["Criterion", "Same verdict", "Alpha", "Split-half", "First wins", "Ties", "Identical"],
-        rows,
+        header,
+        [row[: len(header)] for row in rows],
     )
 
 

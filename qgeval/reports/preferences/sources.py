@@ -101,7 +101,7 @@ def _chosen(files: JudgementFiles, criteria: Sequence[str], excluded: list[str])
 
 def _counting(placings: pd.DataFrame) -> pd.DataFrame:
     if not placings["counts"].any():
-        reasons = placings.drop_duplicates("judgement")["reason"].replace("", "no reason given")
+        reasons = placings.drop_duplicates("original")["reason"].replace("", "no reason given")
         listed = "; ".join(f"{why}: {count:,}" for why, count in reasons.value_counts().items())
         raise QgevalError(f"No judgement counts, so there is nothing to report ({listed}).")
     return placings[placings["counts"]]
@@ -135,11 +135,12 @@ def _as_arrays(rows: pd.DataFrame, dataset: Dataset, criteria: list[str]) -> dic
         own = (rows["criterion"] == criterion).to_numpy()
         by_criterion[criterion] = Judgements(
             judgement=recode(rows["judgement"].to_numpy()[own]),
+            response=recode(rows["original"].to_numpy()[own]),
             item=item[own],
             judged_by=judged_by[own],
             place=rows["place"].to_numpy()[own],
             is_identical=is_identical.to_numpy()[own],
-            is_comparison=rows["position"].to_numpy()[own] > 0,
+            position=rows["position"].to_numpy()[own],
             design=dataset.design,
         )
     return by_criterion

@@ -30,6 +30,7 @@ def read_comparisons(table: Table) -> pd.DataFrame:
         frame[f"system_{side}"] = columns.get(f"system_{side}").names(counts)
         frame[f"rank_{side}"] = columns.get(f"rank_{side}").parse(to_rank, np.int64)
     frame["winner"] = _winners(frame, columns)
+    frame["task_id"] = columns.get("task_id").parse(str.strip)
     frame = leave_out(frame, frame["winner"] == "", UNANSWERED)
     frame = leave_out(frame, frame["system_a"] == frame["system_b"], SAME_SYSTEM)
 

@@ -23,10 +23,14 @@ def read_rankings(table: Table) -> pd.DataFrame:
         system=columns.get("system").names(frame["counts"].to_numpy()),
         rank=columns.get("rank").parse(to_rank, np.int64),
         place=columns.get("place").numbers(),
+        position_shown=columns.get("position_shown").numbers(),
     )
-    too_low = frame[frame["counts"] & (frame["place"] < 1)]
-    if len(too_low):
-        raise rows_error(too_low, f"place is {too_low['place'].iloc[0]:g}, but the best is 1.")
+    for name, lowest in (("place", "best"), ("position_shown", "first")):
+        too_low = frame[frame["counts"] & (frame[name] < 1)]
+        if len(too_low):
+            raise rows_error(
+                too_low, f"{name} is {too_low[name].iloc[0]:g}, but the {lowest} is 1."
+            )
     return frame
 
 

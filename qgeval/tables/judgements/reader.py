@@ -17,6 +17,7 @@ from qgeval.tables.columns import (
     match_columns,
 )
 from qgeval.tables.judgements.comparisons import read_comparisons
+from qgeval.tables.judgements.copies import first_rows, without_batches
 from qgeval.tables.judgements.rankings import JUDGEMENT, check_rankings, read_rankings
 from qgeval.tables.sheets import open_sheets
 from qgeval.tables.source import Sheet, Source, TableError, quoted, source_name
@@ -33,13 +34,15 @@ class JudgementFiles:
     def placings(self) -> pd.DataFrame:
         """A row for each output in each judgement. The files' order makes no difference.
 
-        `judgement` numbers them. `position` is 1 or 2 in a comparison, and 0 where it is unknown.
+        `judgement` numbers them. `original` is that number too, except in a comparison that copies
+        another for a system with the same question. `position` is from 1, or 0 if it is unknown.
         """
         parts, numbered = [], 0
         for name, table in self.tables.items():
             part = _of_comparisons(table) if name == COMPARISONS.name else _of_rankings(table)
-            parts.append(part.assign(judgement=part["judgement"] + numbered))
-            numbered += part["judgement"].max() + 1
+            part[["judgement", "original"]] += numbered
+            parts.append(part.drop(columns="task_id"))
+            numbered = part["judgement"].max() + 1
         order = ["judgement", "position", "system", "rank"]
         return pd.concat(parts).sort_values(order, ignore_index=True)
 
@@ -88,6 +91,8 @@ def read_judgement_files(
             f'has no "rater" column, as {by_having_raters[True]} has. Say who judged its rows.',
         )
     joined = {name: pd.concat(parts[name], ignore_index=True) for name in sorted(parts)}
+    if COMPARISONS.name in joined:
+        joined[COMPARISONS.name] = without_batches(joined[COMPARISONS.name])
     if RANKINGS.name in joined:
         joined[RANKINGS.name] = check_rankings(joined[RANKINGS.name])
     return JudgementFiles(joined, tuple(dict.fromkeys(understood)))
@@ -118,6 +123,7 @@ def _column_lines(table: Table, layout: Layout) -> Iterator[str]:
 def _of_comparisons(table: pd.DataFrame) -> pd.DataFrame:
     order = ["criterion", "input_id", "system_a", "rank_a", "system_b", "rank_b", "rater", "winner"]
     table = table.sort_values(order, ignore_index=True)
+    table["original"] = first_rows(table)
     sides = [
         table.assign(
             judgement=table.index,
@@ -133,4 +139,6 @@ def _of_comparisons(table: pd.DataFrame) -> pd.DataFrame:
 
 def _of_rankings(table: pd.DataFrame) -> pd.DataFrame:
     judgement = table.groupby([*JUDGEMENT, "counts"]).ngroup()
-    return table.assign(judgement=judgement, position=0).drop(columns="task_id")
+    position = table["position_shown"].fillna(0).astype("int64")
+    table = table.drop(columns="position_shown")
+    return table.assign(judgement=judgement, original=judgement, position=position)

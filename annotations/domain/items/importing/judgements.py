@@ -1,7 +1,8 @@
 """Comparisons and rankings that were collected elsewhere.
 
 Each output of a judgement is stored as a response whose value is its place, in the order shown. A
-judgement's responses share their `task_key`.
+judgement's responses share their `task_key`, which for a copy begins with its original's. In a
+ranking, `cell` holds the position shown.
 """
 
 from collections import Counter
@@ -17,7 +18,7 @@ from annotations.models import Project
 from qgeval.errors import QgevalError
 from qgeval.specs.manifest import Manifest
 from qgeval.specs.reading import Reading
-from qgeval.tables.columns import COMPARISONS
+from qgeval.tables.columns import COMPARISONS, RANKINGS
 from qgeval.tables.judgements.reader import JudgementFiles, read_judgement_files
 from qgeval.tables.source import Source
 
@@ -39,10 +40,10 @@ class PendingJudgements(PendingImport):
         placings = files.placings()
         given = (manifest or Manifest()).model_dump(mode="json", exclude_unset=True)
         manifest = Manifest.parse({"language": project.language} | given | {"scales": {}})
-        study = NewStudy.of(project, sources, manifest, _as_responses(placings))
+        study = NewStudy.of(project, sources, manifest, _as_responses(files, placings))
         self._study = replace(study, settings={"task": _task(files, placings)})
         self._earlier = self._study.find_in(project)
-        count = placings["judgement"].nunique()
+        count = placings["original"].nunique()
         if self._earlier:
             notes["judgements already in the project"] += count
         outcome = Imported(
@@ -72,9 +73,12 @@ class PendingJudgements(PendingImport):
         hidden.studies.update(project=self.project)
 
 
-def _as_responses(placings: pd.DataFrame) -> pd.DataFrame:
+def _as_responses(files: JudgementFiles, placings: pd.DataFrame) -> pd.DataFrame:
     # With leading zeros, the keys of an export sort as the judgements do here.
-    keys = placings["judgement"].map("j{:08}".format)
+    keys, originals = (placings[name].map("j{:08}".format) for name in ("judgement", "original"))
+    keys = keys.where(keys == originals, originals + "-" + keys)
+    if RANKINGS.name in files.tables:
+        placings = placings.assign(cell=placings["position"].astype("str").replace("0", ""))
     return placings.assign(value=placings["place"], question_id=keys)
 
 

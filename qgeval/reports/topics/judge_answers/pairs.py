@@ -27,11 +27,11 @@ def add_pairs(
     own = answers[(answers["criterion"] == criterion) & (answers["other_system"] != "")]
     if own.empty:
         return
-    pairs = judgements.pairs
+    pairs = judgements.asked
     first, second = judgements.item[pairs.first], judgements.item[pairs.second]
     as_shown = _outcomes(own, dataset, first, second)
     swapped = _outcomes(own, dataset, second, first)
-    usable = np.isfinite(as_shown + swapped) & ~pairs.is_automatic
+    usable = np.isfinite(as_shown + swapped)
     # As in MT-Bench (Zheng et al., 2023), a win counts only if it holds in both orders.
     is_consistent = as_shown == 1 - swapped
     verdict = np.where(is_consistent, as_shown, TIE)

@@ -10,6 +10,7 @@ from qgeval.reports.dataset import KEY, Dataset
 from qgeval.reports.rows import Rows
 from qgeval.reports.sources import Sources
 from qgeval.reports.wording import listed, plural
+from qgeval.tables.records import Reason
 
 COLUMNS = {
     "coverage": "system rated_items inputs_lacking listed_items dropped failed",
@@ -21,8 +22,7 @@ COLUMNS = {
 def add_gaps(rows: Rows, sources: Sources, dataset: Dataset, *, is_sample: bool) -> None:
     """Where a sample was rated, the other items' scores are no mismatch."""
     ratings = sources.ratings
-    reasons = ratings.loc[~ratings["counts"], "reason"].astype("str")
-    reasons = reasons.replace("", "marked as not counting")
+    reasons = _not_counting(ratings)["reason"].astype("str").replace("", "marked as not counting")
     for reason, count in reasons.value_counts().sort_index().items():
         rows.add("left_out", what="ratings", reason=reason, count=count)
     for metric, scores in dataset.scores.items():
@@ -53,6 +53,17 @@ def unmatched_notes(unmatched: pd.DataFrame) -> Iterator[str]:
             f"{str(problem).capitalize()}: {plural(len(rows), 'row')} ({listed(places, 4)}). "
             "Rows match by input_id, system and rank; the table named unmatched lists these."
         )
+
+
+def _not_counting(ratings: pd.DataFrame) -> pd.DataFrame:
+    """A row for each response, even if several systems wrote its question."""
+    rows = ratings[~ratings["counts"]]
+    # A check has an empty row for each criterion that it does not ask.
+    rows = rows[(rows["reason"] != Reason.CHECK) | rows["value"].notna()]
+    response = ["question_id", "rater", "criterion", "reason"]
+    turn = rows.groupby([*response, *KEY], observed=True).cumcount()
+    is_copy = rows[response].assign(turn=turn).duplicated() & (rows["question_id"] != "")
+    return rows[~is_copy]
 
 
 def _absent(keys: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

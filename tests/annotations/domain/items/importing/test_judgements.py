@@ -7,10 +7,12 @@ from django.urls import reverse
 
 from annotations.domain.accounts.projects import create_project
 from annotations.domain.items.importing.imports import import_files, with_side_files
+from annotations.domain.rating import places
 from annotations.domain.results import reports
 from annotations.domain.results.export import responses_file, write_export
 from annotations.domain.results.item_details import item_details
 from annotations.domain.results.item_lists import criteria_of
+from annotations.domain.results.live_agreement import agreement_rows
 from annotations.domain.studies import lifecycle
 from annotations.domain.studies.simulation import simulate_study
 from annotations.models import Study
@@ -66,19 +68,20 @@ def test_an_upload_and_its_export_give_the_files_own_report(upload, tmp_path, ta
     assert write_export(study, tmp_path / "export").counting == 72
 
 
-@pytest.mark.parametrize("task", ["pairwise", "best_worst"])
+@pytest.mark.parametrize("task", ["pairwise", "best_worst", "ranking"])
 def test_a_hosted_study_imported_elsewhere_gives_the_same_report(
     owner, project, add_items, tmp_path, task
 ):
     items = items_table(4)
     items.loc[1, "question"] = items.loc[0, "question"]
-    items = pd.concat([items, items[::2].assign(system="gamma", question="Why?")])
+    for system, question in (("gamma", "Why?"), ("delta", "How so?")):
+        items = pd.concat([items, items[:8:2].assign(system=system, question=question)])
     add_items(items)
     draft = lifecycle.create_study(
         owner, project, {"name": "S", "task": task, "attention_checks": 0}
     )
     hosted = simulate_study(owner, draft, lambda shown, _: len(shown.question) / 20)
-    write_export(hosted, tmp_path)
+    counting = write_export(hosted, tmp_path).counting
     elsewhere = create_project(owner, {"name": "Elsewhere"})
     for kind, name in (("items", "items.csv"), ("ratings", responses_file(hosted))):
         import_files(owner, elsewhere, with_side_files([tmp_path / name]), {"kind": kind})
@@ -89,6 +92,13 @@ def test_a_hosted_study_imported_elsewhere_gives_the_same_report(
     assert (first.findings, first.methods) == (second.findings, second.methods)
     for name, table in first.tables.items():
         pd.testing.assert_frame_equal(table, second.tables[name])
+
+    live = agreement_rows(hosted, list(places.counting(hosted.pk).values_list("pk", flat=True)))
+    alphas = first.agreement.query("statistic == 'alpha_nominal'")["estimate"]
+    assert [row["alpha"] for row in live] == pytest.approx(list(alphas))
+    assert first.position_bias["estimate"].notna().sum() == len(live)
+    assert write_export(elsewhere.studies.get(), tmp_path / "again").counting == counting
+    assert first.overview.startswith(f"{counting} judgements")
 
 
 def test_the_same_judgements_are_imported_once(upload, tmp_path):
