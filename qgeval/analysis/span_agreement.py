@@ -16,6 +16,7 @@ from qgeval.analysis.intervals import FEWEST_CLUSTERS, effective_count
 from qgeval.analysis.resampling import Counts, resample_sums
 
 STATISTICS = ("character_alpha", "character_f1")
+NOTHING_MARKED = "Nothing was marked."
 
 
 class MarkedText(NamedTuple):
@@ -42,7 +43,7 @@ def span_agreement(
         sums[:, rows.cluster[own[0]]] += _sums([texts[row] for row in own])
     n = len(shared)
     if not sums[1].any():
-        return dict.fromkeys(STATISTICS, Estimate(n=n, note="Nothing was marked."))
+        return dict.fromkeys(STATISTICS, Estimate(n=n, note=NOTHING_MARKED))
 
     resampled = resample_sums(sums, counts)
     estimates = _coefficients(resampled[:, :1])

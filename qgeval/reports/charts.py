@@ -165,7 +165,7 @@ def likert_bars(shares: pd.DataFrame) -> Figure:
     return _figure(axes)
 
 
-def scatter_plot(x: Floats, y: Floats, metric: str, span: float) -> Figure:
+def scatter_plot(x: Floats, y: Floats, metric: str, span: float, label: str) -> Figure:
     """Items as dots, shaken so that equal ratings show, and the mean rating by tenth of score."""
     axes = _axes(_WIDTH, 3.0)
     rng = np.random.default_rng(0)
@@ -178,7 +178,7 @@ def scatter_plot(x: Floats, y: Floats, metric: str, span: float) -> Figure:
     )
     axes.plot(tenths["x"], tenths["y"], color=WARM, marker="o", markersize=3.5, linewidth=1.5)
     axes.locator_params(nbins=5)
-    axes.set(xlabel=_short(metric), ylabel="Mean rating")
+    axes.set(xlabel=_short(metric), ylabel=label)
     return _figure(axes)
 
 

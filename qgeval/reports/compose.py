@@ -34,13 +34,13 @@ class _Topic(NamedTuple):
 
 _FIRST_TOPICS = (
     _Topic("search", "Finding the best system", search.blocks),
-    _Topic("systems", "Systems by ratings", systems.blocks),
+    _Topic("systems", "Systems by {responses}", systems.blocks),
 )
 _LATER_TOPICS = (
     _Topic("combined", combined.TITLE, combined.blocks),
     _Topic("scores", "Systems by automatic metrics", scores.blocks, needs_ratings=False),
     _Topic("dropout", "Dropout", dropout.blocks, needs_ratings=False),
-    _Topic("metrics", "Metrics against ratings", metrics.against_ratings),
+    _Topic("metrics", "Metrics against {responses}", metrics.against_ratings),
     _Topic("judges", "Judges in place of raters", judges.blocks),
     _Topic("judge-answers", judge_answers.TITLE, judge_answers.choice_blocks, needs_ratings=False),
     _Topic("rewards", "Rewards", rewards.blocks),
@@ -58,7 +58,8 @@ def compose(results: Results) -> Document:
     for topic in (*_FIRST_TOPICS, *of_kinds, *_LATER_TOPICS):
         if results.criteria or not topic.needs_ratings:
             blocks = [tidy(results, block) for block in topic.blocks(results)]
-            sections.append(Section(topic.name, topic.title, blocks))
+            title = topic.title.format(responses=results.responses_noun)
+            sections.append(Section(topic.name, title, blocks))
     return Document(
         title=results.manifest.name or "Evaluation report",
         overview=overview(results),

@@ -11,11 +11,12 @@ from typing import Any, Literal
 import pandas as pd
 
 from qgeval.parallel import Advance, run_in_parallel
-from qgeval.reports.wording import UNDEFINED, number
+from qgeval.reports.wording import UNDEFINED, listed, number
 
 # Lists of pairs and of raters that are longer than this stay out of the PDF.
 MOST_PRINTED_ROWS = 60
 _NOTES = " For some figures: "
+_NO_INTERVAL = "No interval: "
 
 FigureFormat = Literal["svg", "pdf"]
 
@@ -190,7 +191,13 @@ def grid(
 def with_notes(caption: str, notes: Iterable[str]) -> str:
     """The caption, followed by why some of its figures are missing or doubtful."""
     distinct = [note for note in dict.fromkeys(notes) if note]
-    return f"{caption}{_NOTES}{' '.join(distinct)}" if distinct else caption
+    others = [note for note in distinct if not note.startswith(_NO_INTERVAL)]
+    causes = [
+        note.removeprefix(_NO_INTERVAL).rstrip(".") for note in distinct if note not in others
+    ]
+    if causes:
+        caption += f" A figure has no interval if {listed(causes, last='or')}."
+    return f"{caption}{_NOTES}{' '.join(others)}" if others else caption
 
 
 def file_name(kind: str, names: list[str], name: str) -> str:

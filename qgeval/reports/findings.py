@@ -23,11 +23,11 @@ def findings(results: Results) -> dict[str, list[str]]:
     is_rated = bool(results.criteria)
     topics = (
         ("Best system", search_findings, results.manifest.search is not None),
-        ("Systems by ratings", system_findings, is_rated),
+        (f"Systems by {results.responses_noun}", system_findings, is_rated),
         *((topic.title, topic.findings, True) for topic in topics_in(results)),
         (combined.TITLE, combined_findings, len(results.tables["combined_gains"]) > 0),
         ("Systems by automatic metrics", score_findings, results.scored is not None),
-        ("Metrics against ratings", metric_findings, is_rated),
+        (f"Metrics against {results.responses_noun}", metric_findings, is_rated),
         ("Agreement", rating_findings, is_rated),
         (judge_answers.TITLE, judge_answers.findings, len(results.tables["judge_agreement"]) > 0),
         ("Judges", judge_findings, not results.tables["judges"].empty),
@@ -51,7 +51,8 @@ def overview(results: Results) -> str:
     if not dataset.responses:
         return results.reword(f"{items}, scored with {metrics}.")
     count = results.signature["ratings"]
-    ratings = f"{plural(count, 'rating')} by {plural(len(dataset.raters), 'rater')}"
+    noun = results.responses_noun.removesuffix("s")
+    ratings = f"{plural(count, noun)} by {plural(len(dataset.raters), 'rater')}"
     if results.manifest.averaged:
         ratings = plural(count, "averaged rating")
     criteria = plural(len(dataset.responses), "criterion", "criteria")

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from qgeval.analysis.data import Ratings
 from qgeval.reports.dataset import Dataset
@@ -59,3 +61,7 @@ class KindTopic:
     main_table: Callable[[Results, str, str], Table] | None = None
     # It gives None where the measure cannot be had, as without the items.
     measure: Callable[[Dataset, str], Measure | None] | None = None
+    # For a kind with a measure: what the agreement that the report leads with is about.
+    agreed_on: str = ""
+    # That agreement's nominal alpha, if it is not the measure's alpha.
+    own_alpha: Callable[[Results, str], "pd.Series[Any]"] | None = None

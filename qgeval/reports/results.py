@@ -59,6 +59,19 @@ class Results:
             *unmatched_notes(self.tables["unmatched"]),
         ]
 
+    @property
+    def responses_noun(self) -> str:
+        """Nobody gives a rating in answering, marking, rewriting or choosing a category."""
+        return "responses" if self.dataset.coded else "ratings"
+
+    @property
+    def means_title(self) -> str:
+        return "Means" if self.dataset.measures else "Mean ratings"
+
+    def mean_of(self, criterion: str) -> str:
+        """For an axis."""
+        return f"Mean {self.dataset.measures.get(criterion, 'rating')}"
+
     def level(self, criterion: str) -> Level:
         return rated_scale(self.manifest, self.dataset, criterion).level
 

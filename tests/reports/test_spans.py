@@ -107,6 +107,21 @@ def test_with_nothing_marked_agreement_is_undefined(tmp_path):
     assert report.tables["span_agreement"]["estimate"].isna().all()
 
 
+def test_the_glance_and_the_findings_give_the_agreement_on_characters(tmp_path):
+    # The raters count the same number of errors, in different places.
+    rows = [
+        (f"in{n}", system, rater, marked(*[(start, start + 2)] * (n % 2)))
+        for n in range(30)
+        for system in "ab"
+        for rater, start in (("x", 0), ("y", 5))
+    ]
+    report = analyze(tmp_path, rows, COUNTED)
+    assert agreement(report)["character_alpha"] == pytest.approx(-0.11, abs=0.005)
+    assert report.at_a_glance["Raters' agreement"][0] == "Poor (α = −0.11 on the marked characters)"
+    assert "unreliable, by nominal alpha, on probe (−0.11" in " ".join(report.findings)
+    assert report.overview.startswith("120 responses")
+
+
 def test_a_major_error_weighs_five_and_fewer_errors_are_better(tmp_path):
     given = {"good": marked((0, 2), severity="minor"), "bad": marked((0, 2), severity="major")}
     rows = [(f"in{n}", system, "r", value) for n in range(12) for system, value in given.items()]

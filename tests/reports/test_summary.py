@@ -139,3 +139,10 @@ def test_the_mean_weighs_items_alike_and_the_pooled_mean_ratings(public_data, na
     report = qgeval.analyze(public_data.parent / "cases" / "ratings" / name, **options)
     bart = report.tables["systems"].set_index(["system", "criterion"]).loc["bart", "fluency"]
     assert (bart["mean"], bart["pooled_mean"]) == pytest.approx((11 / 6, 31 / 16))
+
+
+def test_the_glance_says_when_a_figure_is_on_shared_inputs():
+    rows = [(at, "x", 5 - 4 * (at == 9)) for at in range(10)] + [(at, "y", 2) for at in range(9)]
+    ratings = pd.DataFrame(rows, columns=["input_id", "system", "fluency"])
+    report = analyze(ratings.assign(rater="ana"), resamples=200)
+    assert report.at_a_glance["Who leads"][0] == "x (5.00 on 9 shared inputs)"

@@ -71,4 +71,5 @@ EDITS = KindTopic(
     # The edit rate's own analysis says both.
     summary=lambda results, criterion: Summary("", ""),
     measure=measure_amounts,
+    agreed_on="the edit rate",
 )

@@ -14,4 +14,5 @@ ANSWERS = KindTopic(
     blocks=section.blocks,
     summary=findings.answer_summary,
     measure=tables.share_right,
+    agreed_on="right or wrong",
 )

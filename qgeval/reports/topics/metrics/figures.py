@@ -91,7 +91,8 @@ def scatter_figure(results: Results, criterion: str, metric: str) -> Figure:
     rated = dataset.ratings[criterion]
     paired = Paired.complete(dataset.scores[metric], rated.item_means, dataset.design)
     x = -paired.x if results.manifest.metrics[metric].lower_is_better else paired.x
-    draw = partial(charts.scatter_plot, x, paired.y, metric, rated.high - rated.low)
+    span, label = rated.high - rated.low, results.mean_of(criterion)
+    draw = partial(charts.scatter_plot, x, paired.y, metric, span, label)
     return figure(
         results, file_name("scatter", results.criteria, criterion), results.heading(criterion), draw
     )

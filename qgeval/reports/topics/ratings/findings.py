@@ -1,12 +1,14 @@
 """The findings on ratings: how far the raters agree."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from qgeval.reports.kind_topics import topic_of
 from qgeval.reports.results import Results
+from qgeval.reports.titles import spoken_criterion
 from qgeval.reports.wording import interval, listed, percent
 
 # Krippendorff's (2004) bounds for firm and for tentative conclusions.
@@ -22,14 +24,36 @@ _OPENINGS = {
 }
 
 
+class Agreement(NamedTuple):
+    """The one that the opening table and the findings give for a criterion."""
+
+    alpha: "pd.Series[Any]"
+    level: str
+    # Such as " on the edit rate". Empty for a rating.
+    subject: str = ""
+    # Whether it is about the numbers on which the systems are compared.
+    is_of_values: bool = True
+
+
+def leading_agreement(results: Results, criterion: str) -> Agreement:
+    of_values = Agreement(results.alpha(criterion), results.level(criterion))
+    if criterion not in results.dataset.measures:
+        return of_values
+    topic = topic_of(results.dataset, criterion)
+    subject = f" on {topic.agreed_on}"
+    if topic.own_alpha:
+        return Agreement(topic.own_alpha(results, criterion), "nominal", subject, False)
+    return of_values._replace(subject=subject)
+
+
 def agreement_band(results: Results, criterion: str) -> Band:
     """How well the raters agree, by alpha."""
-    alpha = results.alpha(criterion)
+    alpha, _, _, is_of_values = leading_agreement(results, criterion)
     if np.isnan(alpha["estimate"]):
         return "undefined"
     if np.isnan(alpha["low"]) or (alpha["low"] < _TENTATIVE and alpha["high"] >= _RELIABLE):
         return "unknown"
-    if _overlap_is_unlike_the_rest(results, criterion, alpha["high"]):
+    if is_of_values and _overlap_is_unlike_the_rest(results, criterion, alpha["high"]):
         return "unknown"
     if alpha["estimate"] >= _RELIABLE:
         return "well"
@@ -56,20 +80,22 @@ def rating_findings(results: Results) -> Iterator[str]:
     undefined: dict[str, list[str]] = {}
     skewed = []
     for criterion in results.criteria:
-        alpha = results.alpha(criterion)
+        alpha, level, subject, is_of_values = leading_agreement(results, criterion)
         name = results.spoken(criterion)
+        if criterion in results.of_kinds("spans", "edit"):
+            name = spoken_criterion(results.manifest, criterion)
         if np.isnan(alpha["estimate"]):
             undefined.setdefault(alpha["note"], []).append(name)
             continue
         band = agreement_band(results, criterion)
         figure = interval(alpha["estimate"], alpha["low"], alpha["high"])
-        bands[band].setdefault(results.level(criterion), []).append(f"{name} ({figure})")
+        bands[band].setdefault(level, []).append(f"{name} ({figure}{subject})")
         values = pd.Series(results.dataset.ratings[criterion].once.value)
         commonest = values.value_counts(normalize=True).max()
         raw = results.select("agreement", criterion=criterion, statistic="raw_agreement")
-        if band == "poorly" and commonest >= _SKEWED and len(raw):
+        if band == "poorly" and is_of_values and commonest >= _SKEWED and len(raw):
             skewed.append((name, commonest, raw["estimate"].iloc[0]))
-    responses = "responses" if results.dataset.measures else "ratings"
+    responses = results.responses_noun
     for key, opening in _OPENINGS.items():
         for level, criteria in bands[key].items():
             yield f"{opening.format(level=level, responses=responses)} {listed(criteria)}."

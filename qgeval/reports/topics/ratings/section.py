@@ -8,7 +8,7 @@ import numpy as np
 from qgeval.reports.document import MOST_PRINTED_ROWS, Block, Table, grid, with_notes
 from qgeval.reports.results import Results
 from qgeval.reports.topics.ratings.tables import ALL_SYSTEMS
-from qgeval.reports.wording import interval, number, percent, with_interval
+from qgeval.reports.wording import interval, listed, number, percent, with_interval
 
 STATISTICS = {
     "alpha_ordinal": "Alpha, ordinal",
@@ -31,7 +31,7 @@ def blocks(results: Results) -> Iterator[Block]:
     points = rows[["criterion", "value", "label", "count", "share"]].to_numpy()
     yield Table(
         "distribution",
-        "Distribution of ratings",
+        f"Distribution of {results.responses_noun}",
         "A rating that several systems share counts once.",
         ["Criterion", "Rating", "Count", "Share"],
         [
@@ -72,6 +72,11 @@ def _agreement(results: Results) -> Table:
         "When most ratings take one value, chance agreement is high, so alpha and kappa can be low "
         "although raw agreement and AC2 are high."
     )
+    if marked := results.of_kinds("spans"):
+        caption += (
+            f" For {listed(map(results.spoken, marked))}, these figures are about each "
+            "response's score, and not about which characters were marked."
+        )
     return Table(
         "agreement",
         "Agreement between raters",

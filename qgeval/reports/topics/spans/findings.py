@@ -43,8 +43,12 @@ def span_methods(results: Results) -> Iterator[str]:
         )
 
 
+def character_alpha(results: Results, criterion: str) -> "pd.Series[Any]":
+    return _agreement(results, criterion)[0]
+
+
 def span_summary(results: Results, criterion: str) -> Summary:
-    alpha, _ = _agreement(results, criterion)
+    alpha = character_alpha(results, criterion)
     is_measured = np.isfinite(alpha["estimate"])
     return Summary("", f"alpha over characters {with_interval(alpha)}" if is_measured else "")
 

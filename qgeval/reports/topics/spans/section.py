@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from qgeval.analysis.span_agreement import NOTHING_MARKED
 from qgeval.reports.document import Block, Table, file_name, grid, with_notes
 from qgeval.reports.results import Results
 from qgeval.reports.topics.spans.tables import spans_criterion
-from qgeval.reports.wording import with_interval
+from qgeval.reports.wording import listed, with_interval
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -38,6 +39,8 @@ def _counts(results: Results, criterion: str, name: str) -> Table:
 
 def _agreement(results: Results, criterion: str, name: str) -> Table:
     rows = results.select("span_agreement", criterion=criterion)
+    unmarked = rows.loc[(rows["note"] == NOTHING_MARKED) & (rows["category"] != ""), "category"]
+    rows = rows.drop(unmarked.index)
     _, lines = grid(rows, ["category"], "statistic", with_interval)
     caption = (
         "Over all characters, so a span that only one rater marked counts against agreement. F1 is "
@@ -45,6 +48,10 @@ def _agreement(results: Results, criterion: str, name: str) -> Table:
         f"for chance. With 95% intervals from resampling {results.dataset.unit}s; raters are "
         "treated as fixed."
     )
+    if len(unmarked):
+        caption += (
+            f" Categories without marks to compare are left out: {listed(unmarked.unique())}."
+        )
     return Table(
         name,
         f"{results.title(criterion)}: agreement on the marked characters",

@@ -14,4 +14,6 @@ SPANS = KindTopic(
     blocks=section.blocks,
     summary=findings.span_summary,
     measure=measure_amounts,
+    agreed_on="the marked characters",
+    own_alpha=findings.character_alpha,
 )

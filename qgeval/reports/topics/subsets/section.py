@@ -38,7 +38,7 @@ def _tables(
     coefficient = results.settings.coefficient
     for statistic, title, subject in (
         ("alpha_ordinal", "Ordinal alpha", []),
-        ("mean", "Mean ratings", ["System"]),
+        ("mean", results.means_title, ["System"]),
         (coefficient, f"{coefficient.title()} over all questions", ["Metric"]),
     ):
         shown = rows[rows["statistic"] == statistic].sort_values("name", kind="stable")

@@ -2,11 +2,11 @@
 
 from qgeval.reports.document import Table
 from qgeval.reports.kind_topics import topic_of
-from qgeval.reports.rankings import Ranking, criterion_ranking, metric_rankings
+from qgeval.reports.rankings import RATING, Ranking, criterion_ranking, metric_rankings
 from qgeval.reports.results import Results
 from qgeval.reports.topics.metrics.findings import metric_verdict
-from qgeval.reports.topics.ratings.findings import agreement_band
-from qgeval.reports.wording import SYMBOLS, UNDEFINED, listed, number
+from qgeval.reports.topics.ratings.findings import agreement_band, leading_agreement
+from qgeval.reports.wording import SYMBOLS, UNDEFINED, listed, number, percent, plural
 
 _LEAD = ["Who leads", "Is the lead established?"]
 _TRUST = {
@@ -36,8 +36,11 @@ def at_a_glance(results: Results) -> Table:
         for title, systems, agreement in _coded_rows(results):
             no_metric = [UNDEFINED] * (len(header) - len(_LEAD) - 2)
             rows.append([title, UNDEFINED, systems, *no_metric, agreement])
+    caption = _limits(rankings)
+    if any(map(_is_on_shared_inputs, rankings)):
+        caption += " The findings and later tables also use the inputs that not all systems share."
     return Table(
-        "at-a-glance", "At a glance", _limits(rankings), header, rows, len(header), prose=True
+        "at-a-glance", "At a glance", caption.strip(), header, rows, len(header), prose=True
     )
 
 
@@ -61,8 +64,17 @@ def _coded_rows(results: Results) -> list[list[str]]:
 def _leader(results: Results, ranking: Ranking) -> str:
     if not ranking.leaders:
         return "No leader"
-    figure = number(ranking.values[ranking.leaders[0]], ranking.digits)
+    value = ranking.values[ranking.leaders[0]]
+    is_share = ranking.kind == RATING and ranking.name in results.of_kinds("answer")
+    figure = percent(value) if is_share else number(value, ranking.digits)
+    if _is_on_shared_inputs(ranking):
+        figure += f" on {plural(ranking.shared_inputs, 'shared input')}"
     return results.isolate(f"{listed(ranking.leaders, 2)} ({figure})")
+
+
+def _is_on_shared_inputs(ranking: Ranking) -> bool:
+    """Whether the leader's figure may differ from that over all of its questions."""
+    return not ranking.is_complete and any(one not in ranking.apart for one in ranking.leaders[:1])
 
 
 def _verdict(ranking: Ranking) -> str:
@@ -97,7 +109,7 @@ def _best_metric(results: Results, criterion: str) -> list[str]:
 
 def _agreement(results: Results, criterion: str) -> str:
     band = agreement_band(results, criterion)
-    alpha = results.alpha(criterion)
+    alpha, _, subject, _ = leading_agreement(results, criterion)
     if band == "undefined":
         return "No variation" if alpha["n"] else "Not measured"
-    return f"{_AGREEMENT[band]} (α = {number(alpha['estimate'])})"
+    return f"{_AGREEMENT[band]} (α = {number(alpha['estimate'])}{subject})"

@@ -35,8 +35,8 @@ def blocks(results: Results) -> Iterator[Block]:
     elif not all(tested_as_listed(results, criterion) for criterion in results.criteria):
         caption += " The systems' means rest on different inputs or raters."
     yield Gallery(
-        "Mean ratings in order, with the intervals of the table below. Filled dots may rank "
-        "first. Judge differences by the paired tests, not by whether intervals overlap.",
+        f"{results.means_title} in order, with the intervals of the table below. Filled dots may "
+        "rank first. Judge differences by the paired tests, not by whether intervals overlap.",
         [_intervals(results, criterion) for criterion in results.criteria],
     )
     criteria, lines = grid(
@@ -46,11 +46,11 @@ def blocks(results: Results) -> Iterator[Block]:
     sizes = means.groupby("system")["n"].max()
     columns, counted = [*header, "Questions"], [[*line, f"{sizes[line[0]]:,}"] for line in lines]
     yield Table(
-        "system-means", "Mean ratings", with_notes(caption, means["note"]), columns, counted
+        "system-means", results.means_title, with_notes(caption, means["note"]), columns, counted
     )
     yield from _spread(means, header)
     yield Gallery(
-        "The share of ratings at each point, on either side of the scale's middle.",
+        f"The share of {results.responses_noun} at each point, around the scale's middle.",
         [_likert(results, criterion) for criterion in results.criteria],
     )
     if len(results.tables["pass_rates"]):
@@ -95,7 +95,9 @@ def _intervals(results: Results, criterion: str) -> Figure:
     )
     values = rows[["mean", "low", "high"]].to_numpy(np.float64)
     first = list(rows["rank_best"] == 1)
-    draw = partial(charts.interval_plot, list(rows["system"]), values, first, "Mean rating")
+    draw = partial(
+        charts.interval_plot, list(rows["system"]), values, first, results.mean_of(criterion)
+    )
     return figure(
         results, file_name("systems", results.criteria, criterion), results.heading(criterion), draw
     )
