@@ -98,7 +98,8 @@ def _shared_ratings(study: Study, assignment_ids: list[int]) -> dict[str, list[_
     """By criterion: these raters' ratings, and others' that count, on the same tasks."""
     found: dict[str, list[_Given]] = {name: [] for name in _scales(study.spec)}
     read = _of_team if study.spec.is_team else _on_tasks_of
-    responses = read(study, assignment_ids)
+    responses = list(read(study, assignment_ids))
+    oldest = _oldest_twins(responses)
     numbers: dict[tuple[int, int], int] = {}
     pairs: dict[int | None, list[_Pair]] = {}
     comparing = study.spec.comparing
@@ -108,7 +109,7 @@ def _shared_ratings(study: Study, assignment_ids: list[int]) -> dict[str, list[_
             continue
         if name in comparing:
             if task.id not in pairs:
-                pairs[task.id] = _pairs_in(task, numbers)
+                pairs[task.id] = _pairs_in(task, oldest, numbers)
             found[name] += _verdicts(response, comparing[name], pairs[task.id])
         else:
             given = _Given(task.id, response.assignment_id, response.value, response.counts)
@@ -136,10 +137,22 @@ def _on_tasks_of(study: Study, assignment_ids: list[int]) -> Iterator[Response]:
     return read_responses(study, assignment_ids=raters, task_ids=task_ids)
 
 
-def _pairs_in(task: RatedTask, numbers: dict[tuple[int, int], int]) -> list[_Pair]:
+def _oldest_twins(responses: list[Response]) -> dict[int, int]:
+    """For items with identical questions, the oldest of them, which some tasks may lack."""
+    groups = {tuple(sorted(alike)) for one in responses for alike in one.task.items if alike[1:]}
+    oldest: dict[int, int] = {}
+    for alike in sorted(groups):
+        oldest |= dict.fromkeys(alike, min(oldest.get(item, item) for item in alike))
+    return oldest
+
+
+def _pairs_in(
+    task: RatedTask, oldest: dict[int, int], numbers: dict[tuple[int, int], int]
+) -> list[_Pair]:
     """`numbers` holds those of the pairs that were met so far, and gains the new ones."""
     # Items with identical questions must not count one judgement several times.
-    oldest_first = sorted((min(alike), position) for position, alike in enumerate(task.items))
+    questions = [oldest.get(alike[0], alike[0]) for alike in task.items]
+    oldest_first = sorted((item, position) for position, item in enumerate(questions))
     pairs = []
     for (item, position), (rival, other) in combinations(oldest_first, 2):
         number = numbers.setdefault((item, rival), len(numbers))

@@ -95,11 +95,16 @@ def test_simulated_raters_prefer_the_better_question(owner, project, add_items, 
     assert dashboard.agreement_so_far(study)[0]["raw_agreement"] == 1
 
 
-@pytest.mark.parametrize("task", ["pairwise", "best_worst"])
+@pytest.mark.parametrize("task", ["pairwise", "best_worst", "ranking"])
+@pytest.mark.parametrize("has_twins", [False, True])
 def test_the_dashboard_shows_the_agreement_that_the_report_does(
-    owner, project, add_items, task, tmp_path
+    owner, project, add_items, task, has_twins, tmp_path
 ):
-    add_items(items_table(3, "abcd"))
+    items = items_table(3, "abcdef" if has_twins else "abcd")
+    if has_twins:
+        questions = items.groupby("system")["question"]
+        items.loc[items["system"] == "f", "question"] = questions.get_group("a").to_numpy()
+    add_items(items)
     settings = {"name": "S", "task": task, "criteria": ["quality"], "attention_checks": 0}
     draft = lifecycle.create_study(owner, project, settings)
     study = simulate_study(owner, draft, lambda shown, _: int(shown.question.split()[5]) / 20)
@@ -110,4 +115,5 @@ def test_the_dashboard_shows_the_agreement_that_the_report_does(
     assert row["alpha_name"] == "nominal"
     assert row["alpha"] == pytest.approx(expected["estimate"]["alpha_nominal"])
     assert row["raw_agreement"] == pytest.approx(expected["estimate"]["raw_agreement"])
+    assert row["questions"] == expected["n"]["alpha_nominal"]
     assert 0 < row["raw_agreement"] < 1
