@@ -75,9 +75,7 @@ def analyze(
         PreferenceReport(results) if isinstance(results, PreferenceResults) else Report(results)
     )
     if folder is not None:
-        for name in chosen.formats:
-            report.write(folder, [name])
-            advance()
+        report.write(folder, chosen.formats, advance)
     return report
 
 

@@ -94,11 +94,17 @@ class Report:
 
         return render_html(self._illustrated())
 
-    def write(self, out: str | Path, formats: Iterable[Format] | None = None) -> None:
+    def write(
+        self,
+        out: str | Path,
+        formats: Iterable[Format] | None = None,
+        advance: Callable[[], None] = lambda: None,
+    ) -> None:
         """Write the given formats, or else those of the settings, into a folder.
 
         With ratings, the datasheet comes too. They replace the files of any other report there,
         but never one that is the user's own or has been edited.
+        `advance` is called after each format.
         """
         writers: dict[Format, Callable[[Path], None]] = {
             "csv": self._write_csv,
@@ -115,6 +121,7 @@ class Report:
             self._write_datasheet(staging, Path(out))
             for name in chosen.formats:
                 writers[name](staging)
+                advance()
 
     def _findings_by_topic(self) -> dict[str, list[str]]:
         return findings(self._results)

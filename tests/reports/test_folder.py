@@ -85,3 +85,12 @@ def test_only_the_printed_tables_are_marked_as_utf8_for_excel(study, tmp_path):
     tables = tmp_path.glob("*.csv")
     marked = {path.name for path in tables if path.read_bytes().startswith(codecs.BOM_UTF8)}
     assert marked == {"main_table.csv", "at_a_glance.csv"}
+
+
+def test_a_refused_report_leaves_the_earlier_one_whole(study, tmp_path):
+    analyze(**study, out=tmp_path, formats=["csv", "json"])
+    (tmp_path / "report.json").write_text("mine")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    with pytest.raises(QgevalError, match="would be replaced"):
+        analyze(study["ratings"], out=tmp_path, formats=["csv", "json"])
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before

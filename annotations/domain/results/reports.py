@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING, Any
@@ -129,7 +130,9 @@ def early_page(report: Report) -> Path | None:
     """The page of a report whose job is still writing the other formats."""
     if report.job.state != Job.State.RUNNING or not report.folder:
         return None
-    return next(Path(default_storage.path(report.folder)).glob(f"*/{_OUT}/{_PAGE}"), None)
+    folder = Path(default_storage.path(report.folder))
+    # It waits in a folder of its own until the last format is written.
+    return next(chain(folder.glob(f"*/{_OUT}/*/{_PAGE}"), folder.glob(f"*/{_OUT}/{_PAGE}")), None)
 
 
 def open_file(user: User, report: Report, name: str) -> IO[bytes]:

@@ -242,3 +242,15 @@ def test_many_raters_are_typed_instead_of_ticked(report, signed_in, monkeypatch)
     assert 'value="r2"' not in signed_in.get(address).text
     signed_in.post(address, {"exclude_raters": "r2\n"})
     assert Report.objects.latest("pk").job.settings["exclude_raters"] == ["r2"]
+
+
+def test_the_page_is_there_while_later_formats_are_written(report, owner, monkeypatch):
+    made = reports.start_report(owner, report.study, QUICK | {"formats": ["html", "xlsx"]})
+    pages = []
+
+    def write_workbook(*_):
+        pages.append(reports.early_page(type(made).objects.get(pk=made.pk)).read_bytes())
+
+    monkeypatch.setattr("qgeval.reports.report.write_workbook", write_workbook)
+    run_job(made.job_id)
+    assert b"Main results" in pages[0]
