@@ -21,7 +21,7 @@ from qgeval.specs.report import ReportSettings
 from qgeval.tables.columnar import rows_error
 from qgeval.tables.columns import fold
 from qgeval.tables.items import ITEM_COLUMNS, items_frame, read_items
-from qgeval.tables.rater_codes import RaterCodes
+from qgeval.tables.rater_codes import RaterCodes, without_addresses
 from qgeval.tables.ratings.coded import Cells
 from qgeval.tables.ratings.reader import RatingFiles, read_rating_files
 from qgeval.tables.ratings.scales import Scales, settle_scales
@@ -76,11 +76,14 @@ class Sources:
     codes: RaterCodes = field(default_factory=RaterCodes)
 
     def with_codes(self, codes: RaterCodes) -> "Sources":
-        """The items may come from the table of responses, and so have its column of raters."""
+        """Without the raters' addresses, wherever else than in the responses they stand."""
+        # The items may come from the table of responses, and so have its column of raters.
         items = self.items
         if items is not None:
             items = codes.in_columns(items, items.columns.difference([*ITEM_COLUMNS]))
-        return replace(self, codes=codes, items=items)
+        understood = tuple(map(without_addresses, self.understood))
+        notes = tuple(map(without_addresses, self.notes))
+        return replace(self, codes=codes, items=items, understood=understood, notes=notes)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from itertools import count
 import pandas as pd
 
 _ADDRESS = re.compile(r"[^@\s]@[^@\s.]+\.[^@\s]")
+_ADDRESS_IN_A_TEXT = re.compile(r"[\w.+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,}")
 # Stored ratings may hold such codes. They were made from the address, so they are replaced too.
 _DIGEST = re.compile(r"rater-[0-9a-f]{8}")
 _OF_THE_FILE = ["file", "row", "rater"]
@@ -53,6 +54,11 @@ class RaterCodes:
 
     def _coded(self, names: "pd.Series[str]") -> "pd.Series[str]":
         return names.map({name: self.code(name) for name in names.unique()}).astype("str")
+
+
+def without_addresses(text: str) -> str:
+    """For a text that quotes the names of files, sheets or columns, which may be people's."""
+    return _ADDRESS_IN_A_TEXT.sub("[e-mail address]", text)
 
 
 def with_plain_addresses(rows: pd.DataFrame) -> pd.DataFrame:

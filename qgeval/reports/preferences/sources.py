@@ -62,17 +62,18 @@ def read_judged_sources(
     counting = _counting(placings)
 
     of_scores = settings.model_copy(update={"criteria": (), "exclude_raters": ()})
-    sources = read_sources((), scores, items, reading, of_scores).with_codes(files.codes)
+    sources = read_sources((), scores, items, reading, of_scores)
     settled = {"scales": {}, "exclusions": exclusions, "metrics": sources.manifest.metrics}
-    sources = replace(sources, manifest=manifest.model_copy(update=settled))
-    dataset = _judged_items(sources, counting)
-    criteria = _in_order(counting, manifest)
     notes = [f"{text[0].upper()}{text[1:]}: {count:,}." for text, count in counted.items()]
     sources = replace(
         sources,
-        understood=(*files.understood, *_name_lines(dataset, criteria)),
+        manifest=manifest.model_copy(update=settled),
+        understood=tuple(files.understood),
         notes=(*notes, *sources.notes),
-    )
+    ).with_codes(files.codes)
+    dataset = _judged_items(sources, counting)
+    criteria = _in_order(counting, manifest)
+    sources = replace(sources, understood=(*sources.understood, *_name_lines(dataset, criteria)))
     return JudgedSources(sources, files, placings, dataset, _as_arrays(counting, dataset, criteria))
 
 

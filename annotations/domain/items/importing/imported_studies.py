@@ -17,7 +17,7 @@ from annotations.domain.items.importing.pending import ROWS_AT_ONCE
 from annotations.domain.items.importing.rater_addresses import ADDRESSES, addresses_in
 from annotations.models import ImportedResponse, Project, Study, StudyItem
 from qgeval.specs.manifest import Manifest
-from qgeval.tables.rater_codes import RaterCodes, as_stored_earlier
+from qgeval.tables.rater_codes import RaterCodes, as_stored_earlier, without_addresses
 from qgeval.tables.source import Source, source_name
 
 # The database's column for each of the table's.
@@ -61,7 +61,7 @@ class NewStudy:
             one.model_copy(update={"rater": codes.code(one.rater)}) for one in manifest.exclusions
         )
         return cls(
-            name=(manifest.name or PurePath(source_name(sources[0])).name)[:200],
+            name=(manifest.name or _name_of(sources[0]))[:200],
             manifest=manifest.model_copy(update={"exclusions": excluded}),
             table=table[list(_STORED)],
             item_ids=items.index[members].tolist(),
@@ -116,6 +116,12 @@ class NewStudy:
             with transaction.atomic():
                 insert_rows(ImportedResponse, ("study_id", *_STORED.values()), rows)
             yield len(rows)
+
+
+def _name_of(source: Source) -> str:
+    """A file may be named after its rater, whom viewers must not know."""
+    name = PurePath(source_name(source)).name
+    return name if without_addresses(name) == name else "Imported ratings"
 
 
 def _stored_cells(table: pd.DataFrame) -> dict[str, list[Any]]:

@@ -113,3 +113,11 @@ def test_raters_that_were_stored_in_another_way_are_known_again(upload, tmp_path
     assert upload(header) == study
     ranking(study, tmp_path)
     assert stored_as(PEOPLE[0]) not in (tmp_path / "rater_profiles.csv").read_text()
+
+
+def test_a_study_is_not_named_after_a_raters_address(owner, project, add_items):
+    add_items()
+    rows = b"input_id,system,fluency\nin0,alpha,4\nin0,beta,2\n"
+    files = [Upload(f"{person}.csv", io.BytesIO(rows)) for person in PEOPLE]
+    import_files(owner, project, files, {"kind": "ratings"})
+    assert Study.objects.get().name == "Imported ratings"
