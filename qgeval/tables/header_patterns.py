@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from qgeval.tables.columns import RATINGS, SCORES, Layout, match_columns
 from qgeval.tables.mapping import is_pattern, split_headers
-from qgeval.tables.names import are_criteria, are_systems, names_inputs
+from qgeval.tables.names import are_criteria, are_systems, has_address, names_inputs
 from qgeval.tables.source import Sheet, quoted
 from qgeval.tables.stacking import headers_of_values
-from qgeval.tables.summary_labels import is_a_statistic
+from qgeval.tables.summary_labels import statistic_named
 from qgeval.tables.two_row_headers import JOINT
 
 # What stands between the two parts, and after the second. The most telling come first.
@@ -35,8 +35,10 @@ class Crossing:
 
 def find_crossing(headers: Collection[str]) -> Crossing | None:
     for joint, end, firsts, seconds in _splits(headers):
+        if has_address(firsts[0]) != has_address(seconds[0]):
+            names_come_first = has_address(firsts[0])
         # A system may be named like a criterion, such as `Baseline (simple)`.
-        if are_systems(firsts) != are_systems(seconds):
+        elif are_systems(firsts) != are_systems(seconds):
             names_come_first = are_systems(firsts)
         elif are_criteria(firsts) != are_criteria(seconds):
             names_come_first = are_criteria(seconds)
@@ -60,7 +62,7 @@ def with_systems_pattern(
     is_given = "system" in known or "value" in known or any(map(is_pattern, mapping.values()))
     if is_given or not names_inputs(sheet.header, known):
         return mapping
-    headers = [one for one in headers_of_values(sheet, mapping) if not is_a_statistic(one)]
+    headers = [one for one in headers_of_values(sheet, mapping) if not statistic_named(one)]
     if crossing := find_crossing(headers):
         is_plain = _names_systems(crossing, has_raters="rater" in known or layout is SCORES)
         pattern = crossing.pattern("system", _measure(layout)) if is_plain else ""
@@ -78,8 +80,11 @@ def pattern_advice(sheet: Sheet, layout: Layout, mapping: Mapping[str, str]) -> 
     names, measures = (
         ", ".join(map(quoted, parts[:4])) for parts in (crossing.names, crossing.measures)
     )
-    pattern = crossing.pattern("system", _measure(layout))
+    measure = _measure(layout)
+    pattern, reverse = crossing.pattern("system", measure), crossing.pattern(measure, "system")
     advice = f'If {names} are systems, give --column "value={pattern}".'
+    if crossing.joint == JOINT and not are_systems(crossing.names):
+        advice += f' If {measures} are, give --column "value={reverse}".'
     if layout is RATINGS and not are_criteria(crossing.measures):
         advice += f" If {measures} are raters, write {{rater}} there in place of {{criterion}}."
     return advice
@@ -90,12 +95,10 @@ def _measure(layout: Layout) -> str:
 
 
 def _names_systems(crossing: Crossing, *, has_raters: bool) -> bool:
-    if _has_third_part(crossing):
+    if _has_third_part(crossing) or not are_systems(crossing.names):
         return False
-    # Where the raters are named elsewhere, nothing else is left for the names to be.
-    if has_raters:
-        return crossing.joint == JOINT or are_systems(crossing.names)
-    return are_systems(crossing.names) and are_criteria(crossing.measures)
+    # Unless the raters are named elsewhere, the other parts may be their names.
+    return are_criteria(crossing.measures) or (has_raters and not are_systems(crossing.measures))
 
 
 def _has_third_part(crossing: Crossing) -> bool:
@@ -111,7 +114,7 @@ def _splits(headers: Collection[str]) -> Iterator[tuple[str, str, list[str], lis
     """Each joint that cuts most headers into two parts which occur in every combination."""
     for joint, end in _JOINTS:
         fitting = split_headers(f"{{a}}{joint}{{b}}{end}", headers).values()
-        pairs = [parts for parts in fitting if not any(map(is_a_statistic, parts))]
+        pairs = [parts for parts in fitting if not any(map(statistic_named, parts))]
         if len(pairs) < 2 or len(fitting) < len(headers) / 2:
             continue
         firsts, seconds = (list(dict.fromkeys(side)) for side in zip(*pairs, strict=True))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from unicodedata import normalize
 
 from qgeval.tables.columns import header_words, unmarked
 
@@ -9,13 +10,20 @@ from qgeval.tables.columns import header_words, unmarked
 _CRITERION = re.compile(
     r"fluen|relev|clar[ie]|clear|gram|natur|inform|qual|answer|respon|corre|coh?er|consist|conci"
     r"|adequ|overall|geral|err[o_]|use[f_]|util|fact|read|complet|simpl|score|rating|nota|label"
-    r"|accept|valid|crit|ground|faith|bias|toxic|^[qc]_?\d|^ال"
+    r"|accept|valid|crit|ground|faith|bias|toxic|^[qc]_?\d"
+    r"|طلاق|سلاس|وضوح|صلة|ملاءم|ارتباط|جودة|صحة|دقة|سلامة|قابلي|[إا]جابة|اتساق|تماسك|[إا]يجاز|صعوبة"
     r"|(ity|lty|ety|ness|ble|ful|ncy|acy|nce|ion|ade|ncia|ção|[áaíi]vel)$"
 )
 _SYSTEM = re.compile(
     r"t5|gpt|llama|mistral|gemini|gemma|qwen|deepseek|pegasus|prophetnet|unilm|seq2seq|sabia"
     r"|baseline|finetun|(zero|few)shot|system|sistema|model|نظام|نموذج"
     r"|^(m|ara)?bart(base|large|$)|^(ours|proposed|human|humano|reference|gold|greedy|beams?)$"
+)
+_ADDRESS = re.compile(r"[^@\s]@[^@\s.]+\.[^@\s\d]")
+_WORK = re.compile(
+    r"ratings?|eval(uations?)?|annotations?|results?|responses?|scores?|labels?|data|form|template"
+    r"|study|survey|questions|(avali|anot)ac(ao|oes)|resultados?|respostas|notas|dados|perguntas"
+    r"|(ال)?(تقييم(ات)?|نتايج|بيانات|اجابات|اسيلة)"
 )
 _BATCH = re.compile(
     r"(sheet|planilha|folha|(ال)?ورقة|round|rodada|(ال)?جولة|batch|lote|(ال)?دفعة|part|parte"
@@ -35,15 +43,26 @@ _NUMBERING = re.compile(
 
 
 def is_like_a_criterion(name: str) -> bool:
-    return _CRITERION.search(name) is not None
+    """Enough to leave a column a criterion, which most Arabic ones with the article are."""
+    return name.startswith("ال") or _CRITERION.search(name) is not None
 
 
 def are_criteria(names: Collection[str]) -> bool:
-    return _half_are(names, lambda name: is_like_a_criterion(header_words(name)))
+    return _half_are(names, lambda name: _CRITERION.search(header_words(name)))
 
 
 def are_systems(names: Collection[str]) -> bool:
     return _half_are(names, lambda name: _SYSTEM.search(unmarked(name)))
+
+
+def has_address(name: str) -> bool:
+    return _ADDRESS.search(name) is not None
+
+
+def is_like_a_task(stem: str) -> bool:
+    """Such as `ratings` or `day1`, where a file's name says what it holds and not whose it is."""
+    words = re.findall(r"[^\W\d_]+", normalize("NFC", stem))
+    return is_like_a_batch(stem) or any(_WORK.fullmatch(unmarked(word)) for word in words)
 
 
 def is_like_a_batch(name: str) -> bool:
@@ -67,4 +86,4 @@ def names_inputs(header: Collection[str], known: Collection[str]) -> bool:
 
 
 def _half_are(names: Collection[str], test: Callable[[str], object]) -> bool:
-    return sum(bool(test(name)) for name in names) >= len(names) / 2
+    return sum(bool(test(name)) and not has_address(name) for name in names) >= len(names) / 2

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from qgeval.tables.columns import RATINGS, SCORES, Layout, fold, match_columns, unmarked
 from qgeval.tables.mapping import SHEET
-from qgeval.tables.names import are_criteria, are_systems, is_like_a_batch
+from qgeval.tables.names import are_systems
 from qgeval.tables.source import Sheet
-from qgeval.tables.stacking import headers_of_values, in_long_form
+from qgeval.tables.stacking import headers_of_values
+from qgeval.tables.summary_labels import numbers_in, statistic_named, summarises
 
 
 def mapped_role(layout: Layout, mapping: Mapping[str, str]) -> str:
@@ -16,19 +17,38 @@ def mapped_role(layout: Layout, mapping: Mapping[str, str]) -> str:
     return next((ours for ours in roles if ours in layout.synonyms), "")
 
 
-def titles_are_systems(sheets: Sequence[Sheet], layout: Layout, mapping: Mapping[str, str]) -> bool:
-    """For alike sheets that lack a system. With no column of raters, they may be the raters."""
-    if layout not in (RATINGS, SCORES) or len(sheets) < 2 or "system" in mapping or sheets[0].tool:
+def systems_sheets(
+    sheets: Sequence[Sheet], layout: Layout, mapping: Mapping[str, str]
+) -> list[Sheet]:
+    """Those named like systems. Empty if a sheet with another name has any of their measures."""
+    if layout not in (RATINGS, SCORES) or "system" in mapping or sheets[0].tool:
+        return []
+    named = [sheet for sheet in sheets if are_systems([sheet.label])]
+    measures = {one for sheet in named for one in _measures(sheet, mapping)}
+    others = {one for sheet in sheets if sheet not in named for one in _measures(sheet, mapping)}
+    return named if len(named) > 1 and measures.isdisjoint(others) else []
+
+
+def _measures(sheet: Sheet, mapping: Mapping[str, str]) -> set[str]:
+    values = {"value"} & match_columns(sheet.header, RATINGS, mapping).keys()
+    return values.union(map(unmarked, headers_of_values(sheet, mapping)))
+
+
+def is_summary_sheet(sheet: Sheet, sheets: Sequence[Sheet], mapping: Mapping[str, str]) -> bool:
+    """A title such as `SD` or `Media` may also name a rater or a topic, so the cells must agree."""
+    if not statistic_named(sheet.label):
         return False
-    titles = [sheet.label for sheet in sheets]
-    if are_systems(titles):
+    others = [one for one in sheets if not statistic_named(one.label)]
+    own, *theirs = (match_columns(one.header, RATINGS, mapping) for one in (sheet, *others))
+    if "rater" not in own and any("rater" in known for known in theirs):
         return True
-    if any(map(is_like_a_batch, titles)) or are_criteria(titles):
-        return False
-    measures = {frozenset(map(unmarked, headers_of_values(sheet, mapping))) for sheet in sheets}
-    long_sheet, long_mapping = in_long_form(sheets[0], mapping)
-    has_raters = "rater" in match_columns(long_sheet.header, layout, long_mapping)
-    return len(measures) == 1 and (has_raters or layout is SCORES)
+    verdicts = [
+        summarises(sheet.label, sheet.sample[header], peers)
+        for header in headers_of_values(sheet, mapping)
+        if any(numbers_in(sheet.sample.get(header, ())))
+        if (peers := [one.sample[header] for one in others if header in one.sample])
+    ]
+    return bool(verdicts) and all(verdicts)
 
 
 def with_title_as(sheet: Sheet, role: str, layout: Layout, file_label: str = "") -> Sheet:

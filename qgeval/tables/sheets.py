@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice, zip_longest
 from pathlib import PurePath
 from typing import TextIO
 
 from qgeval.specs.reading import ReadOptions
 from qgeval.tables.adapters.recognition import adapted_records, adapted_sheet
 from qgeval.tables.cells import Row, as_typed
-from qgeval.tables.columns import INPUTS, PREFERENCES, RATINGS, Layout, fold
+from qgeval.tables.columns import INPUTS, PREFERENCES, RATINGS, SCORES, Layout, fold
 from qgeval.tables.delimited import delimited_rows, find_separator
 from qgeval.tables.encoding import open_text
 from qgeval.tables.file_kinds import file_kind
@@ -27,7 +28,10 @@ from qgeval.tables.source import (
     quoted,
     source_name,
 )
+from qgeval.tables.summary_labels import statistics_in
 from qgeval.tables.workbook import workbook_sheets
+
+_SAMPLE_ROWS = 100
 
 
 @contextmanager
@@ -74,11 +78,22 @@ def _record_sheets(
         return [adapted]
     rows = record_rows(records, name, unnest=layout not in (INPUTS, PREFERENCES))
     _, header = next(rows)
-    return [replace(empty, header=header, rows=rows)] if header else []
+    return [_with_sample(replace(empty, header=header, rows=rows), layout)] if header else []
 
 
 def _adapted(sheet: Sheet, layout: Layout, options: ReadOptions) -> Sheet:
+    sheet = _with_sample(sheet, layout)
     return adapted_sheet(sheet, options.columns) if layout is RATINGS else sheet
+
+
+def _with_sample(sheet: Sheet, layout: Layout) -> Sheet:
+    if layout not in (RATINGS, SCORES):
+        return sheet
+    first = list(islice(sheet.rows, _SAMPLE_ROWS))
+    rows = (cells for _, cells in first if not statistics_in(next(filter(None, cells), "")))
+    columns = zip_longest(sheet.header, *rows, fillvalue="")
+    sample = {header.strip(): cells for header, *cells in columns}
+    return replace(sheet, rows=chain(first, sheet.rows), sample=sample)
 
 
 def _workbook_sheets(

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,6 +48,8 @@ class Sheet:
     separator: str = ""
     # Those of all the visible sheets, if it is one of a workbook.
     titles: Sequence[str] = ()
+    # The first cells under each header of ratings or scores, to tell means from ratings.
+    sample: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The tool whose export it was recognised as, if any.
     tool: str = ""
     # What its adapter left out, and the headers of the columns that describe the items.

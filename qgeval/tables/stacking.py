@@ -9,7 +9,7 @@ from qgeval.tables.columns import RATINGS, fold, is_bookkeeping, match_columns
 from qgeval.tables.mapping import is_pattern, names_in, question_columns, split_headers
 from qgeval.tables.names import is_like_a_numbering
 from qgeval.tables.source import Sheet, TableError, quoted
-from qgeval.tables.summary_labels import is_a_statistic
+from qgeval.tables.summary_labels import statistic_named, summarises
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,9 @@ def in_long_form(sheet: Sheet, mapping: Mapping[str, str]) -> tuple[Sheet, Mappi
     if not columns:
         return sheet, mapping
     _refuse_chance_fits(sheet, columns)
-    means = filter(is_a_statistic, map(str.strip, sheet.header))
+    unstacked = set(range(len(sheet.header))) - {column.position for column in columns}
+    named = {at: sheet.header[at].strip() for at in unstacked if statistic_named(sheet.header[at])}
+    means = [name for at, name in named.items() if _summarises(sheet, name, at, columns)]
     sheet = replace(sheet, never_criteria=sheet.never_criteria.union(means))
     return stack(sheet, columns), _mapping_after_stacking(mapping)
 
@@ -49,7 +51,8 @@ def stacked_columns(sheet: Sheet, mapping: Mapping[str, str]) -> list[StackedCol
                 break
     if not found:
         return []
-    return _without_other_contents(found, match_columns(sheet.header, RATINGS, mapping))
+    found = [column for column in found if not _is_summary(sheet, column, found)]
+    return _with_questions(found, match_columns(sheet.header, RATINGS, mapping))
 
 
 def headers_of_values(sheet: Sheet, mapping: Mapping[str, str]) -> list[str]:
@@ -65,22 +68,37 @@ def headers_of_values(sheet: Sheet, mapping: Mapping[str, str]) -> list[str]:
     ]
 
 
-def _without_other_contents(
-    columns: list[StackedColumn], known: Mapping[str, int]
-) -> list[StackedColumn]:
-    """Beside the ratings that fit a pattern, there may be their means, and systems' questions."""
-    criteria = Counter(column.parts.get("criterion") for column in columns)
+def _is_summary(sheet: Sheet, column: StackedColumn, columns: Sequence[StackedColumn]) -> bool:
+    """Such as `Fluency avg` beside `Fluency Ann` and `Fluency Raj`, if its numbers agree."""
+    name = next(filter(statistic_named, column.parts.values()), "")
+    if not name or column.ours != "value":
+        return False
+    # A total that each system or rater has is a criterion like the others.
+    if sum(name in map(one.parts.get, ("criterion", "metric")) for one in columns) > 1:
+        return False
+    shared = set(column.parts.values()) - {name}
+    others = [one for one in columns if one is not column and one.ours == "value"]
+    peers = [one for one in others if shared <= set(one.parts.values())] or others
+    # `SD` may be one of the raters, or stand beside their mean.
+    plain = [one for one in peers if not any(map(statistic_named, {*one.parts.values()} - shared))]
+    return any(_summarises(sheet, name, column.position, group) for group in (peers, plain))
+
+
+def _summarises(sheet: Sheet, name: str, position: int, others: Sequence[StackedColumn]) -> bool:
+    places = (position, *(one.position for one in others))
+    cells, *rest = (sheet.sample.get(sheet.header[place].strip(), ()) for place in places)
+    return summarises(name, cells, rest)
+
+
+def _with_questions(columns: list[StackedColumn], known: Mapping[str, int]) -> list[StackedColumn]:
+    """Beside the ratings that fit a pattern, there may be the systems' questions."""
     ratings, questions = [], []
     for column in columns:
         parts = dict(column.parts)
-        criterion = parts.pop("criterion", "")
-        is_text = "question" in match_columns([criterion], RATINGS, {})
-        is_mean = any(is_a_statistic(parts.get(name, "")) for name in ("rater", "system"))
-        # A total that each system or rater has is a criterion like the others.
-        is_mean |= is_a_statistic(criterion) and criteria[criterion] == 1
-        if column.ours != "value" or not (is_text or is_mean):
+        is_text = "question" in match_columns([parts.pop("criterion", "")], RATINGS, {})
+        if column.ours != "value" or not is_text:
             ratings.append(column)
-        elif is_text and "question" not in known:
+        elif "question" not in known:
             questions.append(StackedColumn(column.position, "question", parts))
     has_ratings = any(column.ours == "value" for column in ratings)
     return [*ratings, *questions] if has_ratings else columns

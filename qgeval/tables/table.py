@@ -25,17 +25,11 @@ from qgeval.tables.formulas import unescape
 from qgeval.tables.header_patterns import pattern_advice, with_systems_pattern
 from qgeval.tables.mapping import SHEET, is_pattern, names_in, split_cell
 from qgeval.tables.names import names_inputs
-from qgeval.tables.sheet_titles import (
-    mapped_role,
-    shares_most_headers,
-    titles_are_systems,
-    with_title_as,
-)
+from qgeval.tables.sheet_titles import is_summary_sheet, mapped_role, systems_sheets, with_title_as
 from qgeval.tables.sheets import open_sheets
 from qgeval.tables.shown_cells import TEXT_COLUMNS, with_text_as_shown
 from qgeval.tables.source import EmptyTableError, Sheet, Source, TableError, quoted, source_name
 from qgeval.tables.stacking import headers_of_values, in_long_form
-from qgeval.tables.summary_labels import is_a_statistic
 from qgeval.tables.summary_rows import without_summary_rows
 
 _UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
@@ -171,10 +165,9 @@ def sheets_to_read(
         return sheets, role
     candidates = _sheets_of_values(sheets, layout, mapping)
     likeliest = max(candidates, key=lambda sheet: len(header_of(sheet)))
-    alike = [sheet for sheet in candidates if shares_most_headers(sheet, likeliest)]
     lack_systems = all("system" in _lacks(sheet, layout, mapping) for sheet in candidates)
-    if not role and lack_systems and titles_are_systems(alike, layout, mapping):
-        role, candidates = "system", alike
+    if not role and lack_systems and (of_systems := systems_sheets(candidates, layout, mapping)):
+        role, candidates = "system", of_systems
     titled = [(sheet, with_title_as(sheet, role, layout)) for sheet in candidates]
     fitting = [sheet for sheet, own in titled if not _missing(own, layout, mapping)]
     fitting = fitting or [sheet for sheet, own in titled if not _lacks(own, layout, mapping)]
@@ -191,7 +184,7 @@ def _sheets_of_values(
     if layout not in (RATINGS, SCORES):
         return sheets
     sheets = [sheet for sheet in sheets if len(header_of(sheet)) > 1] or sheets
-    sheets = [sheet for sheet in sheets if not is_a_statistic(sheet.label)] or sheets
+    sheets = [sheet for sheet in sheets if not is_summary_sheet(sheet, sheets, mapping)] or sheets
     rated = [sheet for sheet in sheets if _rates_inputs(sheet, layout, mapping)]
     is_only_a_list = len(rated) == 1 and _lacks(rated[0], layout, mapping)
     return sheets if is_only_a_list or not rated else rated

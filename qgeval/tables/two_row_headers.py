@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from qgeval.tables.cells import to_number
 from qgeval.tables.columns import RATINGS, fold, is_bookkeeping, match_columns
-from qgeval.tables.names import is_like_a_numbering
+from qgeval.tables.names import are_systems, is_like_a_numbering
 
 JOINT = " - "
 _KEYS = ("input_id", "system", "rater", "context", "question")
@@ -28,7 +28,13 @@ def joined_header(
         # Nothing needs the upper row to tell it apart, as under a heading such as "Ratings".
         has_heading = any(not top and group for (top, _), group in zip(pairs, groups, strict=True))
         return [name or top for top, name in pairs] if keys and has_heading else None
-    if not keys and not _key_columns(names, mapping) and all(top for top, _ in pairs):
+    has_keys = bool(keys or _key_columns(names, mapping))
+    above = list(filter(None, groups))
+    if len(set(above)) == len(above):
+        # With nothing merged, the lower row is more likely data, or describes the columns.
+        if not (has_keys and above and are_systems(above)):
+            return None
+    elif not has_keys and all(top for top, _ in pairs):
         return None
     header = [
         f"{group}{JOINT}{name}" if group and not _stands_alone(name, names) else name or top

@@ -14,7 +14,6 @@ from qgeval.tables.source import TableError
 FLUENCY = [4, 2, 5, 3, 4, 1, 5]
 HEADER = "id,system,rater,fluency,comment"
 BODY = [f"q{number},t5,ana,{value}," for number, value in enumerate(FLUENCY)]
-NOTE = "summary rows, such as means, left out"
 
 
 def lines(*rows):
@@ -39,7 +38,8 @@ def test_labelled_rows_are_left_out_and_counted(upload, foot):
     notes = Counter()
     ratings = read_ratings([upload(lines(HEADER, *BODY, "", *foot))], notes=notes)
     assert ratings["value"].tolist() == FLUENCY
-    assert notes[NOTE] == len(foot)
+    rows = ("row 10", "rows 10, 11", "rows 10, 11, 12")[len(foot) - 1]
+    assert notes[f"summary rows, such as means, left out (file, {rows})"] == len(foot)
 
 
 def test_subtotals_between_the_systems_are_left_out(upload):
@@ -48,9 +48,9 @@ def test_subtotals_between_the_systems_are_left_out(upload):
     assert read_ratings([upload(rows)])["value"].tolist() == FLUENCY * 2
 
 
-@pytest.mark.parametrize("foot", [[",,,3.43,"], [",,,24,"], ["q7,t5,ana,3.43,", "q8,t5,ana,1.51,"]])
-def test_an_unlabelled_summary_is_refused(upload, foot):
-    with pytest.raises(TableError, match=r'row 9: seems to summarise .* write "Mean"'):
+@pytest.mark.parametrize("foot", [[",,,3.43,"], [",,,24,"], [",t5,Max,5,"]])
+def test_a_row_without_an_id_that_may_be_a_summary_is_refused(upload, foot):
+    with pytest.raises(TableError, match="row 9: may summarise"):
         read_ratings([upload(lines(HEADER, *BODY, *foot))])
 
 
@@ -63,10 +63,35 @@ def test_an_unlabelled_summary_is_refused(upload, foot):
         "N,t5,ana,3,",
         "Total Recall,t5,ana,3,",
         "q7,t5,ana,3.5,",
+        "q7,t5,ana,3.43,",
+        "q7,t5,ana,3.4,average",
+        "Summary,t5,ana,3,",
     ],
 )
 def test_a_rating_that_resembles_a_summary_counts(upload, last):
     assert len(read_ratings([upload(lines(HEADER, *BODY, last))])) == len(BODY) + 1
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6), st.sampled_from(["id", "question"]))
+def test_ids_that_are_names_of_statistics_lose_no_rating(upload, seed, key):
+    rng = np.random.default_rng(seed)
+    ids = rng.permutation(
+        ["Intro", "Summary", "median", "Max", "Total (company)", "média", "المتوسط"]
+    )
+    rows = [f"{one},{system},ana,{rng.integers(1, 6)}" for one in ids for system in ("t5", "bart")]
+    assert len(read_ratings([upload(lines(f"{key},system,rater,fluency", *rows))])) == len(rows)
+
+
+def test_a_fraction_after_a_subtotal_is_a_rating(upload):
+    rows = lines(HEADER, *BODY, "Mean,t5,,3.43,", "q0,bart,ana,3.7,")
+    assert read_ratings([upload(rows)])["value"].tolist() == [*FLUENCY, 3.7]
+
+
+def test_a_label_among_numbered_scores_that_is_not_borne_out_is_refused(upload):
+    rows = lines("id,system,bleu", "1,t5,0.1", "2,t5,0.5", "3,t5,0.9", "Overall,t5,0.41")
+    with pytest.raises(TableError, match="row 5: may summarise"):
+        read_scores(upload(rows))
 
 
 def test_the_word_average_is_a_rating_on_its_scale(upload):
@@ -79,7 +104,7 @@ def test_scores_lose_their_summary_rows_too(upload):
     rows = ["id,system,bleu", "1,t5,0.1", "2,t5,0.5", "3,t5,0.9"]
     assert read_scores(upload(lines(*rows, "Mean,t5,0.5")))["bleu"].tolist() == [0.1, 0.5, 0.9]
     assert len(read_scores(upload(lines(*rows, "4,t5,0.5")))) == 4
-    with pytest.raises(TableError, match="row 5: seems to summarise"):
+    with pytest.raises(TableError, match="row 5: may summarise"):
         read_scores(upload(lines(*rows, ",t5,0.5")))
 
 

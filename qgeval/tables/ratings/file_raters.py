@@ -2,20 +2,22 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path, PurePath
 
-from qgeval.tables.names import is_like_a_batch
+from qgeval.tables.columns import unmarked
+from qgeval.tables.names import are_systems, is_like_a_batch, is_like_a_task
 from qgeval.tables.source import Source, source_name
 
 
-def folder_labels(sources: Sequence[Source]) -> list[str]:
+def folder_labels(sources: Sequence[Source], systems: Collection[str] = ()) -> list[str]:
     """For each file that shares its name with another, a label from its folder. Else empty.
 
-    Folders such as `round1` and `round2` divide one rater's work, so they give no label.
+    Only a name such as `ratings` leaves the rater open. Folders such as `round1`, and those of the
+    `systems` that the files name, divide one rater's work, so they give no label.
     """
     paths = list(map(_path, sources))
-    folders = [_own_folder(path, paths) for path in paths]
+    folders = [_own_folder(path, paths, systems) for path in paths]
     placed = list(zip(paths, folders, strict=True))
     files_in = Counter(folder for path, folder in placed if not is_like_a_batch(path.stem))
     return [
@@ -31,9 +33,13 @@ def _path(source: Source) -> PurePath:
     return PurePath(source_name(source))
 
 
-def _own_folder(path: PurePath, paths: Sequence[PurePath]) -> str:
+def _own_folder(path: PurePath, paths: Sequence[PurePath], systems: Collection[str]) -> str:
     """The names in its path that the other files of the same name do not all have."""
+    if not is_like_a_task(path.stem):
+        return ""
     folders = [set(other.parent.parts) for other in paths if other.stem == path.stem]
     shared = set.intersection(*folders)
-    own = (name for name in path.parent.parts if name not in shared)
+    own = [name for name in path.parent.parts if name not in shared]
+    if systems:
+        own = [name for name in own if unmarked(name) not in systems and not are_systems([name])]
     return "/".join(name for name in own if not is_like_a_batch(name))

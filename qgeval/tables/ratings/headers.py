@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from qgeval.specs.metrics import METRICS
 from qgeval.tables.columns import RATINGS, fold, header_words, is_bookkeeping
-from qgeval.tables.names import is_like_a_numbering
+from qgeval.tables.names import is_like_a_numbering, is_like_an_id
 from qgeval.tables.source import quoted
 from qgeval.tables.stacking import StackedColumn, stack
 from qgeval.tables.table import Table, make_table
@@ -52,7 +52,7 @@ def is_metric(header: str) -> bool:
 
 
 def is_never_a_criterion(header: str) -> bool:
-    if is_bookkeeping(header) or is_like_a_numbering(header):
+    if is_bookkeeping(header) or (is_like_a_numbering(header) and not is_like_an_id(header)):
         return True
     return _NOT_A_RATING.fullmatch(header_words(header)) is not None
 

@@ -33,7 +33,7 @@ def numbering_column(
         # Ids made from the passages match those of the items, which a mere `#` or `index` may not.
         if is_bookkeeping(column.name) and "context" in columns.table.known:
             continue
-        keys = rows[["system", "rater", "criterion"]].assign(id=column.codes)
+        keys = rows[["system", "rater", "criterion"]].assign(id=within_passages(columns, column))
         if "rater" in columns.table.known and keys.duplicated().any():
             continue
         if numbers_fit_inputs([numbered_rows(columns, rows, column)]):
@@ -44,7 +44,18 @@ def numbering_column(
 def numbered_rows(columns: Columns, rows: pd.DataFrame, numbers: Column) -> pd.DataFrame:
     """What `numbers_fit_inputs` needs of a sheet."""
     passages = columns.get("context").parse(str.strip)
-    return rows[["system", "rater", "question"]].assign(input_id=numbers.names(), context=passages)
+    ids = within_passages(columns, numbers)
+    return rows[["system", "rater", "question"]].assign(input_id=ids, context=passages)
+
+
+def within_passages(columns: Columns, numbers: Column) -> np.ndarray:
+    """The ids, each after its `passage_id` if the numbers start again in each passage."""
+    ids = numbers.names(True)
+    if "passage_id" not in columns.table.known or "context" in columns.table.known:
+        return ids
+    passages = columns.get("passage_id").names()
+    starts_again = pd.Series(passages).groupby(ids).nunique().max() > 1
+    return passages + "-" + ids if starts_again else ids
 
 
 def numbers_fit_inputs(sheets: Sequence[pd.DataFrame]) -> bool:
@@ -69,6 +80,14 @@ def refuse_possible_ids(columns: Columns, rows: pd.DataFrame, spare: Sequence[Co
     """A column that only behaves like one of ids is asked about."""
     if "context" in columns.table.known:
         return
+    for column in spare if "question" not in columns.table.known else ():
+        is_number = is_like_a_numbering(column.name) and not is_bookkeeping(column.name)
+        if is_number and _spans_systems(column, rows):
+            raise columns.table.error(
+                f'has no "input_id" column, and {quoted(column.name)} does not tell inputs apart.',
+                hint="If it counts within another column, give --column passage_id=HEADER. "
+                f'To take each row as an input, give --column "skip={column.name}".',
+            )
     # In a wide table, a column of numbers is a criterion until it is doubted as one.
     is_long = "criterion" in columns.table.known
     names = [

@@ -13,7 +13,7 @@ from qgeval.specs.manifest import CHOICE, Manifest, Scale
 from qgeval.specs.rating_columns import RatingColumns
 from qgeval.specs.reading import Reading, pop_reading
 from qgeval.tables.columnar import Column
-from qgeval.tables.columns import RATINGS, fold
+from qgeval.tables.columns import RATINGS, fold, unmarked
 from qgeval.tables.fallbacks import check_fallbacks
 from qgeval.tables.rater_codes import RaterCodes
 from qgeval.tables.ratings.answer_sheets import AnswerSheets
@@ -23,7 +23,10 @@ from qgeval.tables.ratings.file_raters import folder_labels
 from qgeval.tables.ratings.input_ids import numbers_fit_inputs
 from qgeval.tables.ratings.long_table import SheetValues, long_table
 from qgeval.tables.ratings.metric_columns import scores_in
-from qgeval.tables.ratings.people_columns import refuse_people_as_criteria
+from qgeval.tables.ratings.people_columns import (
+    refuse_addresses_as_criteria,
+    refuse_people_as_criteria,
+)
 from qgeval.tables.ratings.sheet import RatedSheet, SheetReader
 from qgeval.tables.ratings.spellings import refuse_respelled_systems, with_one_spelling
 from qgeval.tables.ratings.values import (
@@ -87,12 +90,15 @@ def read_rating_files(
     answers = AnswerSheets(settings, mapping)
     earlier_notes = notes.copy()
     reader = SheetReader(settings, mapping, given_by)
-    sheets = _sheets(sources, reading, reader, answers, notes)
-    if not numbers_fit_inputs(reader.numbered):
+    first_folders = folder_labels(sources)
+    sheets = _sheets(sources, first_folders, reading, reader, answers, notes)
+    folders = folder_labels(sources, _named_systems(sheets))
+    trusts_numbers = numbers_fit_inputs(reader.numbered)
+    if folders != first_folders or not trusts_numbers:
         notes.clear()
         notes.update(earlier_notes)
-        reader = SheetReader(settings, mapping, given_by, trusts_numbers=False)
-        sheets = _sheets(sources, reading, reader, answers, notes)
+        reader = SheetReader(settings, mapping, given_by, trusts_numbers=trusts_numbers)
+        sheets = _sheets(sources, folders, reading, reader, answers, notes)
     check_fallbacks([sheet.table for sheet in sheets], mapping)
     given = manifest or Manifest()
     known = {fold(name): one for name, one in (answers.scales | given.scales).items()}
@@ -129,15 +135,21 @@ def read_rating_files(
     )
 
 
+def _named_systems(sheets: Sequence[RatedSheet]) -> set[str]:
+    columns = (sheet.rows["system"] for sheet in sheets if "system" in sheet.table.known)
+    return {unmarked(name) for column in columns for name in column.unique()}
+
+
 def _sheets(
     sources: Sequence[Source],
+    folders: Sequence[str],
     reading: Reading,
     reader: SheetReader,
     answers: AnswerSheets,
     notes: Counter[str],
 ) -> list[RatedSheet]:
     sheets: list[RatedSheet] = []
-    for source, label in zip(sources, folder_labels(sources), strict=True):
+    for source, label in zip(sources, folders, strict=True):
         with open_tables(source, RATINGS, reading, notes, answers.convert, label) as tables:
             sheets += map(reader.read, tables)
     return sheets
@@ -201,6 +213,8 @@ def _settle_criteria(
             raise not_ratings(measure.column)
     if sheet.is_long:
         return
+    rated = [one.column for one in sheet.criteria if one.name in values]
+    refuse_addresses_as_criteria(sheet.table, [one.name for one in rated if any(one.texts)])
     settled = {name for name in values if fold(name) in named or name in worded}
     for name in [name for name in values if name not in settled]:
         if are_row_numbers(name, values[name]):

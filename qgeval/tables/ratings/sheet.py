@@ -87,8 +87,6 @@ class SheetReader:
         self._check_source(columns)
         spare = [column for column in columns.further if self._is_spare(column)]
         rows, used = self._keys(columns, spare)
-        if "system" not in self._mapping:
-            _refuse_raters_as_systems(table, rows)
         names_raters = "rater" in table.known or rows["rater"].iloc[0] != table.sheet.label
         if not names_raters:
             self._note_stand_in(table)
@@ -146,8 +144,8 @@ class SheetReader:
         used = [column.name for column in columns.further if _is_further_system(table, column.name)]
         has_ids = "input_id" in table.known
         if not has_ids and (ids := self._id_column(columns, rows, spare)):
-            self._note_ids(ids)
-            rows["input_id"], has_ids = ids.names(True), True
+            rows["input_id"], has_ids = input_ids.within_passages(columns, ids), True
+            self._note_ids(ids, set(rows["input_id"]))
             used.append(ids.name)
         elif not has_ids:
             input_ids.refuse_possible_ids(columns, rows, spare)
@@ -213,9 +211,8 @@ class SheetReader:
                 criteria[name] = Measure(name, column, every_row)
         return list(criteria.values()), metrics
 
-    def _note_ids(self, ids: Column) -> None:
-        new = set(ids.texts) - self._noted_ids
-        if new:
+    def _note_ids(self, ids: Column, names: set[str]) -> None:
+        if new := names - self._noted_ids:
             ids.table.notes[f"inputs told apart by the column {ids.name}"] += len(new)
         self._noted_ids |= new
 
@@ -261,19 +258,6 @@ def _given_keys(columns: Columns, mapping: Mapping[str, str]) -> pd.DataFrame:
         if _is_further_system(table, column.name):
             rows["system"] = (rows["system"] + "|" + column.names()).str.rstrip("|")
     return rows
-
-
-def _refuse_raters_as_systems(table: Table, rows: pd.DataFrame) -> None:
-    """A sheet that is named after its one rater names no system."""
-    title = rows["system"].iloc[0]
-    if "rater" not in table.known or title not in table.sheet.titles:
-        return
-    if set(map(unmarked, (*rows["rater"].unique(), *rows["system"].unique()))) == {unmarked(title)}:
-        raise table.error(
-            'has no "system" column, and is named after its rater.',
-            hint="If a column names the systems, give --column system=HEADER. For one system's "
-            "ratings, give --column rater=sheet --column system= with nothing after it.",
-        )
 
 
 def _is_further_system(table: Table, header: str) -> bool:

@@ -117,9 +117,12 @@ def test_a_column_for_each_system_needs_no_option(upload):
 
 
 def test_scores_may_name_systems_in_their_header_or_their_sheets(upload, workbook):
-    sheets = {"a": [["id", "bleu"], [1, 0.1]], "b": [["id", "bleu"], [1, 0.3]]}
-    for source in (upload("id,a,,b,\n,bleu,ter,bleu,ter\n1,0.1,0.2,0.3,0.4\n"), workbook(sheets)):
-        assert read_scores(source).set_index("system")["bleu"].to_dict() == {"a": 0.1, "b": 0.3}
+    sheets = {"t5": [["id", "bleu"], [1, 0.1]], "gpt": [["id", "bleu"], [1, 0.3]]}
+    for source in (
+        upload("id,t5,,gpt,\n,bleu,ter,bleu,ter\n1,0.1,0.2,0.3,0.4\n"),
+        workbook(sheets),
+    ):
+        assert read_scores(source).set_index("system")["bleu"].to_dict() == {"t5": 0.1, "gpt": 0.3}
 
 
 @pytest.mark.parametrize("number", ["Nº", "N.º", "Q#", "#", "No.", "Número", "رقم السؤال"])
@@ -150,7 +153,7 @@ def test_sheets_that_may_be_raters_or_systems_are_asked_about(workbook):
 
 def test_a_sheet_that_is_named_after_its_rater_is_no_system(workbook):
     book = workbook({rater: [["id", "rater", "fluency"], [1, rater, 4]] for rater in RATERS})
-    with pytest.raises(TableError, match="named after its rater"):
+    with pytest.raises(TableError, match="rater=sheet"):
         found([book])
     assert [row[1:3] for row in found([book], "rater=sheet", "system=")] == [
         ("book", rater) for rater in RATERS
@@ -229,7 +232,9 @@ def test_an_unknown_column_of_numbered_inputs_is_asked_about_beside_a_pattern(up
         (["ana/out/ratings", "omar/out/ratings", "x/rui"], ["ana", "omar", "rui"]),
         (["round1/ana", "round2/ana"], ["ana", "ana"]),
         (["ana/day1", "ana/day2", "rui/day1", "rui/day2"], ["ana", "ana", "rui", "rui"]),
-        (["x/a", "x/b", "y/a", "y/b"], ["x/a", "x/b", "y/a", "y/b"]),
+        (["science/ana", "history/ana"], ["ana", "ana"]),
+        (["t5/ratings", "bart/ratings"], ["ratings", "ratings"]),
+        (["x/a data", "x/b data", "y/a data"], ["x", "b data", "y"]),
     ],
 )
 def test_folders_name_the_raters_of_files_with_one_name(upload, paths, raters):
@@ -293,3 +298,81 @@ def test_headers_that_no_pattern_can_cut_are_read_once_renamed_as_advised(upload
         found([upload(text.replace("Ann", "1").replace("Raj", "2"))])
     renamed = text.replace("Ann", " rater 1").replace("Raj", " rater 2")
     assert [row[3:] for row in found([upload(renamed)])] == [row[3:] for row in EXPECTED]
+
+
+@pytest.mark.parametrize("name", ["SD", "Média", "المتوسط"])
+def test_a_rater_who_is_named_like_a_statistic_counts(upload, workbook, name):
+    expected = sorted((*row[:2], row[2].replace("Raj", name), *row[3:]) for row in EXPECTED)
+    text = (
+        raters_in_columns("id", "{c}_{r}")
+        .replace("Raj", name)
+        .replace("Fluency avg", "Fluency_avg")
+    )
+    assert found([upload(text)], "value={criterion}_{rater}") == expected
+    header = ["id", *(f"{s} {c}" for s, c in product(SYSTEMS, CRITERIA))]
+    sheets = {"Ann": [header, *raters_rows("Ann")], name: [header, *raters_rows("Raj")]}
+    assert found([workbook(sheets)]) == expected
+
+
+def test_a_sheet_of_the_raters_means_is_no_rater(workbook):
+    header = ["id", *(f"{s} {c}" for s, c in product(SYSTEMS, CRITERIA))]
+    rows = {rater: raters_rows(rater) for rater in RATERS}
+    rows["Mean"] = np.mean(list(rows.values()), axis=0).tolist()
+    assert found([workbook({title: [header, *own] for title, own in rows.items()})]) == EXPECTED
+
+
+def test_a_systems_sheet_may_have_fewer_columns(workbook):
+    sheets = {one: [["id", "rater", *CRITERIA], *systems_rows(one)] for one in SYSTEMS}
+    sheets["T5"][0] += ["comment", "time", "notes", "date", "checked"]
+    assert found([workbook(sheets)]) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "titles", [("January", "February"), ("T5", "BART", "All"), ("gpt@x.edu", "model@x.edu")]
+)
+def test_sheets_that_are_not_plainly_systems_are_asked_about(workbook, titles):
+    book = workbook({title: [["id", "rater", "fluency"], [1, "Ann", 4]] for title in titles})
+    assert pasted([book]) == "system=sheet"
+
+
+@pytest.mark.parametrize(
+    ("upper", "lower"),
+    [
+        ("Style,,Depth,", "A,B"),
+        ("الأول,,الثاني,", "طلاقة,وضوح"),
+        ("Round 1,,Round 2,", "Fluency,Fit"),
+    ],
+)
+def test_either_row_of_a_header_may_be_the_systems(upload, upper, lower):
+    with pytest.raises(TableError) as caught:
+        found([upload(f"id,rater,{upper}\n,,{lower},{lower}\n1,Ann,1,2,3,4\n")])
+    assert "value={system} - {criterion}" in caught.value.hint
+    assert "value={criterion} - {system}" in caught.value.hint
+
+
+def test_a_row_below_unmerged_headers_is_no_part_of_them(upload):
+    assert len(found([upload(",T5,BART\nq1,yes,yes\nq2,no,yes\n")], "value={system}")) == 4
+    with pytest.raises(TableError, match="row 2: input_id is empty"):
+        found([upload("id,system,fluency,relevance\n,,(1-5),(1-5)\n1,t5,3,4\n")])
+
+
+def test_numbers_that_count_within_a_passage_pair_the_systems(upload):
+    rows = [[*key, "Ann", 3] for key in product(("p1", "p2"), (1, 2), SYSTEMS)]
+    text = as_csv([["passage_id", "Q#", "system", "rater", "fluency"], *rows])
+    assert {row[0] for row in found([upload(text)])} == {"p1-1", "p1-2", "p2-1", "p2-2"}
+    with pytest.raises(TableError, match="passage_id=HEADER"):
+        found([upload(text.replace("passage_id", "topic"))])
+
+
+def test_a_criterion_may_be_named_like_an_id(upload):
+    ratings = found([upload("id,system,rater,fluency,Example\n1,t5,Ann,3,4\n")])
+    assert [row[3:] for row in ratings] == [("example", 4), ("fluency", 3)]
+
+
+@pytest.mark.parametrize("shape", ["{}", "Fluency ({})", "{} - Fluency"])
+def test_an_address_is_never_a_criterion(upload, shape):
+    header = ["id", "system", *map(shape.format, ("ana.a@uni.edu", "ana.b@uni.edu"))]
+    sources = [upload(as_csv([header, [1, "t5", 3, 4]]))]
+    ratings = found(sources, pasted(sources))
+    assert len({row[2] for row in ratings}) == 2
+    assert "@" not in str(ratings)
