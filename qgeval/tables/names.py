@@ -19,7 +19,7 @@ _SYSTEM = re.compile(
     r"|baseline|finetun|(zero|few)shot|system|sistema|model|نظام|نموذج"
     r"|^(m|ara)?bart(base|large|$)|^(ours|proposed|human|humano|reference|gold|greedy|beams?)$"
 )
-_ADDRESS = re.compile(r"[^@\s]@[^@\s.]+\.[^@\s\d]")
+ADDRESS = re.compile(r"[\w.+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,}")
 _WORK = re.compile(
     r"ratings?|eval(uations?)?|annotations?|results?|responses?|scores?|labels?|data|form|template"
     r"|study|survey|questions|(avali|anot)ac(ao|oes)|resultados?|respostas|notas|dados|perguntas"
@@ -56,7 +56,7 @@ def are_systems(names: Collection[str]) -> bool:
 
 
 def has_address(name: str) -> bool:
-    return _ADDRESS.search(name) is not None
+    return ADDRESS.search(name) is not None
 
 
 def is_like_a_task(stem: str) -> bool:

@@ -12,8 +12,8 @@ from itertools import count
 
 import pandas as pd
 
-_ADDRESS = re.compile(r"[^@\s]@[^@\s.]+\.[^@\s]")
-_ADDRESS_IN_A_TEXT = re.compile(r"[\w.+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,}")
+from qgeval.tables.names import ADDRESS, has_address
+
 # Stored ratings may hold such codes. They were made from the address, so they are replaced too.
 _DIGEST = re.compile(r"rater-[0-9a-f]{8}")
 _OF_THE_FILE = ["file", "row", "rater"]
@@ -58,7 +58,7 @@ class RaterCodes:
 
 def without_addresses(text: str) -> str:
     """For a text that quotes the names of files, sheets or columns, which may be people's."""
-    return _ADDRESS_IN_A_TEXT.sub("[e-mail address]", text)
+    return ADDRESS.sub("[e-mail address]", text)
 
 
 def with_plain_addresses(rows: pd.DataFrame) -> pd.DataFrame:
@@ -70,18 +70,18 @@ def with_plain_addresses(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _plain(name: str) -> str:
-    return name.lower() if _ADDRESS.search(name) else name
+    return name.lower() if has_address(name) else name
 
 
 def as_stored_earlier(name: str) -> str:
     """What tells that an address and the code that was once made from it are one rater."""
-    if not _ADDRESS.search(name):
+    if not has_address(name):
         return name
     return f"rater-{sha256(name.lower().encode(errors='replace')).hexdigest()[:8]}"
 
 
 def _is_revealing(name: str) -> bool:
-    return bool(_ADDRESS.search(name) or _DIGEST.fullmatch(name))
+    return has_address(name) or _DIGEST.fullmatch(name) is not None
 
 
 def _digests(responses: pd.DataFrame) -> "pd.Series[int]":
