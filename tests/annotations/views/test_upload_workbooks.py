@@ -57,9 +57,12 @@ def test_a_stale_preview_imports_nothing_under_a_mapping_that_it_did_not_show(si
 
 def test_the_preview_asks_what_the_sheets_are_named_after(signed_in, project):
     header, foot = ["id", "context", "question", "fluency"], ["Mean", "", "", 4]
-    sheets = {name: [header, ["q1", "Text", f"{name}?", 4], foot] for name in ("Alpha", "Beta")}
+    sheets = {
+        name: [header, *([f"q{n}", f"Text {n}", f"{name}?", n] for n in (3, 4, 5)), foot]
+        for name in ("Alpha", "Beta")
+    }
     upload = Uploading(signed_in, project, "ratings", workbook(sheets))
     assert 'has no "system" column' in upload.text()
     upload.check({"sheet": "system"})
     assert "Systems (2) Alpha Beta" in upload.text("*[@id='adds']")
-    assert "Imported 2 ratings" in upload.finish()
+    assert "Imported 6 ratings" in upload.finish()
