@@ -28,7 +28,7 @@ from tests.annotations.archives.conftest import Archive
 from tests.bot import Bot, items_table
 from worker.tasks import run_job
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.both_databases]
 
 # A copy in the same instance gets keys and folders of its own, and starts no job.
 DIFFERING = {"slug", "key", "code", "folder", "pairs", "state"}

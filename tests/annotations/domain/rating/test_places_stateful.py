@@ -24,7 +24,7 @@ from annotations.models import Assignment, Release, Step
 from qgeval.errors import QgevalError
 from tests.bot import items_table
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.both_databases]
 
 RATINGS_PER_ITEM = 2
 STEPS = (1, 2)
