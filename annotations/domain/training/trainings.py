@@ -23,7 +23,6 @@ from annotations.domain.training.given_data import GivenData, read_given, store_
 from annotations.domain.training.next_study import draft_next_study
 from annotations.models import Job, Project, Role, Study, System, Training
 from qgeval.errors import QgevalError
-from qgeval.reports.training_curves import draw_curves
 from qgeval.specs.generation import GenerationSettings
 from qgeval.specs.training import TrainingSettings
 from qgeval.specs.training_figures import VALIDATION
@@ -201,6 +200,9 @@ def curves_of(training: Training) -> dict[str, list[tuple[float, float]]]:
 
 def curves_figure(user: User, training: Training) -> bytes:
     """A PDF of the validation figures so far."""
+    # Imported here, since every worker and web process would wait for Matplotlib.
+    from qgeval.reports.training_curves import draw_curves
+
     require(user, training.project, Role.VIEWER)
     points = training.points.filter(name__startswith=VALIDATION).order_by("step", "pk")
     return draw_curves(points, training.result["best_step"] if training.result else None)
