@@ -8,12 +8,14 @@ from playwright.sync_api import expect, sync_playwright
 
 from harness.stack import Stack, fresh_database
 
+# The first has no windows or toolbars to start, which saves a quarter of the time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @pytest.fixture(scope="module")
 def browser():
-    names = (os.environ.get("QGEVAL_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    names = (os.environ.get("QGEVAL_TEST_BROWSER", BROWSERS[0]), *BROWSERS)
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("Chromium is not installed")
     expect.set_options(timeout=20_000)
