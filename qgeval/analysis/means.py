@@ -1,6 +1,6 @@
 """Means, with intervals that allow for both clusters and raters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -23,11 +23,12 @@ def mean_intervals(
     high: float,
     interim_analyses: int = 1,
     raters_fixed: bool = False,
+    usual: Callable[[Terms], float] = lambda terms: commonest(terms.value),
 ) -> list[Estimate]:
-    """The means of several groups of ratings on one scale."""
+    """The means of several groups of ratings on one scale. `usual` finds where a group piles up."""
     if not groups:
         return []
-    figures = ((Cells.of([terms]), commonest(terms.value)) for terms in groups)
+    figures = ((Cells.of([terms]), usual(terms)) for terms in groups)
     means = Contrasts.of(figures, high - low)
     if raters_fixed:
         means = means.with_raters_fixed()

@@ -86,6 +86,16 @@ def test_copies_of_a_judgement_on_one_input_add_no_certainty():
     assert limits[1] == pytest.approx(limits[0])
 
 
+def test_rivals_that_always_tie_add_no_certainty_to_win_rates():
+    alone = comparisons(("x", "y", "a", 10))
+    with_twin = [alone, alone.assign(system_b="z"), alone.assign(system_a="z", winner="tie")]
+    lowest = by_system(analyze(alone))["win_rate_low"]["x"]
+    rates = by_system(analyze(pd.concat(with_twin)))
+    assert rates["win_rate_low"]["x"] == pytest.approx(lowest)
+    # Half of y's comparisons are against x, which may lose that often.
+    assert rates["win_rate_high"]["y"] >= 0.25 + (1 - lowest) / 2
+
+
 def test_one_ranking_is_one_observation():
     orders = ["wxyz"] * 12 + ["zyxw"] * 8
     rankings = pd.DataFrame(

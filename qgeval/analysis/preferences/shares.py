@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from qgeval.analysis.data import Codes, Estimate, Floats, cross, distinct, group_means
-from qgeval.analysis.means import mean_intervals
+from qgeval.analysis.cells import Terms
+from qgeval.analysis.data import Codes, Estimate, Floats, cross, distinct, group_means, recode
+from qgeval.analysis.means import commonest, mean_intervals
 from qgeval.analysis.preferences.data import TIE, Judgements, Pairs
 from qgeval.analysis.preferences.strengths import MOST_SYSTEMS
 
@@ -37,8 +38,17 @@ def means_by_system(judgements: Judgements, values: Floats, lowest: float) -> di
     systems = terms.split(judgements.system)
     if len(systems) > MOST_SYSTEMS:
         return {code: Estimate(own.mean, n=len(own.value)) for code, own in systems.items()}
-    means = mean_intervals(list(systems.values()), lowest, 1, 1, judgements.has_few_raters)
-    return dict(zip(systems, means, strict=True))
+    # One at a time, since a system's usual ties say nothing of how far another can fall.
+    raters_fixed = judgements.has_few_raters
+    return {
+        code: mean_intervals([own], lowest, 1, raters_fixed=raters_fixed, usual=_usual_result)[0]
+        for code, own in systems.items()
+    }
+
+
+def _usual_result(terms: Terms) -> float:
+    """Of whole clusters, since a system may lose to one rival and tie with another in them all."""
+    return commonest(group_means(recode(terms.cluster), terms.value))
 
 
 def decided_in_order(judgements: Judgements) -> Pairs:
