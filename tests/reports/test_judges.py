@@ -70,3 +70,14 @@ def test_a_pass_says_how_few_raters_it_rests_on(judged):
     judged["ratings"] = judged["ratings"].query("rater != 'cyd' or input_id < '003'")
     finding = analyze(**judged, resamples=200, rater_type="expert").findings[-1]
     assert "of 2 raters). Left out 1 rater with fewer than 30 questions" in finding
+
+
+@pytest.mark.parametrize(("top", "is_doubted"), [(5, True), (7, False)])
+def test_a_judge_that_may_have_a_shorter_scale_is_asked_about(top, is_doubted):
+    items = pd.DataFrame({"input_id": range(70), "system": "t5"})
+    quality = items["input_id"] % 7
+    ratings = pd.concat(items.assign(rater=name, fluency=quality + 1) for name in "abc")
+    scores = items.assign(gpt=(1 + (6 - quality) * (top - 1) / 6).round())
+    findings = " ".join(analyze(ratings, scores=scores, judges=["gpt"]).findings)
+    assert "fall short of replacing a rater" in findings
+    assert ("gpt never gives more than 5, where raters give up to 7." in findings) == is_doubted

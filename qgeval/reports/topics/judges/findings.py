@@ -27,8 +27,7 @@ def judge_findings(results: Results) -> Iterator[str]:
     for verdict, sentence in _SENTENCES.items():
         if found := told[verdict]:
             # A pass against two of a hundred raters must not read as one against all.
-            noted = found if verdict in (Verdict.YES, Verdict.TOO_FEW) else []
-            notes = dict.fromkeys(row.note for row in noted if row.note)
+            notes = dict.fromkeys(row.note for row in found if row.note)
             names = [_named(results, row) for row in found]
             yield " ".join([sentence.format(listed(names, len(names))), *notes])
 

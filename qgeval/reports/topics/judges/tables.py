@@ -13,6 +13,7 @@ from qgeval.analysis.alt_test import (
     on_scale,
     replacement,
 )
+from qgeval.analysis.data import Floats, Ratings
 from qgeval.analysis.intervals import FEWEST_CLUSTERS
 from qgeval.reports.dataset import Dataset
 from qgeval.reports.rows import Rows
@@ -31,6 +32,8 @@ COLUMNS = {
 }
 
 _EACH = "{criterion}"
+# A judge that shares the raters' scale would not miss every point that they give this often.
+_OFTEN = 0.1
 
 
 def judged_pairs(dataset: Dataset, asked: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -62,8 +65,12 @@ def add_judge(
     settings: ReportSettings,
 ) -> None:
     ratings, epsilon = dataset.ratings[criterion], EPSILONS[settings.rater_type]
-    answers, rescaled = on_scale(dataset.scores[metric], ratings, signed_scale(signature))
+    judged_on = signed_scale(signature)
+    answers, rescaled = on_scale(dataset.scores[metric], ratings, judged_on)
     found = replacement(answers, ratings, epsilon)
+    notes = list(_notes(found, dataset.unit))
+    if judged_on is None and not rescaled and found.verdict != Verdict.YES:
+        notes.extend(_scale_doubt(metric, answers, ratings))
     names = {"metric": metric, "criterion": criterion}
     rows.add(
         "judges",
@@ -72,7 +79,7 @@ def add_judge(
         winning_rate=found.judge.winning_rate,
         advantage=found.judge.advantage,
         raters=found.judge.raters,
-        note=" ".join(_notes(found, dataset.unit)),
+        note=" ".join(notes),
         epsilon=epsilon,
         rescaled=rescaled,
         constant=found.constant,
@@ -90,6 +97,16 @@ def pattern_pairs(dataset: Dataset, pattern: str) -> Iterator[tuple[str, str]]:
     for criterion in dataset.ratings if _EACH in pattern else ():
         wanted = fold(pattern.replace(_EACH, criterion))
         yield from ((criterion, name) for name in dataset.scores if fold(name) == wanted)
+
+
+def _scale_doubt(metric: str, answers: Floats, ratings: Ratings) -> Iterator[str]:
+    """Values alone cannot tell a judge on 1 to 5 from a harsh one on 1 to 7."""
+    highest = np.nanmax(answers, initial=ratings.low)
+    if ratings.low < highest < ratings.high - 1 and np.mean(ratings.value > highest) > _OFTEN:
+        yield (
+            f"{metric} never gives more than {highest:g}, where raters give up to "
+            f"{ratings.value.max():g}. If it rated on a shorter scale, convert its scores first."
+        )
 
 
 def _notes(found: Replacement, unit: str) -> Iterator[str]:
