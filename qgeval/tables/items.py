@@ -10,7 +10,7 @@ from typing import Unpack, get_args
 
 from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables.cells import CellError, to_name, to_rank
-from qgeval.tables.columns import ITEMS, fold
+from qgeval.tables.columns import ITEMS, RATINGS, fold
 from qgeval.tables.fallbacks import check_fallbacks
 from qgeval.tables.inputs import InputReader, extra_cells
 from qgeval.tables.options import is_about_options, with_options
@@ -86,7 +86,7 @@ def items_in_rows(files: Sequence[Source], reading: Reading) -> Iterator[tuple[s
     mapping = ReadOptions.of(reading).columns
 
     def convert(sheet: Sheet) -> tuple[Sheet, Mapping[str, str]]:
-        return without_summary_rows(sheet, mapping, Counter()), mapping
+        return without_summary_rows(sheet, RATINGS, mapping, Counter()), mapping
 
     for file in files:
         with open_tables(file, ITEMS, reading, None, convert) as tables:

@@ -4,11 +4,14 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from math import isfinite, sqrt
 from statistics import median, multimode
+from unicodedata import normalize
 
 from qgeval.tables.cells import to_number
 from qgeval.tables.columns import unmarked
 
 _LONGEST_LABEL = 60
+# An id such as `7` or `q7`, but not the label `Mean(1-5)`.
+CODE = re.compile(r"[^\s(\d]*\d[^\s(]*")
 STATISTICS = {
     "mean": r"means?|averages?|avg|medias?|(ال)?(متوسط(الحسابي)?|معدل)",
     "median": r"medians?|medianas?|(ال)?وسيط",
@@ -20,10 +23,12 @@ STATISTICS = {
     "min": r"min|minimum|minimo|الادنى",
     "max": r"max|maximum|maximo|الاعلى",
 }
-_HEADINGS = {"overall", "summary", "geral", "resumo", "الملخص", "ملخص"}
+# A total counts as one, since it says the same.
+AVERAGES = frozenset(("mean", "median", "sum"))
+_HEADINGS = {"overall", "summary", "all", "geral", "resumo", "todos", "الملخص", "ملخص", "الكل"}
 _FILLERS = {
     *_HEADINGS,
-    *("grand", "all", "of", "for", "per", "by", "score", "scores", "rating", "ratings", "system"),
+    *("grand", "of", "for", "per", "by", "score", "scores", "rating", "ratings", "system"),
     *("final", "de", "do", "da", "das", "por", "notas", "sistema", "العام", "الكلي", "الدرجات"),
 }
 _STATISTIC = re.compile("|".join(f"(?P<{name}>{words})" for name, words in STATISTICS.items()))
@@ -37,7 +42,7 @@ def statistic_named(name: str) -> str:
 
 def statistics_in(cell: str, system_words: Collection[str] = ()) -> list[str]:
     """Of a label such as `Std. dev.`, `Média geral` or `Average for T5`, but not `Total Recall`."""
-    if len(cell) > _LONGEST_LABEL or cell.isdigit():
+    if len(cell) > _LONGEST_LABEL or CODE.fullmatch(cell):
         return []
     words = words_of(cell)
     core = [word for word in words if word not in _FILLERS and word not in system_words]
@@ -45,6 +50,12 @@ def statistics_in(cell: str, system_words: Collection[str] = ()) -> list[str]:
         return [] if _HEADINGS.isdisjoint(words) else ["mean", "sum"]
     named = [whole] if (whole := statistic_named("".join(core))) else [*map(statistic_named, core)]
     return named if all(named) else []
+
+
+def averages_mentioned(name: str) -> list[str]:
+    """As in `Média do modelo`, but also in `mean-pool`, so the numbers must bear it out."""
+    words = re.findall(r"[^\W\d_]+", normalize("NFC", name[:_LONGEST_LABEL]))
+    return [named for named in map(statistic_named, words) if named in AVERAGES]
 
 
 def words_of(cell: str) -> list[str]:

@@ -11,8 +11,10 @@ from qgeval.specs.reading import Reading, ReadOptions
 from qgeval.tables import limits
 from qgeval.tables.cells import CellError, Row, check_text
 from qgeval.tables.columns import (
+    COMPARISONS,
     ITEMS,
     OUR_NAMES,
+    RANKINGS,
     RATINGS,
     SCORES,
     Layout,
@@ -138,8 +140,8 @@ def open_tables(
         label = options.system or file_label or PurePath(name).stem
         tables = []
         for sheet in sheets:
-            if layout in (RATINGS, SCORES):
-                sheet = without_summary_rows(sheet, mapping, notes)
+            if layout in (RATINGS, SCORES, COMPARISONS, RANKINGS):
+                sheet = without_summary_rows(sheet, layout, mapping, notes)
             sheet = with_title_as(sheet, role, layout, label)
             if len(sheets) == 1 or role == "rater":
                 sheet = replace(sheet, label=label)

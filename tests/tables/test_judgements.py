@@ -110,3 +110,37 @@ def test_a_file_without_raters_cannot_join_one_with_them(saved):
     named = saved("id,left,right,winner,rater\n1,x,y,a,ana\n", "named.csv")
     with pytest.raises(QgevalError, match=r'judged\.csv: has no "rater" column'):
         read(named, saved(OURS + "1,x,y,a\n"))
+
+
+PAIRS = OURS + "".join(f"q{number},x,y,a\n" for number in range(6))
+PLACES = RANKED + "".join(
+    f"q{number},,x,ana,{1 + number // 4}\nq{number},,y,ana,{2 - number // 4}\n"
+    for number in range(6)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "foot"),
+    [
+        (PAIRS, "Total,,,6"),
+        (PAIRS, ",,Total,6"),
+        (PLACES, "Mean rank,,x,ana,1.33\nMean rank,,y,ana,1.67"),
+        (PLACES, "Total,,x,ana,8\nTotal,,y,ana,10"),
+        (PLACES, "q0,,x,Média,1.33\nq0,,y,Média,1.67"),
+    ],
+)
+def test_totals_are_no_judgements(saved, text, foot):
+    assert read(saved(text + foot)).placings().equals(read(saved(text)).placings())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PAIRS + "Total,x,y,x",
+        PAIRS.replace("q", "Ask about passage ") + "Overall,x,y,a",
+        PLACES + "Overall,,x,ana,1\nOverall,,y,ana,2",
+    ],
+)
+def test_an_overall_verdict_is_refused(saved, text):
+    with pytest.raises(QgevalError, match=r"row (8|14): may summarise"):
+        read(saved(text))

@@ -32,6 +32,10 @@ def lines(*rows):
         ["Min,,,1,", "Max,,,5,", "Mean (1-5),,,3,"],
         ["Average for T5,t5,ana,3.43,"],
         ["q7,t5,Mean,3.43,"],
+        ["Média do modelo,t5,ana,3.43,"],
+        ["t5_mean,t5,ana,3.43,"],
+        ["All,t5,ana,3.43,"],
+        ["mean,t5,ana,3.43,", "25%,t5,ana,2.5,", "50%,t5,ana,4,"],
     ],
 )
 def test_labelled_rows_are_left_out_and_counted(upload, foot):
@@ -108,9 +112,31 @@ def test_scores_lose_their_summary_rows_too(upload):
         read_scores(upload(lines(*rows, ",t5,0.5")))
 
 
-def test_the_foot_of_a_long_file_is_found(upload):
-    rows = [f"{number},t5,{1 + number % 5}" for number in range(6000)]
-    assert len(read_ratings([upload(lines("id,system,fluency", *rows, "Mean,,3"))])) == 6000
+@pytest.mark.parametrize("size", [10, 125, 130, 2500])
+@pytest.mark.parametrize("subtotal", ["Mean,{},3", "Mean,,3", ",{} Average,3", "Total,{},{}"])
+def test_subtotals_are_left_out_of_a_table_of_any_length(upload, size, subtotal):
+    rows = ["id,system,fluency"]
+    for system in ("t5", "bart", "gpt"):
+        rows += [f"{number},{system},{1 + number % 5}" for number in range(size)]
+        rows.append(subtotal.format(system, 3 * size))
+    assert read_ratings([upload(lines(*rows))])["value"].tolist() == [1, 2, 3, 4, 5] * (
+        size * 3 // 5
+    )
+
+
+@pytest.mark.parametrize("label", ["", "Promedio"])
+def test_a_subtotal_without_a_known_label_is_refused_far_from_the_foot(upload, label):
+    later = [f"q{number},bart,ana,3," for number in range(300)]
+    rows = lines(HEADER.replace("id", "question"), *BODY, f"{label},t5,ana,3.43,", *later)
+    with pytest.raises(TableError, match="row 9: may summarise"):
+        read_ratings([upload(rows)])
+
+
+@pytest.mark.parametrize("top", ["Average:,t5,3", "Mean,t5,3.43"])
+def test_a_summary_above_the_ratings_is_refused(upload, top):
+    rows = [f"{number},t5,{value}" for number, value in enumerate(FLUENCY)]
+    with pytest.raises(TableError, match="row 2: may summarise"):
+        read_ratings([upload(lines("id,system,fluency", top, *rows))])
 
 
 def test_a_summary_row_is_no_question_beside_the_ratings(upload):

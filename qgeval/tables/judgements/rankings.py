@@ -1,5 +1,7 @@
 """A table of rankings or best-worst judgements: a row for each output that a rater saw."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from qgeval.tables.cells import to_rank
 from qgeval.tables.columnar import Columns, refuse_repeats, rows_error
 from qgeval.tables.columns import RANKINGS
 from qgeval.tables.judgements.rows import UNANSWERED, leave_out, shared_columns
+from qgeval.tables.summary_names import without_summary_names
 from qgeval.tables.table import Table
 
 # The rows that share these are one judgement.
@@ -34,9 +37,10 @@ def read_rankings(table: Table) -> pd.DataFrame:
     return frame
 
 
-def check_rankings(frame: pd.DataFrame) -> pd.DataFrame:
+def check_rankings(frame: pd.DataFrame, notes: Counter[str]) -> pd.DataFrame:
     """The rows of all sheets and files, of which those that compare nothing no longer count."""
     shown = [*JUDGEMENT, "system", "rank"]
+    frame = without_summary_names(frame, "rater", shown, "place", notes)
     refuse_repeats(
         frame,
         np.where(frame["counts"], frame.groupby(shown).ngroup(), -1),

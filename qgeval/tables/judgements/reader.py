@@ -99,7 +99,7 @@ def read_judgement_files(
     if COMPARISONS.name in joined:
         joined[COMPARISONS.name] = without_batches(joined[COMPARISONS.name])
     if RANKINGS.name in joined:
-        joined[RANKINGS.name] = check_rankings(joined[RANKINGS.name])
+        joined[RANKINGS.name] = check_rankings(joined[RANKINGS.name], notes)
     codes = RaterCodes.of(joined.values(), earlier_codes)
     coded = {name: codes.in_columns(table, ["rater"]) for name, table in joined.items()}
     return JudgementFiles(coded, tuple(dict.fromkeys(understood)), codes)

@@ -12,6 +12,7 @@ from qgeval.tables.columnar import refuse_repeats
 from qgeval.tables.columns import unmarked
 from qgeval.tables.rater_codes import with_plain_addresses
 from qgeval.tables.ratings.sheet import RatedSheet
+from qgeval.tables.summary_names import without_summary_names
 
 RATING_COLUMNS = (
     *("input_id", "system", "rank", "rater", "criterion", "value", "question_id"),
@@ -51,6 +52,8 @@ def long_table(
     if keys.max() + 1 < len(keys):
         keys = np.where(ratings["counts"], keys[places] * len(names) + criteria, -1)
         refuse_repeats(ratings, keys, [*_KEY, "criterion"], _repeat_hint(sheets))
+    for role in ("rater", "system"):
+        ratings = without_summary_names(ratings, role, [*_KEY, "criterion"], "value", notes)
     return ratings[list(RATING_COLUMNS)]
 
 
