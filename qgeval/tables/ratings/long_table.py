@@ -12,6 +12,7 @@ from qgeval.tables.columnar import refuse_repeats
 from qgeval.tables.columns import unmarked
 from qgeval.tables.rater_codes import with_plain_addresses
 from qgeval.tables.ratings.sheet import RatedSheet
+from qgeval.tables.source import quoted
 from qgeval.tables.summary_names import without_summary_names
 
 RATING_COLUMNS = (
@@ -51,10 +52,31 @@ def long_table(
     keys = rows.groupby(_KEY, sort=False).ngroup().to_numpy()
     if keys.max() + 1 < len(keys):
         keys = np.where(ratings["counts"], keys[places] * len(names) + criteria, -1)
+        _refuse_namesakes(sheets, places, keys)
         refuse_repeats(ratings, keys, [*_KEY, "criterion"], _repeat_hint(sheets))
     for role in ("rater", "system"):
         ratings = without_summary_names(ratings, role, [*_KEY, "criterion"], "value", notes)
     return ratings[list(RATING_COLUMNS)]
+
+
+def _refuse_namesakes(
+    sheets: Sequence[RatedSheet], places: NDArray[np.intp], keys: NDArray[np.integer]
+) -> None:
+    """Two files of one name that rate the same items may be two raters' work, or two versions."""
+    unnamed = [place for place, sheet in enumerate(sheets) if not sheet.names_raters]
+    if len(unnamed) < 2:
+        return
+    owners = np.repeat(range(len(sheets)), [len(sheet.rows) for sheet in sheets])[places]
+    given = pd.DataFrame({"key": keys, "owner": owners})[(keys >= 0) & np.isin(owners, unnamed)]
+    given = given.drop_duplicates()
+    repeating = given.loc[given["key"].duplicated(), "owner"]
+    if len(repeating):
+        table = sheets[repeating.iloc[0]].table
+        raise table.error(
+            f"rates the same items as another file or sheet called {quoted(table.sheet.label)}, "
+            "and no column names the raters. If they are different raters' work, name each after "
+            "its rater. If one is a copy or an earlier version, leave it out."
+        )
 
 
 def _repeat_hint(sheets: Sequence[RatedSheet]) -> str:
