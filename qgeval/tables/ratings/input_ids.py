@@ -76,6 +76,25 @@ def numbers_fit_inputs(sheets: Sequence[pd.DataFrame]) -> bool:
     return bool(by_number["rater"].nunique().max() > 1 or rows["rater"].nunique() == 1)
 
 
+def ids_from_own_numbers(columns: Columns, rows: pd.DataFrame, numbers: Column) -> list[str] | None:
+    """Numbers that hold only within this sheet still pair its systems. The texts give the ids."""
+    known = columns.table.known
+    if "context" in known or not numbers_fit_inputs([numbered_rows(columns, rows, numbers)]):
+        return None
+    own = within_passages(columns, numbers)
+    if "question" in known and rows["system"].nunique() > 1:
+        asked: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+        for number, system, question in zip(own, rows["system"], rows["question"], strict=True):
+            asked[number].add((system, question))
+        ids = {number: input_id_of(repr(sorted(asked[number])), "", ()) for number in asked}
+        return [ids[number] for number in own]
+    if "passage_id" in known and "question" not in known:
+        passages = rows["passage_id"]
+        has_one_input_each = len(set(own)) == passages.nunique()
+        return list(passages if has_one_input_each else passages + "-" + numbers.names())
+    return None
+
+
 def refuse_possible_ids(columns: Columns, rows: pd.DataFrame, spare: Sequence[Column]) -> None:
     """A column that only behaves like one of ids is asked about."""
     if "context" in columns.table.known:

@@ -27,6 +27,7 @@ from qgeval.tables.ratings.people_columns import (
     refuse_addresses_as_criteria,
     refuse_people_as_criteria,
 )
+from qgeval.tables.ratings.shared_ids import ids_are_shared
 from qgeval.tables.ratings.sheet import RatedSheet, SheetReader
 from qgeval.tables.ratings.spellings import refuse_respelled_systems, with_one_spelling
 from qgeval.tables.ratings.values import (
@@ -60,6 +61,8 @@ class RatingFiles:
     names_raters: bool
     # Whether each value is a mean or median of several ratings.
     averaged: bool
+    # A column such as `Nº` that joins several sheets, although no text shows that it may.
+    unchecked_ids: str
     codes: RaterCodes
 
 
@@ -93,7 +96,7 @@ def read_rating_files(
     first_folders = folder_labels(sources)
     sheets = _sheets(sources, first_folders, reading, reader, answers, notes)
     folders = folder_labels(sources, _named_systems(sheets))
-    trusts_numbers = numbers_fit_inputs(reader.numbered)
+    trusts_numbers = numbers_fit_inputs(reader.numbered) and ids_are_shared(reader.texts)
     if folders != first_folders or not trusts_numbers:
         notes.clear()
         notes.update(earlier_notes)
@@ -131,6 +134,7 @@ def read_rating_files(
         tools=list(dict.fromkeys(filter(None, (sheet.table.sheet.tool for sheet in sheets)))),
         names_raters=names_raters and (given.names_raters or not has_one_rater),
         averaged=has_one_rater and (given.averaged or _are_averages(sheets[0], ratings)),
+        unchecked_ids=reader.unchecked_ids[0] if len(reader.unchecked_ids) > 1 else "",
         codes=codes,
     )
 

@@ -15,7 +15,7 @@ from qgeval.tables.cells import to_truth
 from qgeval.tables.columnar import Column, Columns
 from qgeval.tables.columns import fold, is_reference, unmarked
 from qgeval.tables.mapping import is_skip
-from qgeval.tables.ratings import headers, input_ids, raters
+from qgeval.tables.ratings import headers, input_ids, raters, shared_ids
 from qgeval.tables.ratings.joint_systems import split_systems
 from qgeval.tables.ratings.void_work import status_names, void_reasons, with_statuses
 from qgeval.tables.ratings.words import scale_holding, word_key
@@ -73,6 +73,9 @@ class SheetReader:
         self._noted_ids: set[str] = set()
         # Of the sheets whose ids come from a column such as `Nº`, which may only number the rows.
         self.numbered: list[pd.DataFrame] = []
+        self.texts: list[shared_ids.RatedTexts] = []
+        # The headers of such columns in the sheets that show neither questions nor passages.
+        self.unchecked_ids: list[str] = []
 
     def read(self, table: Table) -> RatedSheet:
         table = headers.with_raters_stacked(table, self._mapping, self._named)
@@ -105,7 +108,8 @@ class SheetReader:
         if "input_id" not in table.known:
             return [*_READ, "context", "answer", "question", *filter(is_reference, table.known)]
         passages = [] if "passage_id" in table.known else ["context"]
-        return [*_READ, *passages, *(["question"] if "rank" in table.known else [])]
+        needs_questions = "rank" in table.known or "rater" not in table.known
+        return [*_READ, *passages, *(["question"] if needs_questions else [])]
 
     def _further(self, table: Table) -> list[str]:
         if "input_id" not in table.known or "rater" not in table.known:
@@ -142,11 +146,15 @@ class SheetReader:
         table = columns.table
         rows = _given_keys(columns, self._mapping)
         used = [column.name for column in columns.further if _is_further_system(table, column.name)]
-        has_ids = "input_id" in table.known
-        if not has_ids and (ids := self._id_column(columns, rows, spare)):
-            rows["input_id"], has_ids = input_ids.within_passages(columns, ids), True
-            self._note_ids(ids, set(rows["input_id"]))
-            used.append(ids.name)
+        ids = None if "input_id" in table.known else self._id_column(columns, rows, spare)
+        used += [ids.name] if ids else []
+        has_ids = "input_id" in table.known or (ids is not None and self._trusts_numbers)
+        if ids and has_ids:
+            rows["input_id"] = input_ids.within_passages(columns, ids)
+            self._note_ids(ids.name, table, set(rows["input_id"]))
+        elif ids and (own_ids := input_ids.ids_from_own_numbers(columns, rows, ids)):
+            rows["input_id"] = own_ids
+            self._note_ids(f"{ids.name} and their texts", table, set(own_ids))
         elif not has_ids:
             input_ids.refuse_possible_ids(columns, rows, spare)
             rows["input_id"] = input_ids.made_ids(columns)
@@ -158,6 +166,9 @@ class SheetReader:
             elif len(set(columns.rows)) < len(rows) and raters.rows_are_raters(rows):
                 rows["rater"] = [f"{table.sheet.label} row {row}" for row in columns.rows]
                 table.notes["rows taken as one rater each"] += len(set(columns.rows))
+        # One file's ids for all its raters are taken at their word.
+        if has_ids and (ids or "rater" not in table.known):
+            self._keep_texts(columns, rows, ids)
         is_settled = "rank" in self._mapping or "counts" in table.known
         if not is_settled and rows["rank"].max() > 1:
             raters.refuse_raters_ranks(rows)
@@ -175,12 +186,17 @@ class SheetReader:
     def _id_column(
         self, columns: Columns, rows: pd.DataFrame, spare: list[Column]
     ) -> Column | None:
-        ids = input_ids.named_id_column(columns, rows, spare)
-        if ids or not self._trusts_numbers:
+        if ids := input_ids.named_id_column(columns, rows, spare):
             return ids
         if numbers := input_ids.numbering_column(columns, rows, spare):
             self.numbered.append(input_ids.numbered_rows(columns, rows, numbers))
         return numbers
+
+    def _keep_texts(self, columns: Columns, rows: pd.DataFrame, ids: Column | None) -> None:
+        if texts := shared_ids.rated_texts(columns, rows, assumed=ids is not None):
+            self.texts.append(texts)
+        elif ids:
+            self.unchecked_ids.append(ids.name)
 
     def _measures(
         self, columns: Columns, places: NDArray[np.intp], others: Sequence[Column]
@@ -211,9 +227,9 @@ class SheetReader:
                 criteria[name] = Measure(name, column, every_row)
         return list(criteria.values()), metrics
 
-    def _note_ids(self, ids: Column, names: set[str]) -> None:
+    def _note_ids(self, basis: str, table: Table, names: set[str]) -> None:
         if new := names - self._noted_ids:
-            ids.table.notes[f"inputs told apart by the column {ids.name}"] += len(new)
+            table.notes[f"inputs told apart by the column {basis}"] += len(new)
         self._noted_ids |= new
 
     def _note_stand_in(self, table: Table) -> None:

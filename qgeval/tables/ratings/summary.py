@@ -29,6 +29,11 @@ def reading_lines(files: RatingFiles, scales: Scales) -> Iterator[str]:
         yield AVERAGED
     elif not files.names_raters:
         yield "No column names the raters, so all ratings count as one rater's."
+    if name := files.unchecked_ids:
+        yield (
+            f'The same "{name}" is taken to be the same input in every file and sheet. If each has '
+            "its own numbering, add a column with the passages or questions."
+        )
     if files.columns_left_out:
         left_out = files.columns_left_out
         yield f"Columns left out ({len(left_out):,}): {', '.join(left_out)}."
