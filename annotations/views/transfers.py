@@ -41,6 +41,8 @@ def download_of(request: HttpRequest) -> Download:
 def report_download(
     user: User, report: Report, name: str, *, inline: bool = False
 ) -> HttpResponseBase:
+    # A zip opens its files only once its download has begun.
+    reports.require_reader(user, report)
     open_file = partial(reports.open_file, user, report)
     return _report_file(report.files, open_file, name, f"report-{report.pk}", inline)
 

@@ -4,7 +4,6 @@ A code is made from the rater's own responses and never from the address, so a l
 does not reveal who is who. It needs no secret, so the same files give the same report anywhere.
 """
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -14,8 +13,6 @@ import pandas as pd
 
 from qgeval.tables.names import ADDRESS, has_address
 
-# Stored ratings may hold such codes. They were made from the address, so they are replaced too.
-_DIGEST = re.compile(r"rater-[0-9a-f]{8}")
 _OF_THE_FILE = ["file", "row", "rater"]
 
 
@@ -29,7 +26,7 @@ class RaterCodes:
         earlier, codes = earlier or {}, {}
         tables = list(tables)
         names = {name for table in tables for name in table["rater"].unique()}
-        if addresses := set(filter(_is_revealing, names)):
+        if addresses := set(filter(has_address, names)):
             work = pd.concat(_digests(table[table["rater"].isin(addresses)]) for table in tables)
             taken = names | set(earlier.values())
             for address, digest in work.groupby(level=0).sum().items():
@@ -71,17 +68,6 @@ def with_plain_addresses(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _plain(name: str) -> str:
     return name.lower() if has_address(name) else name
-
-
-def as_stored_earlier(name: str) -> str:
-    """What tells that an address and the code that was once made from it are one rater."""
-    if not has_address(name):
-        return name
-    return f"rater-{sha256(name.lower().encode(errors='replace')).hexdigest()[:8]}"
-
-
-def _is_revealing(name: str) -> bool:
-    return has_address(name) or _DIGEST.fullmatch(name) is not None
 
 
 def _digests(responses: pd.DataFrame) -> "pd.Series[int]":

@@ -81,11 +81,6 @@ def test_one_person_is_one_rater_and_two_are_two():
         read_ratings([alike, later.assign(input_id=alike["input_id"])])
 
 
-def test_a_code_that_was_made_from_an_address_is_replaced():
-    stored = RATINGS.replace({PEOPLE[0]: "rater-fe751352"})
-    assert set(read_ratings([stored])["rater"]) == set(read_ratings([RATINGS])["rater"])
-
-
 def test_notes_quote_no_address(tmp_path):
     table = RATINGS.assign(**{"notes by ana@uni.example": "Reads well", "recall@0.5": "None found"})
     report = qgeval.analyze(table, out=tmp_path, resamples=200, formats=FORMATS)

@@ -14,6 +14,7 @@ from django.db import transaction
 import qgeval
 from annotations.domain.accounts.access import NotFound, require
 from annotations.domain.database import locked
+from annotations.domain.items.importing.rater_addresses import holds_addresses
 from annotations.domain.items.scores import current_metrics
 from annotations.domain.jobs import chunks
 from annotations.domain.jobs.job_control import create_job
@@ -135,8 +136,12 @@ def early_page(report: Report) -> Path | None:
     return next(chain(folder.glob(f"*/{_OUT}/*/{_PAGE}"), folder.glob(f"*/{_OUT}/{_PAGE}")), None)
 
 
+def require_reader(user: User, report: Report) -> None:
+    require(user, report.study.project, Role.EDITOR if holds_addresses(report) else Role.VIEWER)
+
+
 def open_file(user: User, report: Report, name: str) -> IO[bytes]:
-    require(user, report.study.project, Role.VIEWER)
+    require_reader(user, report)
     if name == _PAGE and (page := early_page(report)):
         # The job may have moved it since.
         with suppress(FileNotFoundError):

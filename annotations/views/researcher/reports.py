@@ -8,7 +8,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotations.domain.accounts.access import find
-from annotations.domain.items.importing.rater_addresses import addresses_for
+from annotations.domain.items.importing.rater_addresses import addresses_for, holds_addresses
 from annotations.domain.jobs import job_control
 from annotations.domain.rating import derived_results
 from annotations.domain.results import export, reports
@@ -112,6 +112,7 @@ def report_detail(request: HttpRequest, pk: int) -> HttpResponse:
         report.study,
         report=report,
         choices=_choices_of(report),
+        holds_addresses=holds_addresses(report),
         served=job_control.served_queues(),
         has_page="report.html" in report.files or reports.early_page(report) is not None,
     )

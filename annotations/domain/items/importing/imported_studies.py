@@ -2,9 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import PurePath
 from typing import Any
 
@@ -14,10 +13,10 @@ from django.db import transaction
 from annotations.domain.database import batches, insert_rows
 from annotations.domain.items.importing.matching import items_of_inputs, match_items
 from annotations.domain.items.importing.pending import ROWS_AT_ONCE
-from annotations.domain.items.importing.rater_addresses import ADDRESSES, addresses_in
+from annotations.domain.items.importing.rater_addresses import ADDRESSES
 from annotations.models import ImportedResponse, Project, Study, StudyItem
-from qgeval.specs.manifest import Manifest
-from qgeval.tables.rater_codes import RaterCodes, as_stored_earlier, without_addresses
+from qgeval.specs.manifest import Exclusion, Manifest
+from qgeval.tables.rater_codes import RaterCodes, without_addresses
 from qgeval.tables.source import Source, source_name
 
 # The database's column for each of the table's.
@@ -58,10 +57,11 @@ class NewStudy:
         rated = items[items.index.isin(table["item_id"])]
         members = items["input_id"].isin(rated["input_id"]) & items["system"].isin(rated["system"])
         excluded = tuple(
-            one.model_copy(update={"rater": codes.code(one.rater)}) for one in manifest.exclusions
+            Exclusion(rater=codes.code(one.rater), reason=without_addresses(one.reason))
+            for one in manifest.exclusions
         )
         return cls(
-            name=(manifest.name or _name_of(sources[0]))[:200],
+            name=(without_addresses(manifest.name) or _name_of(sources[0]))[:200],
             manifest=manifest.model_copy(update={"exclusions": excluded}),
             table=table[list(_STORED)],
             item_ids=items.index[members].tolist(),
@@ -74,10 +74,9 @@ class NewStudy:
         manifest = self.manifest
         columns = ["rater", *(name for name in _STORED if name != "rater")]
 
-        def counted(rows: Iterable[tuple[Any, ...]], addresses: Mapping[str, str]) -> Counter[Any]:
+        def counted(rows: Iterable[tuple[Any, ...]]) -> Counter[Any]:
             """A rater who is named after the file would change with "ratings (1).csv"."""
-            person = cache(lambda name: as_stored_earlier(addresses.get(name, name)))
-            return Counter((manifest.names_raters and person(row[0]), row[1:]) for row in rows)
+            return Counter((manifest.names_raters and row[0], row[1:]) for row in rows)
 
         for study in project.studies.filter(state=Study.State.IMPORTED, source=manifest.source):
             responses = study.imported_responses
@@ -89,7 +88,7 @@ class NewStudy:
             cells = _stored_cells(self.table)
             stored = responses.values_list(*(_STORED[name] for name in columns))
             own = zip(*(cells[name] for name in columns), strict=True)
-            if counted(stored.iterator(), addresses_in(study)) == counted(own, self.addresses):
+            if counted(stored.iterator()) == counted(own):
                 return study
         return None
 

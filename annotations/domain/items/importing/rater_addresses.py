@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 
 from annotations.domain.accounts.access import has_role
-from annotations.models import Project, Role, Study
+from annotations.models import Project, Report, Role, Study
 
 # The key of a study's settings that holds the addresses, by code.
 ADDRESSES = "rater_addresses"
@@ -16,6 +16,12 @@ def addresses_in(study: Study) -> dict[str, str]:
 def addresses_for(user: User, study: Study) -> dict[str, str]:
     addresses = addresses_in(study)
     return addresses if addresses and has_role(user, study.project, Role.EDITOR) else {}
+
+
+def holds_addresses(report: Report) -> bool:
+    """Whether its files were written by a release that gave raters no codes."""
+    is_of_earlier_release = bool(report.files) and report.raters_read is None
+    return is_of_earlier_release and bool(addresses_in(report.study))
 
 
 def codes_in(project: Project) -> dict[str, str]:

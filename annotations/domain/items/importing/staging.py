@@ -28,6 +28,7 @@ from annotations.models import Chunk, Job, Project, StagedUpload
 from annotations.models.studies import new_key
 from qgeval.errors import QgevalError
 from qgeval.specs.base import Spec
+from qgeval.tables.rater_codes import without_addresses
 from qgeval.tables.source import Upload
 from qgeval.tables.workbook_sizes import size_to_read
 
@@ -140,7 +141,8 @@ def _changed(user: User, upload: StagedUpload, values: Any, step: str) -> Staged
         upload.job = create_job(
             upload.project,
             kind=Job.Kind.IMPORT,
-            title=f"{step} {', '.join(upload.names)}"[:200],
+            # Viewers see it, and a file may be named after its rater.
+            title=without_addresses(f"{step} {', '.join(upload.names)}")[:200],
             settings={
                 "step": step,
                 "rows": adds["count"],

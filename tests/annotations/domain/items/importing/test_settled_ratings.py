@@ -1,20 +1,21 @@
 """What an upload settles stays settled, and its raters' addresses stay with the editors."""
 
 import io
+import json
 from itertools import product
 
 import pytest
 
 from annotations.domain.descriptions import describe_study_fully
 from annotations.domain.items.importing.imports import import_files, preview_files
+from annotations.domain.items.importing.staging import stage_files
 from annotations.domain.results import reports
-from annotations.domain.results.export import write_export
+from annotations.domain.results.export import manifest_of, write_export
 from annotations.domain.studies import lifecycle
 from annotations.domain.studies.simulation import simulate_study
 from annotations.domain.training.study_pairs import pairs_of
 from annotations.models import Role, Study
 from qgeval.specs.report import ReportSettings
-from qgeval.tables.rater_codes import as_stored_earlier
 from qgeval.tables.source import Upload
 
 PEOPLE = ["ana@uni.example", "omar@uni.example"]
@@ -103,16 +104,13 @@ def test_only_editors_learn_the_addresses(
         assert (PEOPLE[0] in page) == (user == owner)
 
 
-@pytest.mark.parametrize("stored_as", [str, as_stored_earlier])
-def test_raters_that_were_stored_in_another_way_are_known_again(upload, tmp_path, stored_as):
-    header = "input_id,system,rater,fluency"
-    study = upload(header)
-    for code, address in study.settings.pop("rater_addresses").items():
-        study.imported_responses.filter(rater=code).update(rater=stored_as(address))
-    study.save()
-    assert upload(header) == study
-    ranking(study, tmp_path)
-    assert stored_as(PEOPLE[0]) not in (tmp_path / "rater_profiles.csv").read_text()
+def test_a_study_json_keeps_no_address(owner, project, add_items):
+    add_items()
+    excluded = {"rater": PEOPLE[0], "reason": f"{PEOPLE[0]} rushed"}
+    manifest = json.dumps({"name": f"By {PEOPLE[1]}", "exclusions": [excluded]}).encode()
+    sent = [*files("input_id,system,rater,fluency"), Upload("study.json", io.BytesIO(manifest))]
+    import_files(owner, project, sent, {"kind": "ratings"})
+    assert "uni.example" not in manifest_of(Study.objects.get()).model_dump_json()
 
 
 def test_a_study_is_not_named_after_a_raters_address(owner, project, add_items):
@@ -121,3 +119,10 @@ def test_a_study_is_not_named_after_a_raters_address(owner, project, add_items):
     files = [Upload(f"{person}.csv", io.BytesIO(rows)) for person in PEOPLE]
     import_files(owner, project, files, {"kind": "ratings"})
     assert Study.objects.get().name == "Imported ratings"
+
+
+def test_the_job_of_a_large_upload_is_not_named_after_one(owner, project, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    file = Upload(f"{PEOPLE[0]}.csv", io.BytesIO(b"input_id,fluency\n" + b"in0,4\n" * 10_000))
+    upload = stage_files(owner, project, [file], {"kind": "ratings"})
+    assert upload.job.title.endswith(" [e-mail address]")
