@@ -108,6 +108,8 @@ class TeamTour:
         self.visit(f"editor: dashboard{note}", study)
         self.visit(f"editor: disagreements{note}", f"{study}adjudication/")
         self.visit(f"editor: their last page{note}", f"{study}adjudication/?page=100000")
+        find = f"{study}adjudication/?annotator={self.study.raters.last().panel_id}&number=50"
+        self.visit(f"editor: find a task{note}", find, follow=True)
         for task in self.study.team_tasks.filter(disagrees=True, final__isnull=True)[:VISITS]:
             address = f"/adjudications/{task.pk}/"
             self.send(f"editor: adjudicate{note}", address, dict.fromkeys(CRITERIA, 2))

@@ -20,6 +20,7 @@ from annotations.domain.team.descriptions import (
     describe_annotators,
     describe_review,
 )
+from annotations.domain.team.own_numbers import OwnNumber, task_seen_as
 from annotations.models import Rater, Study, TeamTask
 from qgeval.specs.base import Spec
 
@@ -28,6 +29,10 @@ _MOVE = OpenApiExample("Move", {"source": "Maria", "target": "Omar"}, request_on
 _CHOICE = OpenApiExample("Annotator", {"annotator": "Maria"}, request_only=True)
 _FINAL = OpenApiExample("Final", {"responses": {"fluency": 4}}, request_only=True)
 _SHOW = OpenApiParameter("show", enum=adjudication.SELECTIONS, default="unsettled")
+_OWN_NUMBER = (
+    OpenApiParameter("annotator", description="With `number`, lists only the task that they see."),
+    OpenApiParameter("number", int, description="A task number as that annotator sees it."),
+)
 
 
 class FinalResponses(Spec):
@@ -83,13 +88,17 @@ class StudyAdjudicationViewSet(ObjectViewSet[Study]):
     model = Study
     permission_classes = [IsEditor]
 
-    @extend_schema(parameters=[_SHOW], responses=ReviewData)
+    @extend_schema(parameters=[_SHOW, *_OWN_NUMBER], responses=ReviewData)
     def list(self, request: Request, pk: int) -> Response:
         """The disagreements that wait for an editor, or else the flagged or adjudicated tasks."""
         study = _team_study(self)
         selection = Shown.parse({"show": request.query_params.get("show", "unsettled")}).show
-        page = self.get_page(adjudication.tasks_to_review(self.user, study, selection))
-        reviews = adjudication.reviews_of(study, [one.pk for one in page])
+        tasks = adjudication.tasks_to_review(self.user, study, selection)
+        query = request.query_params
+        if seen := {name: query[name] for name in OwnNumber.model_fields if name in query}:
+            found = task_seen_as(self.user, study, OwnNumber.parse(seen))
+            tasks = study.team_tasks.filter(pk=found.pk).order_by("number")
+        reviews = adjudication.reviews_of(study, [one.pk for one in self.get_page(tasks)])
         return self.get_paginated_response([describe_review(review) for review in reviews])
 
 

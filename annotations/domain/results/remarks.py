@@ -24,6 +24,8 @@ class Remark(TypedDict):
 
     rater: str
     about: str
+    # The number that this rater saw on the screen. None for closing feedback.
+    number: int | None
     question: str
     items: list[RemarkedItem]
     comment: str
@@ -63,6 +65,7 @@ def describe_remarks(sources: list[RemarkSource]) -> list[Remark]:
         remark = Remark(
             rater=raters[source.rater_id].pseudonym,
             about="study",
+            number=None,
             question="",
             items=[],
             comment=source.feedback,
@@ -74,6 +77,7 @@ def describe_remarks(sources: list[RemarkSource]) -> list[Remark]:
                 # Its rater has withdrawn since the remarks were listed.
                 continue
             remark["about"] = step.task.kind
+            remark["number"] = step.number
             remark["question"] = "\n".join(output["question"] for output in step.task.outputs)
             remark["items"] = items[step.task.pk]
             remark["comment"] = step.comment

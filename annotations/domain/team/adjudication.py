@@ -38,6 +38,8 @@ class Original:
     responses: dict[str, Value]
     comment: str
     is_flagged: bool
+    # The task numbers that this annotator sees for it, one for each pass.
+    numbers: list[int]
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ class Review:
         """Stands for what is stored, so that a form can say what it was decided on."""
         given = [(one.rater.number, one.responses) for one in self.originals]
         return digest(json.dumps([given, self.team_task.final], sort_keys=True))
+
+    @property
+    def is_finished(self) -> bool:
+        """By at least one annotator."""
+        return any(one.responses for one in self.originals)
 
     @property
     def agreed(self) -> dict[str, Value]:
@@ -119,7 +126,7 @@ def record_final(
     """`entries` are a form's. Raises `Invalid` if they are incomplete."""
     places.lock_study(team_task.study_id)
     review = review_task(user, team_task)
-    if not any(one.responses for one in review.originals):
+    if not review.is_finished:
         raise QgevalError("Nobody has finished this task yet, so there is nothing to adjudicate.")
     if not review.criteria:
         raise QgevalError(
@@ -195,7 +202,8 @@ def _review(
         comment = "\n".join(step.comment for step in own if step.comment)
         is_flagged = any(step.broken for step in own)
         if assignment_id in given or comment or is_flagged:
-            originals.append(Original(rater, given.get(assignment_id, {}), comment, is_flagged))
+            responses, numbers = given.get(assignment_id, {}), [step.number for step in own]
+            originals.append(Original(rater, responses, comment, is_flagged, numbers))
     disputed = set()
     for one, other in combinations(given.values(), 2):
         disputed.update(differing(spec, one, other))

@@ -23,6 +23,8 @@ class OriginalData(TypedDict):
     responses: dict[str, Any]
     comment: str
     flagged: bool
+    # The task numbers that this annotator sees for it, one for each pass.
+    numbers: list[int]
 
 
 class ReviewData(TypedDict):
@@ -57,6 +59,7 @@ def describe_review(review: Review) -> ReviewData:
             responses=one.responses,
             comment=one.comment,
             flagged=one.is_flagged,
+            numbers=one.numbers,
         )
         for one in review.originals
     ]

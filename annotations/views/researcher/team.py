@@ -17,8 +17,9 @@ from annotations.domain.studies.lifecycle import links_are_local
 from annotations.domain.team import adjudication, annotators
 from annotations.domain.team.annotators import NewAnnotator, Reassignment, find_team_study
 from annotations.domain.team.links import personal_links
+from annotations.domain.team.own_numbers import OwnNumber, task_seen_as
 from annotations.domain.team.progress import annotators_progress
-from annotations.models import TeamTask
+from annotations.models import Study, TeamTask
 from annotations.views.rater.base import entries_of
 from annotations.views.researcher import handover
 from annotations.views.researcher.base import ROWS_PER_PAGE, act, errors_on, show, user_of
@@ -39,8 +40,7 @@ def team_page(request: HttpRequest, pk: int, action: str = "") -> HttpResponse:
         data = request.POST if request.method == "POST" and name == action else None
         fields = spec_fields(spec)
         for key in fields.keys() & {"source", "target"}:
-            choices = [("", ""), *((one, one) for one in links)]
-            fields[key] = forms.ChoiceField(label=fields[key].label, choices=choices)
+            fields[key] = _annotator_field(study, fields[key])
         form = page_forms[name] = build_form(fields, data)
         if form.is_valid():
             with errors_on(form):
@@ -54,6 +54,11 @@ def team_page(request: HttpRequest, pk: int, action: str = "") -> HttpResponse:
         reassign_form=page_forms["reassign"],
         link_is_local=links_are_local(),
     )
+
+
+def _annotator_field(study: Study, field: forms.Field) -> forms.ChoiceField:
+    choices = [(name, name) for name in study.spec.recruiting.annotators]
+    return forms.ChoiceField(label=field.label, choices=[("", ""), *choices])
 
 
 @require_POST
@@ -71,6 +76,15 @@ def replace_link(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 def adjudication_list(request: HttpRequest, pk: int) -> HttpResponse:
     user, study = user_of(request), find_team_study(user_of(request), pk)
+    fields = spec_fields(OwnNumber)
+    fields["annotator"] = _annotator_field(study, fields["annotator"])
+    form = build_form(fields, request.GET if "number" in request.GET else None)
+    if form.is_valid():
+        with errors_on(form):
+            seen = OwnNumber.parse(form.cleaned_data)
+            found = task_seen_as(user, study, seen)
+            messages.info(request, f"{seen} is task {found.number} in the editors' lists.")
+            return redirect("adjudicate", found.pk)
     # Listed once, since finding them is the slow part once an annotator is excluded.
     ids: dict[str, list[int]] = {}
     for selection in adjudication.SELECTIONS:
@@ -82,6 +96,7 @@ def adjudication_list(request: HttpRequest, pk: int) -> HttpResponse:
         request,
         "adjudication",
         study,
+        form=form,
         chosen=chosen,
         counts={name: len(own) for name, own in ids.items()},
         page=page,
