@@ -77,7 +77,10 @@ def _exclude(request: HttpRequest, rater: Rater, reason: str) -> None:
 def remark_list(request: HttpRequest, pk: int) -> HttpResponse:
     study = find_launched(user_of(request), pk)
     page = Paginator(remarks.remarks_of(study), ROWS_PER_PAGE).get_page(request.GET.get("page"))
-    return show(request, "remarks", study, page=page, remarks=remarks.describe_remarks(list(page)))
+    described = remarks.describe_remarks(list(page))
+    team = study.raters.all() if study.spec.is_team else []
+    names = {rater.pseudonym: rater.panel_id for rater in team}
+    return show(request, "remarks", study, page=page, remarks=described, names=names)
 
 
 def recruiting(request: HttpRequest, pk: int) -> HttpResponse:

@@ -136,7 +136,12 @@ def adjudicate(request: HttpRequest, pk: int) -> HttpResponseBase:
 @require_POST
 def remove_final(request: HttpRequest, pk: int) -> HttpResponseBase:
     user, team_task = user_of(request), find(user_of(request), TeamTask, pk)
-    return act(request, lambda: adjudication.remove_final(user, team_task), "adjudicate", pk)
+
+    def run() -> None:
+        require_unchanged(request, len(team_task.decisions))
+        adjudication.remove_final(user, team_task)
+
+    return act(request, run, "adjudicate", pk)
 
 
 def _record(request: HttpRequest, team_task: TeamTask) -> HttpResponse:

@@ -101,6 +101,22 @@ def test_the_page_asks_only_for_what_is_disputed_and_leads_on(study, owner, sign
     assert "beta" not in stale.text
 
 
+def test_a_stale_page_does_not_remove_a_later_decision(study, owner, signed_in):
+    first, *_ = unsettled(owner, study)
+
+    def removal():
+        page = html.fromstring(signed_in.get(f"/adjudications/{first.pk}/").text)
+        return page.forms[1].action, dict(page.forms[1].form_values())
+
+    adjudication.record_responses(owner, first, {"fluency": 3})
+    stale = removal()
+    adjudication.record_responses(owner, first, {"fluency": 5})
+    for sent, final in ((stale, {"fluency": 5, "relevance": 2}), (removal(), None)):
+        signed_in.post(*sent)
+        first.refresh_from_db()
+        assert first.final == final
+
+
 def test_a_later_change_reopens_a_task_and_agreeing_closes_it(study, owner):
     first, second, _ = unsettled(owner, study)
     adjudication.record_responses(owner, first, {"fluency": 3})

@@ -3,10 +3,20 @@
 import pytest
 
 from annotations.domain.team.own_numbers import OwnNumber, task_seen_as
-from annotations.models import Step
+from annotations.models import Role, Step
 from qgeval.errors import QgevalError
 from tests.annotator import Annotator, team_of
 from tests.bot import items_table
+
+
+def test_remarks_give_the_number_and_to_editors_the_name(launched, signed_in, project):
+    study = launched(items_table(1), criteria=["fluency"], **team_of("Ana", "Omar"))
+    Annotator(study, "Ana").start().rate(3).skip(_broken="on")
+    for role in (Role.EDITOR, Role.VIEWER):
+        project.memberships.update(role=role)
+        page = signed_in.get(f"/studies/{study.pk}/remarks/").text
+        assert "their&nbsp;task&nbsp;2<" in page
+        assert ("Ana" in page) == (role == Role.EDITOR)
 
 
 def test_an_annotators_number_is_listed_and_leads_to_their_question(launched, signed_in, api):
@@ -22,10 +32,10 @@ def test_an_annotators_number_is_listed_and_leads_to_their_question(launched, si
     api("get", path, 400, number=number)
 
     assert f"Ana</bdi>’s&nbsp;{number}<" in signed_in.get(f"/{path}?show=flagged").text
-    assert f"task&nbsp;{number}<" in signed_in.get(f"/studies/{study.pk}/remarks/").text
     page = signed_in.get(f"/{path}?annotator=Ana&number={number}", follow=True).text
     assert question in page
     assert "Nobody has finished this task yet." in page
+    assert "<script" not in page
     assert "Omar has no task 99." in signed_in.get(f"/{path}?annotator=Omar&number=99").text
 
 
