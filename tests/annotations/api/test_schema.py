@@ -29,7 +29,11 @@ from tests.annotations.undoing import Checkpoint
 pytestmark = pytest.mark.slow
 
 THOROUGH = int(os.environ.get("QGEVAL_TEST_FUZZ") or 0)
-QUERIES_THAT_NAME_ROWS = {"api/projects/<pk>/items/", "api/studies/<pk>/preferences.jsonl"}
+QUERIES_THAT_NAME_ROWS = {
+    "api/projects/<pk>/items/",
+    "api/studies/<pk>/adjudication/",
+    "api/studies/<pk>/preferences.jsonl",
+}
 CALLS = {
     (method, route)
     for route, (needs, _) in RULES.items()
