@@ -4,6 +4,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from qgeval.errors import QgevalError
@@ -18,7 +19,14 @@ from worker.generation.conversation import Conversation, Prepared
 from worker.generation.prompts import choose_prompter
 from worker.generation.reply_items import ReplyReader
 from worker.runtime.generator import load_text_model
-from worker.runtime.generator_types import Decoding, Outcome, Prompt, PromptError, TooLongError
+from worker.runtime.generator_types import (
+    DeclinedError,
+    Decoding,
+    Outcome,
+    Prompt,
+    PromptError,
+    TooLongError,
+)
 
 _QUESTION_TOKENS = 96
 # A chat model's reply to the user's own prompt may be a list, or JSON.
@@ -85,6 +93,15 @@ class Asker:
     def ask(self, inputs: Sequence[Input]) -> list[list[Item]]:
         """Each input's items, best first. An input that cannot be used gets one failed item."""
         return self._ask([located(source) for source in inputs], self._decoding)
+
+    def faults(self, inputs: Sequence[Input], *, stored_only: bool = False) -> list[str]:
+        """For an endpoint's trial: the fault of each input that makes a prompt."""
+        prepared: dict[int, Prepared] = {}
+        for index, source in enumerate(inputs):
+            with suppress(PromptError):
+                prepared[index] = self._prepare(located(source), self._limit)
+        decoding = replace(self._decoding, stored_only=stored_only)
+        return [_fault(one) for one in self._generate(inputs, prepared, decoding).values()]
 
     def _ask(self, inputs: Sequence[Input], decoding: Decoding) -> list[list[Item]]:
         items: dict[int, list[Item]] = {}
@@ -190,6 +207,11 @@ def located(source: Input) -> Input:
     start = locate_answer(source.context, source.answer, source.answer_start)
     extra = {name: text for name, text in source.extra.items() if name != CHARACTERS_CUT}
     return replace(source, answer_start=start, extra=extra)
+
+
+def _fault(outcome: Outcome) -> str:
+    is_about_passage = isinstance(outcome, DeclinedError | TooLongError)
+    return str(outcome) if isinstance(outcome, PromptError) and not is_about_passage else ""
 
 
 def _marked(item: Item, cut: int) -> Item:

@@ -30,6 +30,7 @@ from worker.generation.generator import Generator
 from worker.generation.related import QuestionGraph
 from worker.generation.reply_patterns import asks
 from worker.generation.resuming import ResumingGenerator
+from worker.runtime.endpoint_trial import TRIAL_SIZE, trial_places
 from worker.runtime.hub import fetch
 
 # Enough for batches of like length, and few enough for the progress bar to move.
@@ -106,6 +107,10 @@ def generate(
         return (source for place, source in enumerate(read(Counter())) if place in places)
 
     generator = Generator(spec, system=system, language=language)
+    if is_endpoint(spec.model) and total > TRIAL_SIZE:
+        tried = trial_places(total)
+        sample = [source for place, source in enumerate(chosen()) if place in tried]
+        generator.try_endpoint(sample, chosen())
     resuming = ResumingGenerator(generator, system)
     generate_part = generator.generate if is_endpoint(spec.model) else resuming.generate
     memory = Memory() if is_endpoint(spec.model) else read_memory(fetch(spec.model).folder)

@@ -73,6 +73,18 @@ class Pipeline:
 
     def items(self, document: Input) -> list[Item]:
         """The document's questions, kept and dropped. Raises PromptError if it yields none."""
+        prose, passages, topics = self._outline(document)
+        drafts = self._drafts(document, topics)
+        self._filter(drafts, prose.text)
+        return [self._item(draft, document, prose, passages) for draft in drafts]
+
+    def first_input(self, document: Input) -> Input:
+        """What the generator is asked first. Raises PromptError if there is nothing to ask."""
+        *_, topics = self._outline(document)
+        return self._input(document, topics[0])
+
+    def _outline(self, document: Input) -> tuple[Prose, list[Span], list[Topic]]:
+        """The document's prose, its passages, and what to ask about."""
         check_text(document.context)
         is_markdown = document.extra.get(MARKUP) == "markdown"
         prose = (markdown_prose if is_markdown else plain_prose)(document.context)
@@ -84,9 +96,7 @@ class Pipeline:
         topics = self._topics(prose.text, list(self._sentences(prose.text, grouped, passages)))
         if not topics:
             raise PromptError("the document has no sentence to ask about")
-        drafts = self._drafts(document, topics)
-        self._filter(drafts, prose.text)
-        return [self._item(draft, document, prose, passages) for draft in drafts]
+        return prose, passages, topics
 
     def _sentences(
         self, text: str, grouped: list[list[Span]], passages: list[Span]
@@ -118,12 +128,13 @@ class Pipeline:
         )
         return keyphrase_pairs(text, sentences, phrases)
 
+    def _input(self, document: Input, topic: Topic) -> Input:
+        text, (start, end) = topic.sentence.text, topic.focus
+        answer = text[start:end] if topic.keyphrase or self._asker.needs_answer else ""
+        return replace(document, context=text, answer=answer, answer_start=start)
+
     def _drafts(self, document: Input, topics: list[Topic]) -> list[Draft]:
-        inputs = []
-        for topic in topics:
-            text, (start, end) = topic.sentence.text, topic.focus
-            answer = text[start:end] if topic.keyphrase or self._asker.needs_answer else ""
-            inputs.append(replace(document, context=text, answer=answer, answer_start=start))
+        inputs = [self._input(document, topic) for topic in topics]
         asked = zip(topics, self._asker.ask(inputs), strict=True)
         pairs = [(topic, item) for topic, items in asked for item in items]
         return [

@@ -120,6 +120,8 @@ class EndpointModel:
         stored = StoredCompletion(self._identity, request, budget)
         completion = stored.load()
         if completion is None or _deserves_budget(completion, request.decoding, budget):
+            if request.decoding.stored_only:
+                raise PromptError("no reply is stored")
             try:
                 completion = self._with_thinking(request, budget)
             except Refusal as refusal:

@@ -66,6 +66,8 @@ class Decoding:
     top_logprobs: int | None = None
     # Endpoints only: the reply itself may use the thinking tokens, as its answer may come last.
     may_think_aloud: bool = False
+    # Endpoints only: a prompt whose reply is not stored fails, and is not sent.
+    stored_only: bool = False
 
     @property
     def samples(self) -> bool:

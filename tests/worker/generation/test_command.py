@@ -65,6 +65,45 @@ def test_a_run_without_any_question_is_an_error(run, service):
     assert "failed, as the model wrote nothing: 1" in result.output
 
 
+REFUSED = 400, {"error": {"message": "Content Exists Risk"}}
+FILTERED = 400, {"error": {"code": "content_filter"}}
+
+
+def passages(numbers, allowed=()):
+    rows = (
+        f"{one},{'Allowed' if one in allowed else 'Town'} {one} fell in the war." for one in numbers
+    )
+    return "\n".join(["input_id,text", *rows])
+
+
+@pytest.mark.parametrize("options", [[], ["--no-keyphrases", "--no-coreference"]])
+def test_a_service_that_refuses_every_prompt_stops_the_run_early(run, service, tmp_path, options):
+    service.reply = lambda prompt: REFUSED
+    result = run("in.csv", passages(range(300)), *options)
+    assert result.exit_code == 1
+    assert "refused the request (HTTP 400): Content Exists Risk" in str(result.exception)
+    assert (len(service.prompts), (tmp_path / "items.csv").exists()) == (20, False)
+
+
+@pytest.mark.parametrize(
+    ("refusal", "allowed"), [(REFUSED, range(140, 160)), (REFUSED, [0]), (FILTERED, [1])]
+)
+def test_blocked_passages_do_not_stop_the_run(run, service, refusal, allowed):
+    service.reply = lambda prompt: "What fell?" if "Allowed" in prompt else refusal
+    assert run("in.csv", passages(range(160), allowed)).exit_code == 0
+    kept = [int(one.input.input_id) for one in read_items("items.csv") if one.status == "kept"]
+    assert kept == list(allowed)
+    assert sum("Allowed" in prompt for prompt in service.prompts) == len(allowed)
+
+
+def test_a_run_with_a_stored_reply_goes_on(run, service):
+    run("in.csv", passages([37]))
+    service.reply = lambda prompt: REFUSED
+    assert run("in.csv", passages(range(40))).exit_code == 0
+    statuses = Counter(item.status for item in read_items("items.csv"))
+    assert statuses == {"kept": 1, "failed": 39}
+
+
 def test_the_summary_counts_kept_replies_without_a_question_mark(run, service):
     service.reply = lambda prompt: "Name the city." if "Rome" in prompt else "Who won?"
     result = run("in.csv", "context,answer\nRome fell.,Rome\nAnn won.,Ann")

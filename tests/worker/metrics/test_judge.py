@@ -135,6 +135,16 @@ def test_filtered_passages_do_not_keep_the_judge_from_the_others(service, choice
     assert not result.judge_failure
 
 
+def test_a_judge_with_a_stored_answer_goes_on(service):
+    contexts = [f"{PASSAGE} {number}" for number in range(40)]
+    service.reply = lambda prompt: "4"
+    scored(about_passages(contexts[34]))
+    service.reply = lambda prompt: (400, {})
+    result = scored(about_passages(*contexts))
+    assert result.scores["judge_fluency"].dropna().to_dict() == {34: 4}
+    assert (result.judge_failure, len(service.prompts)) == ("", 40)
+
+
 def test_a_talkative_judge_is_given_room_and_soon_asked_only_once(service):
     def talks(body):
         prompt = body["messages"][-1]["content"]

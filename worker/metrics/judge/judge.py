@@ -27,6 +27,7 @@ from worker.metrics.judge.local import LocalJudge
 from worker.metrics.judge.remote import RemoteJudge
 from worker.metrics.judge.verdicts import Declined, JudgeModel, Verdict
 from worker.metrics.results import Score
+from worker.runtime.endpoint_trial import reason_to_stop, trial_places
 
 PASSAGE_CUT = "the passage was cut to fit the judge"
 NOT_ASKED = "not asked, as the judge failed on all of a sample"
@@ -106,15 +107,19 @@ class Judge:
 
     def _ask(self, requests: dict[bytes, Request]) -> Iterator[dict[bytes, list[Verdict]]]:
         """A step at a time. Neighbours share a passage and a criterion, which are read once."""
-        # The keys are digests, so the lowest are a sample from all over the items.
-        tried = self._verdicts(sorted(requests)[: self._model.trial], requests)
-        rest = {key: one for key, one in requests.items() if key not in tried}
-        if tried:
+        model, rest = self._model, requests
+        has_answered = self._notes[""] > 0
+        if isinstance(model, RemoteJudge) and requests and not has_answered:
+            places = trial_places(len(requests))
+            sample = [key for place, key in enumerate(requests) if place in places]
+            tried = self._verdicts(sample, requests)
             yield tried
-        if tried and rest and all(map(_is_judges_fault, tried.values())):
-            self.gave_up = True
-            yield {key: [Verdict(note=NOT_ASKED)] * len(rest[key].criteria) for key in rest}
-            return
+            rest = {key: one for key, one in requests.items() if key not in tried}
+            stored = (model.ask([one], stored_only=True)[0] for one in rest.values())
+            if rest and reason_to_stop(map(_fault, tried.values()), map(_fault, stored)):
+                self.gave_up = True
+                yield {key: [Verdict(note=NOT_ASKED)] * len(rest[key].criteria) for key in rest}
+                return
         keys = sorted(rest, key=lambda key: _shared_part(rest[key]))
         for start in range(0, len(keys), self._model.step):
             yield self._verdicts(keys[start : start + self._model.step], rest)
@@ -156,8 +161,9 @@ class Judge:
         return [prompt, asked, self._settings.judge_show]
 
 
-def _is_judges_fault(verdicts: Sequence[Verdict]) -> bool:
-    return not any(one.response or isinstance(one, Declined) for one in verdicts)
+def _fault(verdicts: Sequence[Verdict]) -> str:
+    is_faultless = any(one.response or isinstance(one, Declined) for one in verdicts)
+    return "" if is_faultless else verdicts[0].note
 
 
 def _shared_part(request: Request) -> tuple[str, str]:

@@ -32,8 +32,6 @@ _TOKENS_WITHOUT_A_LIMIT = 4096
 
 
 class LocalJudge:
-    trial = 0
-
     def __init__(self, settings: ScoringSettings, *, cache: bool) -> None:
         self._settings, self._cache = settings, cache
         self._checkpoint = fetch(settings.judge)

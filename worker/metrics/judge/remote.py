@@ -36,7 +36,6 @@ _SHORTENED = 0.75
 
 class RemoteJudge:
     step = 64
-    trial = 20
 
     def __init__(self, settings: ScoringSettings) -> None:
         self._settings = settings
@@ -52,13 +51,14 @@ class RemoteJudge:
     def obstacle(self) -> str:
         return ""
 
-    def ask(self, requests: Sequence[Request]) -> list[list[Verdict]]:
+    def ask(self, requests: Sequence[Request], *, stored_only: bool = False) -> list[list[Verdict]]:
         by_criteria: dict[tuple[Criterion, ...], dict[int, Request]] = defaultdict(dict)
         for row, request in enumerate(requests):
             by_criteria[request.criteria][row] = request
         verdicts: dict[int, list[Verdict]] = {}
         for criteria, alike in by_criteria.items():
-            verdicts |= self._verdicts(alike, criteria)
+            decoding = replace(self._decoding(criteria), stored_only=stored_only)
+            verdicts |= self._verdicts(alike, criteria, decoding)
         return [verdicts[row] for row in range(len(requests))]
 
     @cached_property
@@ -77,10 +77,10 @@ class RemoteJudge:
         )
 
     def _verdicts(
-        self, requests: dict[int, Request], criteria: tuple[Criterion, ...]
+        self, requests: dict[int, Request], criteria: tuple[Criterion, ...], decoding: Decoding
     ) -> dict[int, list[Verdict]]:
         """The whole passage is sent first, since only the service knows its limit."""
-        model, decoding = self._model, self._decoding(criteria)
+        model = self._model
         verdicts = {row: [Verdict(note=TOO_LONG)] * len(criteria) for row in requests}
         limits = dict.fromkeys(requests, model.prompt_limit(decoding))
         while limits:

@@ -35,8 +35,6 @@ class Declined(Verdict):
 class JudgeModel(Protocol):
     # Requests asked at a time: the most that an interruption loses.
     step: int
-    # Requests that are asked first. If they all fail, no more are.
-    trial: int
 
     def signature(self, criterion: Criterion) -> str: ...
 
