@@ -5,6 +5,7 @@ The words of a question are never changed, so its faults stay for raters to see.
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from qgeval.languages.replies import ReplyWords
 from qgeval.tables.records import Input
@@ -18,6 +19,7 @@ from worker.generation.reply_patterns import (
     QUESTION_MARK,
     asks,
     closes,
+    mentions,
     mentions_task,
 )
 from worker.runtime.generator_types import PromptError
@@ -102,8 +104,14 @@ def _as_part_of_the_question(lines: list[Line]) -> list[Line]:
     return joined
 
 
+def _answer_label(words: ReplyWords) -> str:
+    """With its colon, as in "Suggested answer:". The final answer is the question."""
+    kind = words.label_kind
+    return rf"(?!{words.final_label})(?:{kind} )?{words.answer_label}(?: {kind})?{COLON}"
+
+
 def _blocks(lines: list[Line], words: ReplyWords) -> list[_Block]:
-    answer_line = re.compile(rf"(?:[-*•]\s+)?{words.answer_label}{COLON}(?P<text>.*)", re.I)
+    answer_line = re.compile(rf"(?:[-*•]\s+)?{_answer_label(words)}(?P<text>.*)", re.I)
     blocks: list[_Block] = []
     # `continues` says that a plain line belongs to the last block.
     continues, awaits_answer = False, False
@@ -140,7 +148,7 @@ def _blocks(lines: list[Line], words: ReplyWords) -> list[_Block]:
 
 def _split_off_afterwords(block: _Block, words: ReplyWords) -> None:
     """An answer or a comment that follows the question mark on the same line."""
-    answer = rf"[-–(（]?\s*{words.answer_label}{COLON}(?P<text>.*?)[)）]?"
+    answer = rf"[-–(（]?\s*{_answer_label(words)}(?P<text>.*?)[)）]?"
     comment = rf"\(?{words.comment}[^?؟？\n]*"
     after_mark = rf"{_AFTER_MARK}(?P<rest>\s*(?:{answer}|{comment}))$"
     if found := re.search(after_mark, block.question, re.I):
@@ -192,6 +200,7 @@ def _is_stem(block: _Block, words: ReplyWords) -> bool:
 def _chosen(blocks: list[_Block], words: ReplyWords) -> list[_Block]:
     if labelled := [block for block in blocks if block.mark == "label"]:
         return labelled
+    blocks = _without_later_list(blocks, words)
     asking = [block for block in blocks if asks(block.question)]
     numbered = [block for block in blocks if block.mark == "number"]
     listed = [block for block in blocks if block.mark]
@@ -205,6 +214,23 @@ def _chosen(blocks: list[_Block], words: ReplyWords) -> list[_Block]:
     questions = [block for block in asking if not _opens_chattily(block, words)]
     tasks = [block for block in blocks if not _is_remark(block, words)]
     return questions or asking or tasks[:1] or blocks[:1]
+
+
+def _without_later_list(blocks: list[_Block], words: ReplyWords) -> list[_Block]:
+    """A list that follows the question explains it, or offers others."""
+    before = list(takewhile(lambda block: not block.mark, blocks))
+    if asking := [block for block in blocks if asks(block.question)]:
+        has_question = asking[0] in before and _is_finished_question(asking[0], words)
+    else:
+        is_numbered = any(block.mark == "number" for block in blocks)
+        has_question = not is_numbered and any(_is_stem(block, words) for block in before)
+    return before if has_question else blocks
+
+
+def _is_finished_question(block: _Block, words: ReplyWords) -> bool:
+    """And not a thought or a remark, such as "Need some questions?"."""
+    is_remark = _opens_chattily(block, words) or mentions(words.question_label, block.question)
+    return bool(_ENDS_ASKING.search(block.question)) and not is_remark
 
 
 def _opens_chattily(block: _Block, words: ReplyWords) -> bool:

@@ -35,7 +35,9 @@ def without_lead(line: str, following: str, words: ReplyWords, passage: str) -> 
         if is_final and (asks(rest or following) or len(rest.split()) > 3):
             return True, rest
         starts_a_title = lead[0] in passage
-        if _is_heading(before, words) and asks(rest or following) and not starts_a_title:
+        sorts_questions = _is_heading(before, words) and asks(rest or following)
+        is_kind = _names_a_kind(before, words) and not rest[:1].islower()
+        if (sorts_questions or is_kind) and not starts_a_title:
             return False, rest
         # On the question's own line, "According to the text:" is a part of it.
         if not rest and re.fullmatch(words.grounding, before, re.I):
@@ -109,6 +111,13 @@ def _is_heading(lead: str, words: ReplyWords) -> bool:
     heading = rf"(?:{words.heading}|{words.answer_label}|{words.question_label})"
     numbering = r"(?:\s?#?\d+| [A-D])?(?:\s?[(（][^)）]*[)）]| [-–] \w+)?"
     return bool(re.fullmatch(rf"{heading}(?: {heading})?{numbering}", lead, re.I))
+
+
+def _names_a_kind(lead: str, words: ReplyWords) -> bool:
+    """As "Discussion question" does. "True or false question" is needed to understand one."""
+    question = word(words.question_label)
+    kind = rf"(?:[\w-]+ ){{1,2}}{question}|{question}(?: [\w-]+){{1,4}}"
+    return bool(re.fullmatch(kind, lead, re.I)) and not mentions(words.instructing, lead)
 
 
 def _is_plural(label: str) -> bool:

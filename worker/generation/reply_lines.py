@@ -10,8 +10,11 @@ from worker.generation.reply_patterns import COLON, asks, mentions
 
 _DIRECTION_MARKS = "\u200e\u200f\u061c"
 _RULE_OR_FENCE = re.compile(r"```\w*|[-*_=]{3,}")
-_MARKUP = re.compile(r"^(?:#{1,6}|>)\s+")
+_EMOJI = r"[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?\s+"
+_MARKUP = re.compile(rf"^(?:#{{1,6}}\s+(?:{_EMOJI})?|>\s+|{_EMOJI}(?=\*\*))")
 _BOLD = re.compile(r"(?<![A-Za-z0-9])\*\*(\S.*?)\*\*")
+# Not a product, as in "2*x*y". Around a whole question, they stay to show where it ends.
+_ITALIC = re.compile(r"(?<![^\s(\"“«¿])\*(?=[\w(])([^*?؟？]*[^*?؟？\s])\*(?![\w*])")
 # "5 - 3 equals what?" has no number of its own.
 _NUMBER = re.compile(
     r"\(?(\d{1,2})(?:[.)](?:\s+|(?![\0-\x7f]|\d))|[、．）：](?!\d)|\s?[-–:]\s+(?!\d))"
@@ -37,7 +40,7 @@ class Line:
 
 def read_lines(reply: str, words: ReplyWords, passage: str) -> list[Line]:
     lines = _without_key(_without_plan(_lines(reply, words, passage), words), words)
-    return _without_headings(lines, words, passage)
+    return _without_first_heading(_without_headings(lines, words, passage), words)
 
 
 def _lines(reply: str, words: ReplyWords, passage: str) -> list[Line]:
@@ -46,9 +49,7 @@ def _lines(reply: str, words: ReplyWords, passage: str) -> list[Line]:
     in_list = False
     for place, marked in enumerate(written):
         source = marked.strip(_DIRECTION_MARKS).strip()
-        whole = _BOLD.sub(r"\1", _MARKUP.sub("", source)).strip()
-        if _RULE_OR_FENCE.fullmatch(whole):
-            whole = ""
+        whole = _without_markdown(source)
         mark, number, text = _without_bullet(whole, in_list)
         in_list = in_list or mark == "number"
         following = next(filter(None, written[place + 1 :]), "")
@@ -57,12 +58,24 @@ def _lines(reply: str, words: ReplyWords, passage: str) -> list[Line]:
             mark = "label"
         elif not text:
             mark = ""
-        elif _TITLE.fullmatch(source) and asks(following):
+        elif _is_title(source, following):
             text = text if _is_part_of_a_question(text, words) else ""
         # A line that loses nothing else keeps its marks of direction.
         text = marked if text and text == source else text
         lines.append(Line(whole, text, mark, number, bool(_BOLD_HEADING.match(source))))
     return lines
+
+
+def _without_markdown(line: str) -> str:
+    line = _BOLD.sub(r"\1", _MARKUP.sub("", line))
+    line = _ITALIC.sub(r"\1", line).strip()
+    return "" if _RULE_OR_FENCE.fullmatch(line) else line
+
+
+def _is_title(line: str, following: str) -> bool:
+    """A line in bold may be the task itself, unless a question follows."""
+    heads_something = bool(following) if line.startswith("#") else asks(following)
+    return heads_something and bool(_TITLE.fullmatch(line))
 
 
 def _is_part_of_a_question(title: str, words: ReplyWords) -> bool:
@@ -124,6 +137,17 @@ def _without_headings(lines: list[Line], words: ReplyWords, passage: str) -> lis
         if heading and (lines[place].has_bold_heading or (all_have_one and not is_subject)):
             bare[place] = replace(lines[place], text=rest)
     return bare
+
+
+def _without_first_heading(lines: list[Line], words: ReplyWords) -> list[Line]:
+    """A few words in bold before the opening question are its label, in any language."""
+    for place, line in enumerate(lines):
+        if line.text == line.whole and line.has_bold_heading and asks(line.text):
+            _, question = split_heading(line.text, words)
+            return [*lines[:place], replace(line, text=question), *lines[place + 1 :]]
+        if line.text:
+            break
+    return lines
 
 
 def _entry(line: Line) -> str:

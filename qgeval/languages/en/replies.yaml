@@ -6,8 +6,8 @@ as_json: >-
 
 # Regular expressions for what chat models write around a question. Case is ignored.
 question_label: q|questions?|question[_ ]text|stem
-# What may stand beside that label, as in "Suggested question:".
-label_kind: the|a|my|generated|possible|suggested|final|first|second|third|multiple.choice
+# What may stand beside that label or the answer's, as in "Suggested question:".
+label_kind: the|a|my|generated|possible|suggested|sample|model|final|first|second|third|multiple.choice
 passage_label: text|passage
 answer_label: answer|answers|key|(correct|right|expected)[_ ](answer|option|choice)
 # The answer to the prompt, which is the question.
@@ -35,7 +35,7 @@ proposing: is|be
 comment: this question|the answer is
 # How a remark after it starts.
 closing: >-
-  is there (anything|something) else|(can|could) you (please )?(provide|clarify)|let me know|would you like|do you want|shall i|i hope|feel free|note|explanation
+  is there (anything|something) else|(can|could) you (please )?(provide|clarify)|let me know|would you like|do you want|want me to|shall i|should i (make|add|write)|i hope|feel free|note|explanation
 # How a refusal starts: with an apology, with what the model is or cannot do, with what the
 # passage lacks, or by asking for a passage.
 declining: "\

@@ -63,6 +63,14 @@ def items(text, language="en", source=SOURCE, truncated=False, **options):
         "Okay, the user wants a year. What does the text say? It says 1898.\n\n{}",
         "<reasoning>What is known? The year.</reasoning>\n<answer>{}</answer>",
         "## Radium quiz\n{}",
+        "Reading comprehension question: {}",
+        "**Question based on the passage:** {}",
+        "❓ **Question:** {}",
+        "*Question:* {} *(Answer: 1898)*",
+        "{} Sample answer: 1898",
+        "**{}**\n\nIf you'd like others:\n1. Who found it?\n2. Where?",
+        "## 📘 Quiz\n\n**{}**\n\n### 💡 Why it works\n- Is the year recalled?\n- It is short.",
+        "> {}\n\nWant me to make it harder?",
         "Q: {} A: 1898",
         "{} This question tests recall.",
         '{{"question": "{}", "type_of_question": "when"}}',
@@ -105,6 +113,9 @@ def test_a_question_is_taken_from_among_remarks(reply):
         ("ja", "はい、承知しました。以下が質問です。\n\n", "ラジウムはいつ発見されましたか。"),
         ("el", "Ορίστε μια ερώτηση.\n\n", "Πότε ανακαλύφθηκε το ράδιο;"),
         ("fi", "Tässä on kysymys.\n\n", "Milloin radium löydettiin?"),
+        ("es", "**Pregunta de comprensión lectora:** ", "¿Cuándo fue?"),
+        ("zh", "**阅读理解题：**", "镭是何时发现的？"),
+        ("fi", "**Kysymys:** ", "Milloin radium löydettiin?"),
         ("de", "Sure! Here is a question: ", "Wann wurde Radium entdeckt?"),
         ("de", "Gerne! Hier ist eine Frage:\n\n", "Wann wurde Radium entdeckt?"),
     ],
@@ -126,6 +137,10 @@ def test_remarks_in_other_languages(language, lead, question):
         "Would you like to live on Mars?",
         "Who found radium? When?",
         "What is 2 ** 3, and 2**4?",
+        "What is 2*x*y, or 2 * x * y, or a *b*c?",
+        "Which is wrong, *goed or *went?",
+        "True or false question: Did Curie find radium?",
+        "Ann offers me $5 now or $9 later.\n\nShould I wait?",
         'What does {"a": 1} stand for?',
         "Complete the sentence:\nCurie found ____ in 1898.",
         "Solve for q:\n2q = 4",
@@ -163,6 +178,34 @@ def test_a_question_is_left_as_it_was_written(question):
 @pytest.mark.parametrize(
     "reply",
     [
+        "# Radium\n\n{}",
+        "### 📝 Essay question\n{}",
+        "**Essay question:** {}",
+        "{}\n**Model answer:** It decays.",
+        "**{}**\n\n**Why it works:**\n- It needs inference.\n- It is open.",
+        "{}\n\nShould I make it harder?",
+    ],
+)
+def test_a_task_is_taken_from_among_remarks(reply):
+    task = "Explain why radium glows."
+    assert [item.question for item in items(reply.format(task))] == [task]
+
+
+@pytest.mark.parametrize(
+    ("reply", "question"),
+    [
+        ("Who wrote *Madame Curie*?", "Who wrote Madame Curie?"),
+        ("**True or false:** Did Curie win?", "True or false: Did Curie win?"),
+    ],
+)
+def test_emphasis_is_left_out_and_its_words_stay(reply, question):
+    assert [item.question for item in items(reply)] == [question]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Need some questions?\n1. Who?\n2. Why?\n3. Name it.",
         "Here are three questions:\n\n1. Who?\n2) **Why?**\n3. Name it.\n\nI hope these help!",
         "Questions:\n- Who?\n  - Answer: Curie\n- Why?\n- Name it.",
         "Q1: Who?\nAnswer: Curie\n\nQ2: Why?\n\nQuestion 3: Name it.",
