@@ -29,6 +29,7 @@ from qgeval.tables.ratings.summary import names_line, reading_lines
 from qgeval.tables.records import Reason
 from qgeval.tables.scores import key_columns, metric_columns
 from qgeval.tables.source import Source, as_files, quoted, source_name
+from qgeval.tables.spellings import refuse_respelled_systems
 from qgeval.tables.unrated import is_unrated_file
 
 FOR_THIS_REPORT = "left out of this report"
@@ -130,6 +131,7 @@ def read_sources(
     check_names(others, [*names, *manifest.scales], "criterion or metric" if ratings else "metric")
     metrics, references, scored = {}, References(), None
     if given is not None:
+        refuse_respelled_systems(given, ["input_id"], manifest.systems)
         metrics = _metrics(given, manifest.metrics | signed, settings, directions)
         given = given[[*key_columns(given), *metrics, "file", "row"]]
         references = find_references(given, listed, metrics)

@@ -59,9 +59,6 @@ class Column:
         names = self.parse(partial(to_name, column=self.name))
         if (empty := (names == "") & needed).any():
             raise self.table.error(f"{self.name} is empty.", int(self.rows[empty.argmax()]))
-        distinct = {text.strip() for text in self.texts}
-        if not self.name.endswith("_id") and len({*map(str.casefold, distinct)}) < len(distinct):
-            self.table.notes[f"{self.name} names that differ only in case, kept apart"] += 1
         return names
 
     def numbers(self) -> NDArray[np.float64]:

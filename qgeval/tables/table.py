@@ -52,6 +52,10 @@ class Table:
     # Patterns by the position of the column that they split. The parts follow a row's own cells.
     splits: dict[int, str]
 
+    @property
+    def is_our_export(self) -> bool:
+        return "counts" in self.known
+
     def error(self, cause: str, row: int | None = None, hint: str = "") -> TableError:
         return TableError(self.sheet.name, cause, row, hint)
 

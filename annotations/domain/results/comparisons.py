@@ -79,7 +79,9 @@ def write_comparison(
     with TemporaryDirectory() as temporary:
         data = Path(temporary)
         export.write_project(project, data)
-        manifest = Manifest(name=project.name, language=project.language)
+        # Listed, so that `t5` beside `T5` is not taken for a slip.
+        systems = dict.fromkeys(project.systems.values_list("name", flat=True), "")
+        manifest = Manifest(name=project.name, language=project.language, systems=systems)
         (data / "study.json").write_text(manifest.model_dump_json(), encoding="utf-8")
         return qgeval.analyze(
             scores=data / "scores.csv",

@@ -19,6 +19,7 @@ from qgeval.tables.columns import (
 from qgeval.tables.judgements.comparisons import read_comparisons
 from qgeval.tables.judgements.copies import first_rows, without_batches
 from qgeval.tables.judgements.rankings import JUDGEMENT, check_rankings, read_rankings
+from qgeval.tables.judgements.spellings import with_one_spelling
 from qgeval.tables.rater_codes import RaterCodes, with_plain_addresses
 from qgeval.tables.sheets import open_sheets
 from qgeval.tables.source import Sheet, Source, TableError, quoted, source_name
@@ -75,6 +76,7 @@ def read_judgement_files(
     parts: dict[str, list[pd.DataFrame]] = {}
     understood: list[str] = []
     by_having_raters: dict[bool, str] = {}
+    is_our_export = False
     for source in sources:
         layout = judgement_layout(source, reading)
         if layout is None:
@@ -90,12 +92,15 @@ def read_judgement_files(
                 parts.setdefault(layout.name, []).append(with_plain_addresses(read(table)))
                 understood.extend(_column_lines(table, layout))
                 by_having_raters["rater" in table.known] = table.sheet.name
+                is_our_export |= table.is_our_export
     if len(by_having_raters) > 1:
         raise TableError(
             by_having_raters[False],
             f'has no "rater" column, as {by_having_raters[True]} has. Say who judged its rows.',
         )
     joined = {name: pd.concat(parts[name], ignore_index=True) for name in sorted(parts)}
+    if not is_our_export:
+        joined = {name: with_one_spelling(name, table, notes) for name, table in joined.items()}
     if COMPARISONS.name in joined:
         joined[COMPARISONS.name] = without_batches(joined[COMPARISONS.name])
     if RANKINGS.name in joined:

@@ -19,8 +19,11 @@ from qgeval.tables.ratings import headers, input_ids, raters, shared_ids
 from qgeval.tables.ratings.joint_systems import split_systems
 from qgeval.tables.ratings.void_work import status_names, void_reasons, with_statuses
 from qgeval.tables.ratings.words import scale_holding, word_key
+from qgeval.tables.spellings import with_usual_spelling
 from qgeval.tables.table import Table
 
+# A rater gives one rating on each criterion for each of these.
+RATING_KEY = ["input_id", "system", "rank", "rater"]
 _READ = (
     *("input_id", "system", "rank", "passage_id", "document_id"),
     *("rater", "criterion", "value", "question_id", "counts", "reason"),
@@ -93,14 +96,16 @@ class SheetReader:
         names_raters = "rater" in table.known or rows["rater"].iloc[0] != table.sheet.label
         if not names_raters:
             self._note_stand_in(table)
+        if not table.is_our_export:
+            rows = with_usual_spelling(rows, "criterion", RATING_KEY, table.notes)
         places = rows.index.to_numpy()
         if joint := int((np.bincount(places) > 1).sum()):
             table.notes["rows that name several systems, counted for each"] += joint
         others = [column.take(places) for column in columns.further if column.name not in used]
-        criteria, metrics = self._measures(columns, places, others)
+        criteria, metrics = self._measures(columns, rows, others)
         taken = {*used, *(measure.column.name for measure in (*criteria, *metrics))}
         # An export of ours has columns for the record, which nobody expects to be read.
-        unread = [] if "counts" in table.known else _unread(table, taken)
+        unread = [] if table.is_our_export else _unread(table, taken)
         rows = rows.drop(columns=["criterion", "question"]).reset_index(drop=True)
         return RatedSheet(table, rows, criteria, metrics, unread, names_raters)
 
@@ -169,7 +174,7 @@ class SheetReader:
         # One file's ids for all its raters are taken at their word.
         if has_ids and (ids or "rater" not in table.known):
             self._keep_texts(columns, rows, ids)
-        is_settled = "rank" in self._mapping or "counts" in table.known
+        is_settled = "rank" in self._mapping or table.is_our_export
         if not is_settled and rows["rank"].max() > 1:
             raters.refuse_raters_ranks(rows)
         rows = input_ids.with_passages(columns, rows)
@@ -177,7 +182,7 @@ class SheetReader:
         if needs_ranks:
             # These tell a joint cell's questions apart, until each system has rows of its own.
             rows["rank"] = self._joint_numbers.ranks(rows)
-        if "counts" not in table.known:
+        if not table.is_our_export:
             rows = split_systems(rows, has_item_keys=not needs_ranks)
         if needs_ranks:
             rows["rank"] = self._numbers.ranks(rows)
@@ -199,13 +204,13 @@ class SheetReader:
             self.unchecked_ids.append(ids.name)
 
     def _measures(
-        self, columns: Columns, places: NDArray[np.intp], others: Sequence[Column]
+        self, columns: Columns, rows: pd.DataFrame, others: Sequence[Column]
     ) -> tuple[list[Measure], list[Measure]]:
-        table, every_row = columns.table, np.arange(len(places))
+        table, every_row = columns.table, np.arange(len(rows))
         metrics = [Measure(one.name, one, every_row) for one in others if self._is_metric(one.name)]
-        values = columns.get("value").take(places)
+        values = columns.get("value").take(rows.index.to_numpy())
         if "criterion" in table.known:
-            found = _by_criterion(columns.get("criterion").take(places), values)
+            found = _by_criterion(rows["criterion"], values)
             metrics += [one for one in found if fold(one.name) in self._metrics]
             found = [one for one in found if fold(one.name) not in self._metrics]
             return [
@@ -284,8 +289,8 @@ def _is_further_system(table: Table, header: str) -> bool:
     return re.fullmatch(rf"{re.escape(first)}_\d+", header) is not None
 
 
-def _by_criterion(criteria: Column, values: Column) -> list[Measure]:
-    codes, names = pd.factorize(criteria.names())
+def _by_criterion(criteria: "pd.Series[str]", values: Column) -> list[Measure]:
+    codes, names = pd.factorize(criteria)
     order = np.argsort(codes, kind="stable")
     groups = np.split(order, np.bincount(codes).cumsum()[:-1])
     return [Measure(name, values.take(at), at) for name, at in zip(names, groups, strict=True)]

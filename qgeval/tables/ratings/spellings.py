@@ -1,16 +1,12 @@
-"""Names that the files spell in different ways, such as `Fluência` and `Fluencia`."""
+"""Criteria that the files spell in different ways, such as `Fluência` and `Fluencia`."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
-import pandas as pd
-
-from qgeval.tables.columnar import rows_error
 from qgeval.tables.columns import fold, unmarked
 from qgeval.tables.ratings.sheet import RatedSheet
-from qgeval.tables.source import quoted
 
 
 def with_one_spelling(sheets: Sequence[RatedSheet], named: Collection[str]) -> list[RatedSheet]:
@@ -37,27 +33,6 @@ def with_one_spelling(sheets: Sequence[RatedSheet], named: Collection[str]) -> l
         )
         for sheet in sheets
     ]
-
-
-def refuse_respelled_systems(ratings: pd.DataFrame, known: Collection[str]) -> None:
-    """`t5` and `T5` are two systems only if someone rated both on one input, or both are `known`.
-
-    They are not joined, since tables of scores and items may have either spelling.
-    """
-    spellings = defaultdict(list)
-    for name in ratings["system"].unique():
-        spellings[normalize("NFKC", name).casefold().rstrip(".")].append(name)
-    for names in spellings.values():
-        if len(names) == 1 or set(names) <= set(known):
-            continue
-        rows = ratings[ratings["system"].isin(names)]
-        if rows.groupby(["input_id", "rater"])["system"].nunique().max() == 1:
-            usual, other, *_ = rows["system"].value_counts().index
-            raise rows_error(
-                rows[rows["system"] == other],
-                f"the system is {quoted(other)}, but elsewhere {quoted(usual)}. Spell it alike "
-                "everywhere, or give two systems names that differ more.",
-            )
 
 
 def _best(spellings: Collection[str], named: Collection[str]) -> str:

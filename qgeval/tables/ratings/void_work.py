@@ -31,7 +31,7 @@ _VALID = (
 
 def with_statuses(table: Table, mapping: Mapping[str, str], named: Collection[str]) -> Table:
     """The table with columns such as `AssignmentStatus` as `status_2`, `status_3` and so on."""
-    if mapping.get("status") == "" or "counts" in table.known:
+    if mapping.get("status") == "" or table.is_our_export:
         return table
     known, further = dict(table.known), dict(table.further)
     patterns = (_VOID_IF_TRUE, _VOID_IF_FALSE, _STATUS)
@@ -45,7 +45,7 @@ def with_statuses(table: Table, mapping: Mapping[str, str], named: Collection[st
 def status_names(table: Table) -> list[str]:
     """None in an export of ours, whose column `counts` has the last word."""
     names = [name for name in table.known if re.fullmatch(r"status(_\d+)?", name)]
-    return [] if "counts" in table.known else names
+    return [] if table.is_our_export else names
 
 
 def void_reasons(status: Column, *, is_confirmed: bool) -> NDArray[np.str_]:

@@ -39,14 +39,13 @@ def test_the_file_or_sheet_names_a_missing_rater(upload, workbook):
     assert list(read_ratings([workbook({"ana": sheet, "rui": sheet})])["rater"]) == ["ana", "rui"]
 
 
-def test_what_is_left_out_or_doubtful_is_noted(upload):
+def test_what_is_left_out_is_noted(upload):
     notes = Counter()
     source = upload("id,system,fluency,topic\n1,t5,٣,law\n2,T5,n/a,art\n")
     assert list(read_ratings([source], notes=notes)["value"]) == [3]
     assert notes == {
         "columns not read as criteria (topic)": 1,
         "rows without a rating left out": 1,
-        "system names that differ only in case, kept apart": 1,
     }
 
 

@@ -129,3 +129,11 @@ def test_the_commands_compare_a_project_and_download_it_as_xlsx(upload, project,
         options = [str(project.pk), "--out", str(tmp_path), "--format", "xlsx"]
         assert CliRunner().invoke(command, options).exit_code == 0
     assert sorted(path.stem for path in tmp_path.glob("*.xlsx")) == ["items", "report", "scores"]
+
+
+def test_a_projects_systems_stay_apart_however_alike_their_names(owner, project, upload):
+    project.systems.filter(name="beta").update(name="Alpha")
+    upload(alpha=[0.9] * 8 + [None] * 8, Alpha=[None] * 8 + [0.7] * 8)
+    comparisons.start_comparison(owner, project)
+    work()
+    assert Job.objects.get(kind=Job.Kind.COMPARE).state == Job.State.DONE
