@@ -131,7 +131,7 @@ def read_sources(
     check_names(others, [*names, *manifest.scales], "criterion or metric" if ratings else "metric")
     metrics, references, scored = {}, References(), None
     if given is not None:
-        refuse_respelled_systems(given, ["input_id"], manifest.systems)
+        refuse_respelled_systems(given, ["input_id", "rank"], manifest.systems)
         metrics = _metrics(given, manifest.metrics | signed, settings, directions)
         given = given[[*key_columns(given), *metrics, "file", "row"]]
         references = find_references(given, listed, metrics)

@@ -15,7 +15,7 @@ from qgeval.tables.columnar import Column, Columns, refuse_repeats
 from qgeval.tables.columns import SCORES, is_bookkeeping
 from qgeval.tables.fallbacks import check_fallbacks
 from qgeval.tables.source import EmptyTableError, Source, quoted
-from qgeval.tables.spellings import with_usual_spelling
+from qgeval.tables.spellings import refuse_respelled_systems, with_usual_spelling
 from qgeval.tables.table import Table, open_tables
 
 _KEY = ["input_id", "system", "rank"]
@@ -90,6 +90,7 @@ def _read_long(columns: Columns) -> pd.DataFrame:
         metric=columns.get("metric").names(True), value=columns.get("value").numbers()
     )
     long = with_usual_spelling(long, "metric", _KEY, columns.table.notes)
+    refuse_respelled_systems(long, [*_KEY, "metric"])
     _refuse_repeats(long, [*_KEY, "metric"])
     if clashes := sorted({*SCORE_KEYS, "status", "file", "row"}.intersection(long["metric"])):
         raise columns.table.error(f"a metric cannot be named {quoted(clashes[0])}.")

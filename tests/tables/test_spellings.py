@@ -57,11 +57,9 @@ def test_raters_who_judged_the_same_things_stay_apart(layout):
     assert set(read(layout, table)["rater"]) == {"ana", "Ana"}
 
 
-@pytest.mark.parametrize(
-    ("layout", "column"), [("rankings", "system"), ("comparisons", "system_b")]
-)
-def test_a_respelled_system_is_refused_unless_it_meets_its_namesake(layout, column):
-    table = TABLES[layout]
+@pytest.mark.parametrize("layout", TABLES)
+def test_a_respelled_system_is_refused_unless_it_meets_its_namesake(layout):
+    table, column = TABLES[layout], "system_b" if layout == "comparisons" else "system"
     with pytest.raises(TableError, match=r"row 3: the system is .*, but elsewhere"):
         read(layout, respelled(table, 2, column, str.upper))
     namesakes = table.replace({"flan": "BART", "t5": "Bart"})
@@ -70,7 +68,9 @@ def test_a_respelled_system_is_refused_unless_it_meets_its_namesake(layout, colu
 
 def test_scores_split_neither_a_system_nor_a_metric():
     scores = ROWS[["input_id", "system"]].drop_duplicates().reset_index(drop=True)
-    long = scores.assign(metric="bleu", value=scores.index / 10)
+    wide = scores.assign(bleu=scores.index / 10, meteor=0.5)
+    long = wide.melt(["input_id", "system"], var_name="metric")
     assert read_scores(respelled(long, 2, "metric", str.upper)).equals(read_scores(long))
-    with pytest.raises(TableError, match='the system is "BART", but elsewhere "bart"'):
-        analyze(scores=respelled(long, 2, "system", str.upper))
+    for table in (wide, long):
+        with pytest.raises(TableError, match='the system is "BART", but elsewhere "bart"'):
+            analyze(scores=respelled(table, 2, "system", str.upper))
