@@ -215,7 +215,7 @@ def test_a_slice_equals_a_report_on_its_items(make_study):
 
 
 def test_keys_that_do_not_match_are_listed_by_row(study):
-    study["scores"].loc[0, "system"] = "Poor"
+    study["scores"].loc[0, "system"] = "weak"
     study["items"].loc[1, "status"] = "failed"
     report = analyze(**study)
     assert report.unmatched.groupby("problem")["row"].agg(list).to_dict() == {
