@@ -1,8 +1,9 @@
 """Reports on a study: exported to files, analysed like any files, and kept in Django's storage."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from glob import glob
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING, Any
@@ -127,13 +128,26 @@ def _analyze(
     )
 
 
-def early_page(report: Report) -> Path | None:
-    """The page of a report whose job is still writing the other formats."""
+def has_page(report: Report) -> bool:
+    return any(_early_pages(report)) or _PAGE in _finished_files(report)
+
+
+def _early_pages(report: Report) -> Iterator[Path]:
+    """Where the page is while its job still writes the other formats."""
     if report.job.state != Job.State.RUNNING or not report.folder:
-        return None
+        return
     folder = Path(default_storage.path(report.folder))
-    # It waits in a folder of its own until the last format is written.
-    return next(chain(folder.glob(f"*/{_OUT}/*/{_PAGE}"), folder.glob(f"*/{_OUT}/{_PAGE}")), None)
+    # In the order in which the job moves it, so that it cannot slip past.
+    for pattern in (f"*/{_OUT}/*/{_PAGE}", f"*/{_OUT}/{_PAGE}", _PAGE):
+        # Unlike `Path.glob`, this passes over a folder that has just been removed.
+        yield from (folder / name for name in glob(pattern, root_dir=folder, include_hidden=True))  # noqa: PTH207
+
+
+def _finished_files(report: Report) -> list[str]:
+    # The job may have ended since the report's row was read.
+    if not report.files and report.job.state == Job.State.DONE:
+        report.refresh_from_db()
+    return list(report.files)
 
 
 def require_reader(user: User, report: Report) -> None:
@@ -142,11 +156,11 @@ def require_reader(user: User, report: Report) -> None:
 
 def open_file(user: User, report: Report, name: str) -> IO[bytes]:
     require_reader(user, report)
-    if name == _PAGE and (page := early_page(report)):
+    for page in _early_pages(report) if name == _PAGE else ():
         # The job may have moved it since.
         with suppress(FileNotFoundError):
             return page.open("rb")
-    if name not in report.files:
+    if name not in _finished_files(report):
         raise NotFound(f"This report has no file {name}.")
     return default_storage.open(f"{report.folder}/{name}")
 

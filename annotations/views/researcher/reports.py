@@ -114,7 +114,7 @@ def report_detail(request: HttpRequest, pk: int) -> HttpResponse:
         choices=_choices_of(report),
         holds_addresses=holds_addresses(report),
         served=job_control.served_queues(),
-        has_page="report.html" in report.files or reports.early_page(report) is not None,
+        has_page=reports.has_page(report),
     )
 
 

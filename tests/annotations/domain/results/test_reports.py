@@ -244,13 +244,28 @@ def test_many_raters_are_typed_instead_of_ticked(report, signed_in, monkeypatch)
     assert Report.objects.latest("pk").job.settings["exclude_raters"] == ["r2"]
 
 
-def test_the_page_is_there_while_later_formats_are_written(report, owner, monkeypatch):
+def test_the_page_is_there_at_every_moment_once_it_is_written(report, owner, monkeypatch):
     made = reports.start_report(owner, report.study, QUICK | {"formats": ["html", "xlsx"]})
-    pages = []
+    pages, read_early = [], []
+
+    def read_page(row):
+        with reports.open_file(owner, row, "report.html") as page:
+            pages.append(page.read())
+        assert reports.has_page(row)
 
     def write_workbook(*_):
-        pages.append(reports.early_page(type(made).objects.get(pk=made.pk)).read_bytes())
+        read_page(Report.objects.get(pk=made.pk))
+        read_early.append(Report.objects.get(pk=made.pk))
+        read_early.append(Report.objects.select_related("job").get(pk=made.pk))
+
+    def publish(out):
+        read_page(Report.objects.get(pk=made.pk))
+        job_folders.publish(out)
+        read_page(Report.objects.get(pk=made.pk))
 
     monkeypatch.setattr("qgeval.reports.report.write_workbook", write_workbook)
+    monkeypatch.setattr(reports, "publish", publish)
     run_job(made.job_id)
-    assert b"Main results" in pages[0]
+    for row in read_early:
+        read_page(row)
+    assert [b"Main results" in page for page in pages] == [True] * 5
