@@ -93,11 +93,12 @@ class StudyAdjudicationViewSet(ObjectViewSet[Study]):
         """The disagreements that wait for an editor, or else the flagged or adjudicated tasks."""
         study = _team_study(self)
         selection = Shown.parse({"show": request.query_params.get("show", "unsettled")}).show
-        tasks = adjudication.tasks_to_review(self.user, study, selection)
         query = request.query_params
         if seen := {name: query[name] for name in OwnNumber.model_fields if name in query}:
             found = task_seen_as(self.user, study, OwnNumber.parse(seen))
             tasks = study.team_tasks.filter(pk=found.pk).order_by("number")
+        else:
+            tasks = adjudication.tasks_to_review(self.user, study, selection)
         reviews = adjudication.reviews_of(study, [one.pk for one in self.get_page(tasks)])
         return self.get_paginated_response([describe_review(review) for review in reviews])
 

@@ -14,6 +14,8 @@ from qgeval.tables.table import Table
 
 # The rows that share these are one judgement.
 JUDGEMENT = ["criterion", "input_id", "task_id", "rater"]
+# And these are one output in it.
+PLACING = [*JUDGEMENT, "system", "rank"]
 ONE_SYSTEM = "nothing to compare with"
 
 
@@ -39,11 +41,10 @@ def read_rankings(table: Table) -> pd.DataFrame:
 
 def check_rankings(frame: pd.DataFrame, notes: Counter[str]) -> pd.DataFrame:
     """The rows of all sheets and files, of which those that compare nothing no longer count."""
-    shown = [*JUDGEMENT, "system", "rank"]
-    frame = without_summary_names(frame, "rater", shown, "place", notes)
+    frame = without_summary_names(frame, "rater", PLACING, "place", notes)
     refuse_repeats(
         frame,
-        np.where(frame["counts"], frame.groupby(shown).ngroup(), -1),
+        np.where(frame["counts"], frame.groupby(PLACING).ngroup(), -1),
         ["input_id", "task_id", "rater", "system"],
         "Give each judgement its own task_id or rater, and a system's several outputs their rank.",
     )

@@ -19,7 +19,7 @@ from qgeval.tables.columns import (
 from qgeval.tables.judgements.comparisons import read_comparisons
 from qgeval.tables.judgements.copies import first_rows, without_batches
 from qgeval.tables.judgements.rankings import JUDGEMENT, check_rankings, read_rankings
-from qgeval.tables.judgements.spellings import with_one_spelling
+from qgeval.tables.judgements.spellings import with_usual_spellings
 from qgeval.tables.rater_codes import RaterCodes, with_plain_addresses
 from qgeval.tables.sheets import open_sheets
 from qgeval.tables.source import Sheet, Source, TableError, quoted, source_name
@@ -100,7 +100,7 @@ def read_judgement_files(
         )
     joined = {name: pd.concat(parts[name], ignore_index=True) for name in sorted(parts)}
     if not is_our_export:
-        joined = {name: with_one_spelling(name, table, notes) for name, table in joined.items()}
+        joined = {name: with_usual_spellings(name, table, notes) for name, table in joined.items()}
     if COMPARISONS.name in joined:
         joined[COMPARISONS.name] = without_batches(joined[COMPARISONS.name])
     if RANKINGS.name in joined:

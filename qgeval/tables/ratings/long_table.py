@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from qgeval.tables.columnar import refuse_repeats
 from qgeval.tables.columns import unmarked
 from qgeval.tables.rater_codes import with_plain_addresses
-from qgeval.tables.ratings.sheet import RATING_KEY, RatedSheet
+from qgeval.tables.ratings.sheet import RATED_ITEM_KEY, RATING_KEY, RatedSheet
 from qgeval.tables.source import quoted
 from qgeval.tables.spellings import with_usual_spelling
 from qgeval.tables.summary_names import without_summary_names
@@ -49,15 +49,15 @@ def long_table(
     ratings["criterion"] = pd.Index(names, dtype="str").take(criteria)
     ratings["value"] = numbers
     # Keys are numbered before the rows are multiplied by their criteria, which is much quicker.
-    keys = rows.groupby(RATING_KEY, sort=False).ngroup().to_numpy()
+    keys = rows.groupby(RATED_ITEM_KEY, sort=False).ngroup().to_numpy()
     if keys.max() + 1 < len(keys):
         keys = np.where(ratings["counts"], keys[places] * len(names) + criteria, -1)
         _refuse_namesakes(sheets, places, keys)
-        refuse_repeats(ratings, keys, [*RATING_KEY, "criterion"], _repeat_hint(sheets))
+        refuse_repeats(ratings, keys, RATING_KEY, _repeat_hint(sheets))
     if not any(sheet.table.is_our_export for sheet in sheets):
-        ratings = with_usual_spelling(ratings, "rater", [*RATING_KEY, "criterion"], notes)
+        ratings = with_usual_spelling(ratings, "rater", RATING_KEY, notes)
     for role in ("rater", "system"):
-        ratings = without_summary_names(ratings, role, [*RATING_KEY, "criterion"], "value", notes)
+        ratings = without_summary_names(ratings, role, RATING_KEY, "value", notes)
     return ratings[list(RATING_COLUMNS)]
 
 

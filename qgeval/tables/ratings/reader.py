@@ -123,7 +123,7 @@ def read_rating_files(
         headers = [one.column.name for one in sheets[0].criteria if one.name in values[0]]
         refuse_people_as_criteria(sheets[0].table, headers, len(sheets[0].rows))
     ratings = long_table(sheets, values, notes)
-    refuse_respelled_systems(ratings, [*RATING_KEY, "criterion"], given.systems)
+    refuse_respelled_systems(ratings, RATING_KEY, given.systems)
     has_one_rater = len({name for sheet in sheets for name in sheet.rows["rater"].unique()}) == 1
     codes = RaterCodes.of([ratings], earlier_codes)
     return RatingFiles(

@@ -22,8 +22,9 @@ from qgeval.tables.ratings.words import scale_holding, word_key
 from qgeval.tables.spellings import with_usual_spelling
 from qgeval.tables.table import Table
 
-# A rater gives one rating on each criterion for each of these.
-RATING_KEY = ["input_id", "system", "rank", "rater"]
+# One rater's work on one item, and one rating within it.
+RATED_ITEM_KEY = ["input_id", "system", "rank", "rater"]
+RATING_KEY = [*RATED_ITEM_KEY, "criterion"]
 _READ = (
     *("input_id", "system", "rank", "passage_id", "document_id"),
     *("rater", "criterion", "value", "question_id", "counts", "reason"),
